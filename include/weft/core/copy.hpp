@@ -1,0 +1,86 @@
+// Moving data to, from and between systems.
+#pragma once
+
+#include <weft/core/context.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/pointer.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <iterator>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+namespace weft {
+namespace detail {
+
+template <class Range>
+concept any_range = system_range<Range> || host_range<Range>;
+
+template <class Range>
+concept device_range =
+    system_range<Range> && !host_system<typename std::remove_cvref_t<Range>::system>;
+
+/// The driver that moves a range's data: its owner's, so that the copy follows that context's
+/// work. The current context may have queued work on the range too, and finishes first.
+template <device_range Range>
+auto& driver_for(const Range& range) {
+    const auto& current = context<typename Range::system>::current();
+    if constexpr (requires { range.context(); }) {
+        if (range.context() != current) current.synchronize();
+        return range.context().native();
+    } else {
+        return current.native();
+    }
+}
+
+} // namespace detail
+
+/// Copies all of `from` into `to`, which has the same size and does not overlap it. Each is a
+/// pointer, an allocation, or a host vector, span or array. Host memory is ready on return.
+template <detail::any_range From, detail::any_range To>
+    requires std::same_as<detail::range_value<From>, detail::element_of<To>>
+void copy(const From& from, To&& to) {
+    using element = detail::element_of<To>;
+    static_assert(std::is_trivially_copyable_v<element>,
+                  "weft::copy moves trivially copyable types");
+    detail::require_same_size("copy", "the source", std::size(from), "the target", std::size(to));
+    const std::size_t bytes = std::size(from) * sizeof(element);
+    if (bytes == 0) return;
+
+    if constexpr (detail::device_range<From> && detail::device_range<To>) {
+        auto& reader = detail::driver_for(from);
+        auto& writer = detail::driver_for(to);
+        const bool one_queue =
+            &reader == &writer && &writer == &detail::current_driver<typename From::system>();
+        if (!one_queue) reader.synchronize();
+        writer.copy(from.data(), to.data(), bytes);
+        if (!one_queue) writer.synchronize();
+    } else if constexpr (detail::device_range<From>) {
+        detail::driver_for(from).transfer(from.data(), std::data(to), bytes);
+    } else if constexpr (detail::device_range<To>) {
+        detail::driver_for(to).transfer(std::data(from), to.data(), bytes);
+    } else {
+        std::memmove(std::data(to), std::data(from), bytes);
+    }
+}
+
+/// The elements of a pointer or allocation, on the host.
+template <detail::system_range From>
+std::vector<detail::range_value<From>> to_vector(const From& from) {
+    using element = detail::range_value<From>;
+    if constexpr (std::same_as<element, bool>) { // std::vector<bool> has no array to copy into
+        const auto flags = std::make_unique<bool[]>(from.size());
+        weft::copy(from, std::span(flags.get(), from.size()));
+        return std::vector<bool>(flags.get(), flags.get() + from.size());
+    } else {
+        std::vector<element> host(from.size());
+        weft::copy(from, host);
+        return host;
+    }
+}
+
+} // namespace weft

@@ -1,0 +1,65 @@
+// The exceptions that weft throws.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace weft {
+
+/// The base of every exception that weft throws.
+class error : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// A call's arguments break its contract. The call has changed nothing.
+class invalid_argument : public error {
+public:
+    using error::error;
+};
+
+/// A system has too little memory. It stays usable.
+class out_of_memory : public error {
+public:
+    using error::error;
+};
+
+/// This build or this machine lacks the system or device that was asked for.
+class unavailable : public error {
+public:
+    using error::error;
+};
+
+/// A device or its driver reported a failure.
+class device_error : public error {
+public:
+    using error::error;
+};
+
+namespace detail {
+
+/// Joins text and integers into an error message.
+template <class... Parts>
+std::string message(const Parts&... parts) {
+    std::string text;
+    const auto append = [&](const auto& part) {
+        if constexpr (requires { std::to_string(part); })
+            text += std::to_string(part);
+        else
+            text += part;
+    };
+    (append(parts), ...);
+    return text;
+}
+
+inline void require_same_size(std::string_view call, std::string_view a, std::size_t a_size,
+                              std::string_view b, std::size_t b_size) {
+    if (a_size != b_size)
+        throw invalid_argument(
+            message(call, ": ", a, " has ", a_size, " elements but ", b, " has ", b_size));
+}
+
+} // namespace detail
+} // namespace weft

@@ -1,0 +1,180 @@
+// Iterators that compute their elements. Every system fuses them into the primitive.
+#pragma once
+
+#include <weft/core/config.hpp>
+#include <weft/core/iterator_facade.hpp>
+
+#include <cstddef>
+#include <iterator>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace weft {
+namespace detail {
+
+/// The plain type of what a functor returns: no references, and no lanes.
+template <class T>
+struct plain {
+    using type = T;
+};
+template <class T>
+using plain_t = typename plain<std::remove_cvref_t<T>>::type;
+template <class... T>
+struct plain<std::tuple<T...>> {
+    using type = std::tuple<plain_t<T>...>;
+};
+
+/// The element type of a `discard_iterator`: it takes any value and keeps none.
+struct discarded {
+    discarded() = default;
+    template <class T>
+    WEFT_HD discarded(const T&) {}
+};
+
+/// An iterator whose only changing state is how far it has moved.
+template <class Derived>
+class positioned_iterator : public iterator_facade<Derived> {
+public:
+    WEFT_HD void advance(std::ptrdiff_t n) { position_ += n; }
+    WEFT_HD std::ptrdiff_t distance_from(const positioned_iterator& other) const {
+        return position_ - other.position_;
+    }
+
+protected:
+    std::ptrdiff_t position_ = 0;
+};
+
+} // namespace detail
+
+/// `first`, `first + 1`, and so on. Integers wrap around.
+template <class T>
+class counting_iterator : public detail::positioned_iterator<counting_iterator<T>> {
+    static_assert(std::is_arithmetic_v<T>, "a counting_iterator counts numbers");
+    using wide = std::conditional_t<std::is_integral_v<T>, std::size_t, T>;
+
+public:
+    using value_type = T;
+    using reference = T;
+
+    counting_iterator() = default;
+    WEFT_HD explicit counting_iterator(T first) : first_(first) {}
+
+    WEFT_HD T operator[](std::ptrdiff_t i) const {
+        return static_cast<T>(static_cast<wide>(first_) + static_cast<wide>(this->position_ + i));
+    }
+    WEFT_HD std::ptrdiff_t distance_from(const counting_iterator& other) const {
+        const wide apart = static_cast<wide>(first_) - static_cast<wide>(other.first_);
+        return static_cast<std::ptrdiff_t>(apart) + this->position_ - other.position_;
+    }
+
+private:
+    T first_{};
+};
+
+/// The same value for ever.
+template <class T>
+class constant_iterator : public detail::positioned_iterator<constant_iterator<T>> {
+public:
+    using value_type = T;
+    using reference = T;
+
+    constant_iterator() = default;
+    WEFT_HD explicit constant_iterator(T value) : value_(std::move(value)) {}
+
+    WEFT_HD T operator[](std::ptrdiff_t) const { return value_; }
+
+private:
+    T value_{};
+};
+
+/// An output that keeps nothing.
+template <class T = detail::discarded>
+class discard_iterator : public detail::positioned_iterator<discard_iterator<T>> {
+public:
+    using value_type = T;
+    using reference = detail::discarded;
+
+    WEFT_HD reference operator[](std::ptrdiff_t) const { return {}; }
+};
+
+/// `f(x)` for each `x` of `base`. `f` must be pure: it may run more than once for an element.
+template <class Iterator, class F>
+class transform_iterator : public detail::iterator_facade<transform_iterator<Iterator, F>> {
+public:
+    using value_type =
+        detail::plain_t<std::invoke_result_t<const F&, std::iter_reference_t<Iterator>>>;
+    using reference = value_type;
+
+    transform_iterator() = default;
+    WEFT_HD transform_iterator(Iterator base, F f) : base_(base), f_(std::move(f)) {}
+
+    WEFT_HD const Iterator& base() const { return base_; }
+    WEFT_HD const F& functor() const { return f_; }
+
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_HD value_type operator[](std::ptrdiff_t i) const { return f_(base_[i]); }
+    WEFT_HD void advance(std::ptrdiff_t n) { base_ += n; }
+    WEFT_HD std::ptrdiff_t distance_from(const transform_iterator& other) const {
+        return base_ - other.base_;
+    }
+
+private:
+    Iterator base_{};
+    F f_;
+};
+
+/// Several sequences side by side, as a `std::tuple`. Writing to it writes to each of them.
+template <class... Iterators>
+class zip_iterator : public detail::iterator_facade<zip_iterator<Iterators...>> {
+public:
+    using value_type = std::tuple<std::iter_value_t<Iterators>...>;
+    using reference = std::tuple<std::iter_reference_t<Iterators>...>;
+
+    zip_iterator() = default;
+    WEFT_HD explicit zip_iterator(Iterators... parts) : parts_(parts...) {}
+    WEFT_HD explicit zip_iterator(std::tuple<Iterators...> parts) : parts_(parts) {}
+
+    WEFT_HD const std::tuple<Iterators...>& parts() const { return parts_; }
+
+    WEFT_HD reference operator[](std::ptrdiff_t i) const {
+        return std::apply([i](const auto&... part) { return reference(part[i]...); }, parts_);
+    }
+    WEFT_HD void advance(std::ptrdiff_t n) {
+        std::apply([n](auto&... part) { ((part += n), ...); }, parts_);
+    }
+    WEFT_HD std::ptrdiff_t distance_from(const zip_iterator& other) const {
+        return std::get<0>(parts_) - std::get<0>(other.parts_);
+    }
+
+private:
+    std::tuple<Iterators...> parts_;
+};
+
+// The spellings that Thrust's users know.
+
+template <class T>
+counting_iterator<T> make_counting_iterator(T first) {
+    return counting_iterator<T>(first);
+}
+
+template <class T>
+constant_iterator<T> make_constant_iterator(T value) {
+    return constant_iterator<T>(std::move(value));
+}
+
+inline discard_iterator<> make_discard_iterator() {
+    return {};
+}
+
+template <class Iterator, class F>
+transform_iterator<Iterator, F> make_transform_iterator(Iterator base, F f) {
+    return {base, std::move(f)};
+}
+
+template <class... Iterators>
+auto make_zip_iterator(Iterators... parts) {
+    return zip_iterator(parts...);
+}
+
+} // namespace weft

@@ -1,0 +1,126 @@
+// Views of a system's memory.
+#pragma once
+
+#include <weft/core/config.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/iterator_facade.hpp>
+#include <weft/core/systems.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace weft {
+namespace detail {
+
+template <class From, class To>
+concept same_or_adds_const = std::same_as<From, To> || std::same_as<const From, To>;
+
+/// A `pointer` or an `allocation`.
+template <class Range>
+concept system_range = requires { typename std::remove_cvref_t<Range>::system; };
+
+/// Contiguous elements that the host owns: a vector, a span, an array, a string.
+template <class Range>
+concept host_range = !system_range<Range> && requires(Range& range) { std::span(range); };
+
+template <class Range>
+using element_of = std::remove_reference_t<decltype(*std::data(std::declval<Range&>()))>;
+
+} // namespace detail
+
+/// An address that knows its system. Only code that runs on that system may dereference it.
+template <class System, class T>
+class memory_iterator : public detail::iterator_facade<memory_iterator<System, T>> {
+public:
+    using value_type = std::remove_cv_t<T>;
+    using element_type = T;
+    using reference = T&;
+    using pointer = T*;
+    using iterator_concept = std::contiguous_iterator_tag;
+
+    memory_iterator() = default;
+    WEFT_HD constexpr explicit memory_iterator(T* address) : address_(address) {}
+    template <detail::same_or_adds_const<T> U>
+    WEFT_HD constexpr memory_iterator(memory_iterator<System, U> other) : address_(other.get()) {}
+
+    WEFT_HD constexpr T* get() const { return address_; }
+    WEFT_HD constexpr T* operator->() const { return address_; }
+    WEFT_HD constexpr T& operator[](std::ptrdiff_t i) const { return address_[i]; }
+    WEFT_HD constexpr void advance(std::ptrdiff_t n) { address_ += n; }
+    WEFT_HD constexpr std::ptrdiff_t distance_from(memory_iterator other) const {
+        return address_ - other.address_;
+    }
+
+private:
+    T* address_ = nullptr;
+};
+
+/// A sized view of elements in `System`'s memory. It owns nothing, and is what functors hold.
+template <class System, class T>
+class pointer {
+public:
+    using system = System;
+    using value_type = std::remove_cv_t<T>;
+    using iterator = memory_iterator<System, T>;
+
+    pointer() = default;
+
+    /// Wraps memory that you own. `data` is an address on the system, such as a CUDA pointer.
+    WEFT_HD constexpr pointer(T* data, std::size_t size) : data_(data), size_(size) {}
+
+    /// Wraps a vector, span or array, on the systems that share the host's memory.
+    template <detail::host_range Range>
+        requires host_system<System> && std::convertible_to<Range, std::span<T>>
+    constexpr pointer(Range&& range) : pointer(std::data(range), std::size(range)) {}
+
+    template <detail::same_or_adds_const<T> U>
+    WEFT_HD constexpr pointer(pointer<System, U> other) : pointer(other.data(), other.size()) {}
+
+    WEFT_HD constexpr T* data() const { return data_; }
+    WEFT_HD constexpr std::size_t size() const { return size_; }
+    WEFT_HD constexpr bool empty() const { return size_ == 0; }
+    WEFT_HD constexpr iterator begin() const { return iterator(data_); }
+    WEFT_HD constexpr iterator end() const { return iterator(data_ + size_); }
+
+    /// For code that runs on the system. Portable functors use `load` and `store`.
+    WEFT_HD constexpr T& operator[](std::size_t i) const { return data_[i]; }
+
+    /// The `count` elements from `offset` on, or all that remain. Throws if they pass the end.
+    pointer subspan(std::size_t offset, std::size_t count = std::dynamic_extent) const {
+        if (count == std::dynamic_extent) count = offset < size_ ? size_ - offset : 0;
+        if (offset > size_ || count > size_ - offset)
+            throw invalid_argument(detail::message("subspan: ", count, " elements at offset ",
+                                                   offset, " pass the end of ", size_));
+        return {data_ + offset, count};
+    }
+
+private:
+    T* data_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+/// What stands for a `pointer` on `System`: a pointer or allocation of that system, or, on the host
+/// systems, a vector, span or array.
+template <class Range, class System>
+concept range_on = std::same_as<typename std::remove_cvref_t<Range>::system, System> ||
+                   (host_system<System> && detail::host_range<Range>);
+
+template <class Range, class System>
+concept writable_range_on = range_on<Range, System> && !std::is_const_v<detail::element_of<Range>>;
+
+namespace detail {
+
+template <class Range>
+using range_value = std::remove_cv_t<element_of<Range>>;
+
+template <class System, range_on<System> Range>
+pointer<System, element_of<Range>> view_of(Range& range) {
+    return {std::data(range), std::size(range)};
+}
+
+} // namespace detail
+} // namespace weft
