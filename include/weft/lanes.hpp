@@ -1,0 +1,11 @@
+// The vocabulary of portable functors, without any system.
+#pragma once
+
+#include <weft/lanes/atomics.hpp>
+#include <weft/lanes/bits.hpp>
+#include <weft/lanes/control.hpp>
+#include <weft/lanes/functional.hpp>
+#include <weft/lanes/math.hpp>
+#include <weft/lanes/memory.hpp>
+#include <weft/lanes/operators.hpp>
+#include <weft/lanes/varying.hpp>

@@ -1,0 +1,53 @@
+// Loads and stores, in the active lanes only. The index must lie within the pointer.
+#pragma once
+
+#include <weft/core/config.hpp>
+#include <weft/core/pointer.hpp>
+#include <weft/lanes/operations.hpp>
+#include <weft/lanes/varying.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+namespace weft {
+namespace detail {
+
+template <class Index>
+concept index_operand = operand<Index> && std::integral<promoted<Index>>;
+
+/// An index as engines take it: in lanes, and of 32 or 64 bits.
+template <class Engine, class Index>
+WEFT_HD inline auto index_lanes(const Index& index) {
+    return varying<promoted<Index>, Engine>(index);
+}
+
+} // namespace detail
+
+/// `from[index]`.
+template <class System, class T, detail::index_operand Index>
+WEFT_HD inline lane<std::remove_const_t<T>, Index> load(pointer<System, T> from,
+                                                        const Index& index) {
+    using engine = detail::engine_of<Index>;
+    if constexpr (std::is_void_v<engine>)
+        return from[static_cast<std::size_t>(index)];
+    else
+        return {detail::computed{}, detail::op::load{}, static_cast<const T*>(from.data()),
+                detail::index_lanes<engine>(index).storage()};
+}
+
+/// `to[index] = value`. Of several lanes that store to one place, any may win.
+template <class System, class T, detail::index_operand Index, class Value>
+WEFT_HD inline void store(pointer<System, T> to, const Index& index, const Value& value) {
+    static_assert(!std::is_const_v<T>,
+                  "weft::store needs a pointer to elements that are not const");
+    using engine = detail::engine_of<Index, Value>;
+    if constexpr (std::is_void_v<engine>)
+        to[static_cast<std::size_t>(index)] = static_cast<T>(value);
+    else
+        detail::execute<engine>(detail::op::store{}, to.data(),
+                                detail::index_lanes<engine>(index).storage(),
+                                varying<T, engine>(value).storage());
+}
+
+} // namespace weft
