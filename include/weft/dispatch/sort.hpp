@@ -1,0 +1,114 @@
+// What every system's sort needs first: checked arguments, spare rows, and values it can move.
+#pragma once
+
+#include <weft/core/allocation.hpp>
+#include <weft/core/arguments.hpp>
+#include <weft/core/config.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/iterators.hpp>
+#include <weft/core/pointer.hpp>
+#include <weft/core/rows.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/lanes/key_rank.hpp>
+#include <weft/lanes/memory.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// The temporary allocations of a sort. Those that are null come from the context's pool.
+template <class System, class Key, class Value>
+struct sort_temporaries {
+    allocation<System, Key>* keys = nullptr;
+    allocation<System, Value>* values = nullptr;
+    allocation<System, std::uint8_t>* scratch = nullptr;
+};
+
+/// Room for a copy of `column`: the caller's allocation, resized, or else pooled memory.
+template <class System, class T>
+T* spare_for(pointer<System, T> column, allocation<System, T>* given, workspace<System>& pooled) {
+    if (given == nullptr) return pooled.template reserve<T>(column.size());
+    if (overlaps(column, *given))
+        throw invalid_argument(
+            "sort: a temporary allocation overlaps the data that is to be sorted");
+    given->resize(0); // nothing in it is worth moving
+    given->resize(column.size());
+    return given->data();
+}
+
+template <class Key>
+void require_key_bits(int bits) {
+    static_assert(std::is_arithmetic_v<Key>, "sort keys are of an integer or floating type");
+    if (bits < 0 || bits > key_bits<Key>)
+        throw invalid_argument(message("sort_by_key: num_key_bits is ", bits,
+                                       ", but must lie between 0 and ", key_bits<Key>));
+    if (bits != key_bits<Key> && !std::is_unsigned_v<Key>)
+        throw invalid_argument(message(
+            "sort_by_key: num_key_bits is ", bits,
+            ", but only unsigned keys can be sorted on fewer than their ", key_bits<Key>, " bits"));
+}
+
+template <class System, class T>
+struct fetch {
+    pointer<System, const T> from;
+
+    template <class Index>
+    WEFT_HD auto operator()(const Index& i) const {
+        return weft::load(from, i);
+    }
+};
+
+/// Sorts the keys with their positions, and moves each value once at the end.
+template <class Index, class System, class Key, class Value, class Order>
+void sort_through_positions(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, int bits,
+                            Order order, workspace<System>& scratch) {
+    using position = opaque<sizeof(Index), alignof(Index)>;
+    constexpr on<System> system;
+    std::identity same;
+    fetch<System, Value> from_position{{data.values, n}};
+
+    workspace<System> memory;
+    Index* const positions = memory.template reserve<Index>(2 * n);
+    transform(system, counting_iterator<Index>(0), n, positions, same);
+    sort(system, rows<Key, position>{data.keys, reinterpret_cast<position*>(positions)},
+         rows<Key, position>{spare.keys, reinterpret_cast<position*>(positions + n)}, n, bits,
+         order, scratch);
+    transform(system, positions, n, spare.values, from_position);
+    transform(system, spare.values, n, data.values, same);
+}
+
+/// Sorts `keys`, and `values` along with them unless they are `no_value`. All memory is in hand
+/// before the first key moves, so a failure leaves the data as it was.
+template <class System, class Key, class Value, class Order>
+void sort_columns(pointer<System, Key> keys, pointer<System, Value> values,
+                  sort_temporaries<System, Key, Value> given, int bits, Order order) {
+    static_assert(std::is_trivially_copyable_v<Value>,
+                  "sort_by_key moves values of a trivially copyable type");
+    constexpr bool has_values = rows<Key, Value>::has_values;
+    using cargo = std::conditional_t<has_values, opaque<sizeof(Value), alignof(Value)>, no_value>;
+
+    const std::size_t n = keys.size();
+    require_key_bits<Key>(bits);
+    if (has_values) require_same_size("sort_by_key", "keys", n, "values", values.size());
+
+    workspace<System> key_memory, value_memory, scratch(given.scratch);
+    const rows<Key, cargo> data{keys.data(), reinterpret_cast<cargo*>(values.data())};
+    rows<Key, cargo> spare{spare_for(keys, given.keys, key_memory)};
+    if (has_values)
+        spare.values = reinterpret_cast<cargo*>(spare_for(values, given.values, value_memory));
+    if (has_values && n > 0 && static_cast<void*>(spare.keys) == spare.values)
+        throw invalid_argument("sort_by_key: temp_keys and temp_values are the same allocation");
+    if (n < 2 || bits == 0) return;
+
+    if constexpr (sizeof(cargo) <= 16)
+        sort(on<System>{}, data, spare, n, bits, order, scratch);
+    else if (n <= UINT32_MAX)
+        sort_through_positions<std::uint32_t>(data, spare, n, bits, order, scratch);
+    else
+        sort_through_positions<std::uint64_t>(data, spare, n, bits, order, scratch);
+}
+
+} // namespace weft::detail

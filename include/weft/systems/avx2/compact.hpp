@@ -1,0 +1,105 @@
+#pragma once
+
+#include <weft/core/iterator_traits.hpp>
+#include <weft/systems/avx2/access.hpp>
+#include <weft/systems/avx2/engine.hpp>
+#include <weft/systems/avx2/memory.hpp>
+#include <weft/systems/avx2/shuffle.hpp>
+#include <weft/systems/cpu/compact.hpp>
+#include <weft/systems/host/marks.hpp>
+#include <weft/systems/host/tuning.hpp>
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::detail {
+
+/// The marks of elements `i` to `i + 7`, where `i` starts a pack.
+inline unsigned marks_of_pack(const mark_word* marks, std::size_t i) {
+    return reinterpret_cast<const unsigned char*>(marks)[i / pack_width];
+}
+
+/// Marks whole words' worth of elements.
+template <class Pred, class In>
+WEFT_AVX2_KERNEL std::size_t mark_packs(In first, std::size_t n, Pred pred, mark_word* marks) {
+    const lane_scope scope;
+    std::size_t count = 0;
+    for (std::size_t base = 0; base < n; base += mark_bits) {
+        mark_word word = 0;
+        for (std::size_t k = 0; k < mark_bits; k += pack_width) {
+            auto lanes = read_lanes(first, base + k);
+            word |= mark_word{bits_of(pack_of<bool>(call_packed(pred, lanes)))} << k;
+        }
+        marks[base / mark_bits] = word;
+        count += static_cast<std::size_t>(std::popcount(word));
+    }
+    return count;
+}
+
+template <class Pred, class In>
+WEFT_AVX2 std::size_t mark_tile(on<avx2>, In first, std::size_t n, Pred pred, mark_word* marks) {
+    std::size_t done = 0, count = 0;
+    if constexpr (runs_on_packs<Pred, In>)
+        count = mark_packs<Pred>(first, done = n - n % mark_bits, pred, marks);
+    return count + mark_tile<Pred>(on<cpu>{}, advanced(first, done), n - done, pred,
+                                   marks + done / mark_bits);
+}
+
+/// Gathers the lanes that a tile keeps. A store of a pack writes past the kept lanes, which would
+/// reach into another tile's output, and could not stream.
+template <class T>
+class kept_lanes {
+public:
+    /// Appends the lanes of `mask` at `count`, and returns the new count.
+    WEFT_AVX2 std::size_t append(std::size_t count, const pack<T>& x, unsigned mask) {
+        if constexpr (pack<T>::wide) {
+            store_vector<int>(kept_ + count, as<int>(compress<4>(raw(low(x)), mask & 15)));
+            store_vector<int>(kept_ + count + std::popcount(mask & 15),
+                              as<int>(compress<4>(raw(high(x)), mask >> 4)));
+        } else {
+            store_pack(kept_ + count, make_pack<T>(compress<8>(raw(low(x)), mask)));
+        }
+        return count + static_cast<std::size_t>(std::popcount(mask));
+    }
+
+    template <class Out>
+    WEFT_AVX2 void write_to(const Out& out, std::size_t count, stores mode) const {
+        if constexpr (std::same_as<Out, T*>) {
+            copy_bytes(on<avx2>{}, kept_, count * sizeof(T), out, mode);
+        } else {
+            for (std::size_t k = 0; k < count; ++k)
+                at(out, k) = static_cast<value_of<Out>>(kept_[k]);
+        }
+    }
+
+private:
+    alignas(64) T kept_[host_tuning::tile_size<T> + pack_width];
+};
+
+template <class In, class Out>
+WEFT_AVX2_KERNEL void compact_packs(In first, std::size_t n, const mark_word* marks, Out out,
+                                    stores mode) {
+    using value = value_of<In>;
+    const lane_scope scope;
+    kept_lanes<value> kept;
+    const std::size_t whole = whole_packs(n);
+    std::size_t count = 0, i = 0;
+    for (; i < whole; i += pack_width)
+        count = kept.append(count, read_pack<value>(first, i), marks_of_pack(marks, i));
+    for (; i < n; ++i)
+        count = kept.append(count, splat<value>(at(first, i)), is_marked(marks, i));
+    kept.write_to(out, count, mode);
+}
+
+template <class In, class Out>
+WEFT_AVX2 void compact_tile(on<avx2>, In first, std::size_t n, const mark_word* marks, Out out,
+                            stores mode) {
+    if constexpr (lane_scalar<value_of<In>>)
+        compact_packs(first, n, marks, out, mode);
+    else
+        compact_tile(on<cpu>{}, first, n, marks, out, mode);
+}
+
+} // namespace weft::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <weft/core/context.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/systems/avx2/pack.hpp>
+#include <weft/systems/host/driver.hpp>
+
+#include <utility>
+
+namespace weft::detail {
+
+/// Every primitive asks for its context first, so no AVX2 code runs unless this check has passed.
+template <>
+class driver<avx2> : public host_driver<avx2, pack_width> {
+public:
+    template <class... Arguments>
+    explicit driver(Arguments&&... arguments) : host_driver(std::forward<Arguments>(arguments)...) {
+        __builtin_cpu_init(); // a static constructor may be the caller
+        if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi") ||
+            !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("popcnt"))
+            throw unavailable("avx2 is unavailable: this processor lacks AVX2 or BMI2");
+    }
+};
+
+} // namespace weft::detail

@@ -1,0 +1,145 @@
+// The lane engine of avx2: lane values are packs, and control flow is a mask of active lanes.
+#pragma once
+
+#include <weft/core/error.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/lanes/atomics.hpp>
+#include <weft/lanes/operations.hpp>
+#include <weft/lanes/varying.hpp>
+#include <weft/systems/avx2/arithmetic.hpp>
+#include <weft/systems/avx2/memory.hpp>
+#include <weft/systems/avx2/pack.hpp>
+
+#include <bit>
+#include <concepts>
+#include <functional>
+
+namespace weft::detail {
+
+/// Outside a kernel that runs packs a thread is one lane, which is how scalar code behaves.
+alignas(32) inline constinit thread_local pack<bool> active_lanes{{-1}};
+
+WEFT_AVX2 void activate(const pack<bool>& lanes) {
+    overwrite(active_lanes, lanes);
+}
+
+/// Restores the active lanes when it ends, also if the functor throws.
+class lane_scope {
+public:
+    WEFT_AVX2 lane_scope() : outer_(recast<bool>(active_lanes)) {}
+    lane_scope(const lane_scope&) = delete;
+    lane_scope& operator=(const lane_scope&) = delete;
+    WEFT_AVX2 ~lane_scope() { activate(outer_); }
+
+private:
+    pack<bool> outer_;
+};
+
+struct pack_lanes {
+    template <class T>
+    using storage = pack<T>;
+
+    template <class Op, class... T>
+    WEFT_AVX2 static auto apply(Op op, const pack<T>&... operands) {
+        return compute(op, operands...);
+    }
+
+    template <class T>
+    WEFT_AVX2 static pack<T> apply(op::broadcast<T>, T value) {
+        return splat(value);
+    }
+
+    template <class T>
+    WEFT_AVX2 static pack<T> apply(op::copy, const pack<T>& x) {
+        return recast<T>(x);
+    }
+
+    template <class T>
+    WEFT_AVX2 static void apply(op::assign, pack<T>& target, const pack<T>& x) {
+        overwrite(target, blend(active_lanes, x, target));
+    }
+
+    template <class T>
+    WEFT_AVX2 static pack<T> apply(op::select, const pack<bool>& condition, const pack<T>& a,
+                                   const pack<T>& b) {
+        return blend(condition, a, b);
+    }
+
+    template <class Then, class Otherwise>
+    WEFT_AVX2_KERNEL static void apply(op::branch, const pack<bool>& condition, Then& then,
+                                       Otherwise& otherwise) {
+        const pack<bool> outer = recast<bool>(active_lanes);
+        const pack<bool> taken = compute(std::logical_and<>{}, outer, condition);
+        const pack<bool> others = compute(std::bit_xor<>{}, outer, taken);
+        if (bits_of(taken) != 0) {
+            activate(taken);
+            then();
+        }
+        if (bits_of(others) != 0) {
+            activate(others);
+            otherwise();
+        }
+        activate(outer);
+    }
+
+    template <class Condition, class Body>
+    WEFT_AVX2_KERNEL static void apply(op::loop, Condition& condition, Body& body) {
+        const pack<bool> outer = recast<bool>(active_lanes);
+        pack<bool> running = recast<bool>(outer);
+        for (;;) {
+            overwrite(running,
+                      compute(std::logical_and<>{}, running, convert<bool>(condition().storage())));
+            if (bits_of(running) == 0) break;
+            activate(running);
+            body();
+        }
+        activate(outer);
+    }
+
+    template <class T, class Index>
+    WEFT_AVX2 static pack<T> apply(op::load, const T* base, const pack<Index>& index) {
+        return gather(base, index, active_lanes);
+    }
+
+    template <class T, class Index>
+    WEFT_AVX2 static void apply(op::store, T* base, const pack<Index>& index, const pack<T>& x) {
+        scatter(base, index, x, active_lanes);
+    }
+
+    /// Atomics, lane by lane.
+    template <class Op, class T, class Index, class... Operands>
+        requires std::invocable<Op, T&, Operands...>
+    WEFT_AVX2 static pack<T> apply(Op op, T* base, const pack<Index>& index,
+                                   const pack<Operands>&... operands) {
+        spilled before(splat(T{}));
+        const auto run = [&](const auto& places, const auto&... values) {
+            for_each_lane(active_lanes, [&](unsigned k) {
+                before.lanes[k] = op(base[places.lanes[k]], values.lanes[k]...);
+            });
+        };
+        run(spilled(index), spilled(operands)...);
+        return load_pack(before.lanes);
+    }
+};
+
+/// The lanes of `atomic_add(total, 0, 1)`. Its operands do not tell whether the functor runs on
+/// packs or on scalars, so its result serves as either.
+struct any_width_lanes : pack_lanes {
+    static constexpr bool may_be_scalar = true;
+
+    using pack_lanes::apply;
+
+    template <class T>
+    WEFT_AVX2 static T apply(op::only_lane, const pack<T>& x) {
+        const unsigned lanes = bits_of(active_lanes);
+        if (!std::has_single_bit(lanes))
+            throw invalid_argument("avx2: a lanewise functor put the result of an atomic into a "
+                                   "scalar; declare it as auto or weft::lane<T, U>");
+        return spilled(x).lanes[std::countr_zero(lanes)];
+    }
+};
+
+template <class T>
+using packed = varying<T, pack_lanes>;
+
+} // namespace weft::detail

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <weft/core/iterator_traits.hpp>
+#include <weft/core/iterators.hpp>
+#include <weft/systems/avx2/access.hpp>
+#include <weft/systems/avx2/engine.hpp>
+#include <weft/systems/avx2/memory.hpp>
+#include <weft/systems/cpu/for_each.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+template <class T>
+WEFT_AVX2 bool same_bits(const packed<T>& a, const packed<T>& b) {
+    __m256i difference = raw(low(a.storage())) ^ raw(low(b.storage()));
+    if constexpr (pack<T>::wide) difference |= raw(high(a.storage())) ^ raw(high(b.storage()));
+    return _mm256_testz_si256(difference, difference) != 0;
+}
+
+template <class... Lanes>
+WEFT_AVX2 bool same_bits(const std::tuple<Lanes...>&, const std::tuple<Lanes...>&) {
+    return false;
+}
+
+/// Eight elements that a functor may change. Only a change is written back, so a functor that
+/// reads dirties no cache line, and does not undo a `store` of its own.
+template <class It>
+class element_lanes {
+public:
+    WEFT_AVX2 element_lanes(const It& it, std::size_t i)
+        : before_(read_lanes(it, i)), now_(before_) {}
+
+    WEFT_AVX2 auto& get() { return now_; }
+
+    WEFT_AVX2 void write_back(const It& it, std::size_t i) const {
+        if constexpr (is_writable<It>) {
+            if (!same_bits(before_, now_)) write_lanes(it, i, now_);
+        }
+    }
+
+private:
+    decltype(read_lanes(std::declval<It>(), 0)) before_, now_;
+};
+
+/// A tuple of references, as on scalars: a functor that takes it by value still writes through.
+template <class... Its>
+class element_lanes<zip_iterator<Its...>> {
+public:
+    WEFT_AVX2 element_lanes(const zip_iterator<Its...>& it, std::size_t i)
+        : element_lanes(it, i, std::index_sequence_for<Its...>{}) {}
+
+    WEFT_AVX2 auto& get() { return references_; }
+
+    WEFT_AVX2 void write_back(const zip_iterator<Its...>& it, std::size_t i) const {
+        write_back(it, i, std::index_sequence_for<Its...>{});
+    }
+
+private:
+    template <std::size_t... k>
+    WEFT_AVX2 element_lanes(const zip_iterator<Its...>& it, std::size_t i,
+                            std::index_sequence<k...>)
+        : parts_(element_lanes<Its>(std::get<k>(it.parts()), i)...),
+          references_(std::get<k>(parts_).get()...) {}
+
+    template <std::size_t... k>
+    WEFT_AVX2 void write_back(const zip_iterator<Its...>& it, std::size_t i,
+                              std::index_sequence<k...>) const {
+        (std::get<k>(parts_).write_back(std::get<k>(it.parts()), i), ...);
+    }
+
+    std::tuple<element_lanes<Its>...> parts_;
+    std::tuple<decltype(std::declval<element_lanes<Its>&>().get())...> references_;
+};
+
+template <class F, class In>
+WEFT_AVX2_KERNEL void for_each_packs(In first, std::size_t n, F f) {
+    const lane_scope scope;
+    for (std::size_t i = 0; i < n; i += pack_width) {
+        element_lanes<In> elements(first, i);
+        call_packed(f, elements.get());
+        elements.write_back(first, i);
+    }
+}
+
+template <class F, class In>
+WEFT_AVX2 void for_each_tile(on<avx2>, In first, std::size_t n, F f) {
+    std::size_t done = 0;
+    if constexpr (runs_on_packs<F, In>) for_each_packs<F>(first, done = whole_packs(n), f);
+    for_each_tile<F>(on<cpu>{}, advanced(first, done), n - done, f);
+}
+
+template <class Result, class F, class In, class Out>
+WEFT_AVX2_KERNEL void transform_packs(In first, std::size_t n, Out out, F f, stores mode) {
+    const lane_scope scope;
+    for (std::size_t i = 0; i < n; i += pack_width) {
+        auto lanes = read_lanes(first, i);
+        write_lanes(out, i, lanes_as<Result>(call_packed(f, lanes)), mode);
+    }
+}
+
+template <class F, class In, class Out>
+WEFT_AVX2 void transform_tile(on<avx2>, In first, std::size_t n, Out out, F f, stores mode) {
+    using result = plain_t<decltype(f(at(first, 0)))>;
+    std::size_t done = 0;
+    if constexpr (runs_on_packs<F, In> && packable<result>)
+        transform_packs<result, F>(first, done = whole_packs(n), out, f, stores_at(out, mode));
+    transform_tile<F>(on<cpu>{}, advanced(first, done), n - done, advanced(out, done), f, mode);
+}
+
+} // namespace weft::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <weft/lanes/functional.hpp>
+#include <weft/systems/avx2/access.hpp>
+#include <weft/systems/avx2/engine.hpp>
+#include <weft/systems/avx2/memory.hpp>
+#include <weft/systems/avx2/shuffle.hpp>
+#include <weft/systems/cpu/reduce.hpp>
+
+#include <cstddef>
+
+namespace weft::detail {
+
+/// The elements that one step of `reduce_packs` takes.
+inline constexpr std::size_t reduce_step = 4 * pack_width;
+
+/// Halves two packs into one. If the operator does not commute, it combines neighbours only.
+template <class T, class Op>
+WEFT_AVX2 pack<T> fold_pair(Op& op, const pack<T>& a, const pack<T>& b) {
+    if constexpr (commutes<Op, T>)
+        return combine_packs(op, a, b);
+    else
+        return combine_packs(op, alternate<0>(a, b), alternate<1>(a, b));
+}
+
+template <class Acc, class In, class Op>
+WEFT_AVX2 pack<Acc> fold_step(const In& first, std::size_t i, Op& op) {
+    return fold_pair(op, fold_pair(op, read_pack<Acc>(first, i), read_pack<Acc>(first, i + 8)),
+                     fold_pair(op, read_pack<Acc>(first, i + 16), read_pack<Acc>(first, i + 24)));
+}
+
+/// Reduces one or more whole steps to eight partial results, in order.
+template <class Acc, class In, class Op>
+WEFT_AVX2_KERNEL spilled<Acc> reduce_packs(In first, std::size_t n, Op& op) {
+    const lane_scope scope;
+    pack<Acc> totals = fold_step<Acc>(first, 0, op);
+    for (std::size_t i = reduce_step; i < n; i += reduce_step)
+        overwrite(totals, fold_pair(op, totals, fold_step<Acc>(first, i, op)));
+    return spilled(totals);
+}
+
+template <class Acc, class In, class Op>
+WEFT_AVX2 Acc reduce_tile(on<avx2>, In first, std::size_t n, Op& op) {
+    if constexpr (accumulates_packs<Op, In, Acc>) {
+        Acc total{};
+        const std::size_t done = n - n % reduce_step;
+        if (done > 0) {
+            const spilled<Acc> totals = reduce_packs<Acc>(first, done, op);
+            total = fold_onto(totals.lanes[0], totals.lanes + 1, pack_width - 1, op);
+        } else {
+            total = static_cast<Acc>(at(first, 0));
+        }
+        const std::size_t used = done > 0 ? done : 1;
+        return fold_onto(total, advanced(first, used), n - used, op);
+    } else {
+        return reduce_tile<Acc>(on<cpu>{}, first, n, op);
+    }
+}
+
+} // namespace weft::detail

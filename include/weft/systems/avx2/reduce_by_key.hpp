@@ -1,0 +1,50 @@
+#pragma once
+
+#include <weft/lanes/functional.hpp>
+#include <weft/systems/avx2/access.hpp>
+#include <weft/systems/avx2/compact.hpp>
+#include <weft/systems/avx2/engine.hpp>
+#include <weft/systems/avx2/scan.hpp>
+#include <weft/systems/cpu/reduce_by_key.hpp>
+#include <weft/systems/host/marks.hpp>
+
+#include <cstddef>
+#include <optional>
+
+namespace weft::detail {
+
+/// A segmented scan of whole packs, of which the lanes where runs end are kept. Updates `open`,
+/// and returns how many runs it wrote.
+template <class In, class Acc, class Out, class Op>
+WEFT_AVX2_KERNEL std::size_t reduce_run_packs(In values, std::size_t n, const mark_word* ends,
+                                              std::optional<Acc>& open, Out out, Op& op,
+                                              stores mode) {
+    const lane_scope scope;
+    kept_lanes<Acc> kept;
+    std::size_t count = 0;
+    unsigned just_ended = open ? 0 : 1;
+    pack<Acc> carry = open ? splat(*open) : read_pack<Acc>(values, 0);
+    for (std::size_t i = 0; i < n; i += pack_width) {
+        const unsigned tails = marks_of_pack(ends, i);
+        count = kept.append(
+            count, scan_pack(read_pack<Acc>(values, i), tails << 1 | just_ended, carry, op), tails);
+        just_ended = tails >> 7;
+    }
+    kept.write_to(out, count, mode);
+    open = just_ended != 0 ? std::nullopt : std::optional(lane_of(carry, 0));
+    return count;
+}
+
+template <class In, class Acc, class Out, class Op>
+WEFT_AVX2 void reduce_runs_tile(on<avx2>, In values, std::size_t n, const mark_word* ends,
+                                std::optional<Acc> open, Out out, Op& op, stores mode) {
+    std::size_t done = 0, runs = 0;
+    if constexpr (accumulates_packs<Op, In, Acc>) {
+        done = n - n % mark_bits;
+        if (done > 0) runs = reduce_run_packs(values, done, ends, open, out, op, mode);
+    }
+    reduce_runs_tile(on<cpu>{}, advanced(values, done), n - done, ends + done / mark_bits, open,
+                     advanced(out, runs), op, mode);
+}
+
+} // namespace weft::detail

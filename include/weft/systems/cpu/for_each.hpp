@@ -1,0 +1,25 @@
+#pragma once
+
+#include <weft/core/iterator_traits.hpp>
+#include <weft/systems/cpu/driver.hpp>
+#include <weft/systems/host/schedule.hpp>
+
+#include <cstddef>
+
+namespace weft::detail {
+
+template <class F, class In>
+WEFT_SCALAR_KERNEL void for_each_tile(on<cpu>, In first, std::size_t n, F f) {
+    for (std::size_t i = 0; i < n; ++i) {
+        auto&& element = at(first, i); // named, so that `auto&` binds to a computed element too
+        f(element);
+    }
+}
+
+template <class F, class In, class Out>
+WEFT_SCALAR_KERNEL void transform_tile(on<cpu>, In first, std::size_t n, Out out, F f, stores) {
+    for (std::size_t i = 0; i < n; ++i)
+        at(out, i) = static_cast<value_of<Out>>(f(at(first, i)));
+}
+
+} // namespace weft::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <weft/lanes/functional.hpp>
+#include <weft/systems/cpu/driver.hpp>
+#include <weft/systems/host/schedule.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace weft::detail {
+
+/// Folds `n` elements onto `total`, from left to right.
+template <class Acc, class In, class Op>
+WEFT_SCALAR_KERNEL Acc fold_onto(Acc total, In first, std::size_t n, Op& op) {
+    for (std::size_t i = 0; i < n; ++i)
+        total = combine(op, total, static_cast<Acc>(at(first, i)));
+    return total;
+}
+
+/// The reduction of one or more elements.
+template <class Acc, class In, class Op>
+WEFT_SCALAR_KERNEL Acc reduce_tile(on<cpu>, In first, std::size_t n, Op& op) {
+    if constexpr (commutes<Op, Acc>) {
+        // Independent totals hide the operator's latency.
+        constexpr std::size_t ways = 16;
+        if (n >= ways) {
+            Acc totals[ways];
+            for (std::size_t k = 0; k < ways; ++k)
+                totals[k] = static_cast<Acc>(at(first, k));
+            std::size_t i = ways;
+            for (; i + ways <= n; i += ways)
+                [&]<std::size_t... k>(std::index_sequence<k...>) {
+                    ((totals[k] = combine(op, totals[k], static_cast<Acc>(at(first, i + k)))), ...);
+                }(std::make_index_sequence<ways>{});
+            return fold_onto(fold_onto(totals[0], totals + 1, ways - 1, op), advanced(first, i),
+                             n - i, op);
+        }
+    }
+    return fold_onto(static_cast<Acc>(at(first, 0)), advanced(first, 1), n - 1, op);
+}
+
+} // namespace weft::detail

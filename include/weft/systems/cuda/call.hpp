@@ -1,0 +1,60 @@
+// What each cuda primitive begins and ends with.
+#pragma once
+
+#include <weft/core/block_pool.hpp>
+#include <weft/core/context.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/systems/cuda/driver.hpp>
+#include <weft/systems/cuda/runtime.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+
+namespace weft::detail {
+
+/// One primitive's hold on the current context, with its device selected.
+class cuda_call {
+public:
+    explicit cuda_call(std::string_view name) : name_(name) {}
+
+    cudaStream_t stream() const { return driver_.stream(); }
+    void check(cudaError_t status) const { check_cuda(status, name_); }
+
+    /// Runs `algorithm(storage, bytes)` twice, as CUB wants: to learn the bytes, then with them.
+    template <class Algorithm>
+    void run_cub(workspace<cuda>& scratch, Algorithm algorithm) const {
+        std::size_t bytes = 0;
+        check(algorithm(nullptr, bytes));
+        check(algorithm(scratch.reserve<std::byte>(std::max<std::size_t>(bytes, 1)), bytes));
+    }
+
+private:
+    std::string_view name_;
+    driver<cuda>& driver_ = current_driver<cuda>();
+    device_scope scope_{driver_.device()};
+};
+
+/// A value that a kernel writes and the host waits for.
+template <class T>
+class returned {
+public:
+    returned() = default;
+    returned(const returned&) = delete;
+    returned& operator=(const returned&) = delete;
+    ~returned() { driver_.pinned_pool().give_back(slot_); }
+
+    T* address() const { return static_cast<T*>(slot_.data); }
+
+    T wait() const {
+        driver_.synchronize();
+        return *address();
+    }
+
+private:
+    driver<cuda>& driver_ = current_driver<cuda>();
+    block slot_ = driver_.pinned_pool().take(std::max(sizeof(T), allocation_alignment));
+};
+
+} // namespace weft::detail

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <weft/core/block_pool.hpp>
+#include <weft/core/capabilities.hpp>
+#include <weft/core/context.hpp>
+#include <weft/core/environment.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/systems/cuda/runtime.hpp>
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// Host memory that kernels can write, so that returning a value takes no copy.
+struct pinned_memory {
+    static void* allocate(std::size_t bytes) {
+        void* data = nullptr;
+        check_cuda_allocation(
+            cudaHostAlloc(&data, bytes, cudaHostAllocMapped | cudaHostAllocPortable), bytes);
+        return data;
+    }
+
+    static void deallocate(void* data) noexcept { cudaFreeHost(data); }
+};
+
+/// Exists to ask the runtime whether this program has code for a device.
+template <class = void>
+__global__ void probe_kernel() {}
+
+// Destructors ignore errors: an allocation with static lifetime may outlive the runtime.
+template <>
+class driver<cuda> {
+public:
+    /// The device of `WEFT_DEVICE` or else the current one, and its legacy default stream, which
+    /// keeps calls in order with Thrust's and with `cudaMemcpy`.
+    driver() : driver(environment("WEFT_DEVICE"), cudaStreamLegacy) {}
+
+    /// A device, and a new stream on it.
+    explicit driver(int device) : driver(device, nullptr) {
+        const device_scope scope(device_);
+        check_cuda(cudaStreamCreate(&stream_), "creating a stream");
+        own_stream_.reset(stream_);
+    }
+
+    /// A device, and your stream on it, which must outlive the context and its allocations.
+    driver(int device, cudaStream_t stream) : driver(std::to_string(device), stream) {}
+
+    int device() const { return device_; }
+    cudaStream_t stream() const { return stream_; }
+    block_pool<pinned_memory>& pinned_pool() { return pinned_pool_; }
+
+    void* allocate(std::size_t bytes) const {
+        const device_scope scope(device_);
+        void* data = nullptr;
+        // The pool would take all the memory there is before it gave up.
+        check_cuda_allocation(bytes > total_bytes_
+                                  ? cudaErrorMemoryAllocation
+                                  : cudaMallocFromPoolAsync(&data, bytes, pool_.get(), stream_),
+                              bytes);
+        return data;
+    }
+
+    void deallocate(void* data) const noexcept {
+        const device_scope scope(device_);
+        cudaFreeAsync(data, stream_);
+    }
+
+    void copy(const void* from, void* to, std::size_t bytes) const {
+        const device_scope scope(device_);
+        check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
+    }
+
+    void transfer(const void* from, void* to, std::size_t bytes) const {
+        copy(from, to, bytes);
+        synchronize();
+    }
+
+    void synchronize() const {
+        const device_scope scope(device_);
+        check_cuda(cudaStreamSynchronize(stream_), "queued work");
+    }
+
+    void check_errors() const {
+        const device_scope scope(device_);
+        check_cuda(cudaPeekAtLastError(), "an earlier call");
+        if (const cudaError_t status = cudaStreamQuery(stream_); status != cudaErrorNotReady)
+            check_cuda(status, "queued work");
+    }
+
+    void trim() const {
+        synchronize(); // a queued free has not reached the pool yet
+        check_cuda(cudaMemPoolTrimTo(pool_.get(), 0), "trimming the memory pool");
+    }
+
+    weft::capabilities capabilities(std::size_t idle_scratch_bytes) const {
+        const device_scope scope(device_);
+        const cudaDeviceProp properties = properties_of(device_);
+        std::size_t free = 0, total = 0;
+        check_cuda(cudaMemGetInfo(&free, &total), "reading the free memory");
+        const std::uint64_t reserve = pool_bytes(cudaMemPoolAttrReservedMemCurrent) -
+                                      pool_bytes(cudaMemPoolAttrUsedMemCurrent);
+        return {.backend = std::string(cuda::name),
+                .device = properties.name,
+                .lane_width = static_cast<unsigned>(properties.warpSize),
+                .global_memory_bytes = total,
+                .free_memory_bytes = free + reserve + idle_scratch_bytes,
+                .double_precision = true};
+    }
+
+private:
+    driver(std::string_view wanted, cudaStream_t stream)
+        : device_(find_cuda_device(wanted)), stream_(stream) {
+        const device_scope scope(device_);
+        cudaFuncAttributes attributes{};
+        require_cuda(cudaFuncGetAttributes(&attributes, probe_kernel<>));
+        total_bytes_ = properties_of(device_).totalGlobalMem;
+
+        cudaMemPoolProps properties{};
+        properties.allocType = cudaMemAllocationTypePinned;
+        properties.location = {cudaMemLocationTypeDevice, device_};
+        cudaMemPool_t pool = nullptr;
+        require_cuda(cudaMemPoolCreate(&pool, &properties));
+        pool_.reset(pool);
+        std::uint64_t keep_all = UINT64_MAX;
+        require_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
+    }
+
+    std::uint64_t pool_bytes(cudaMemPoolAttr which) const {
+        std::uint64_t bytes = 0;
+        check_cuda(cudaMemPoolGetAttribute(pool_.get(), which, &bytes), "reading the memory pool");
+        return bytes;
+    }
+
+    template <class Handle>
+    using owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
+
+    int device_;
+    cudaStream_t stream_;
+    std::size_t total_bytes_ = 0;
+    owned<cudaStream_t> own_stream_{nullptr, &cudaStreamDestroy};
+    owned<cudaMemPool_t> pool_{nullptr, &cudaMemPoolDestroy};
+    pinned_memory pinned_;
+    block_pool<pinned_memory> pinned_pool_{pinned_};
+};
+
+} // namespace weft::detail

@@ -1,0 +1,81 @@
+// for_each and transform on cuda.
+#pragma once
+
+#include <weft/core/arguments.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/iterator_traits.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/systems/cuda/call.hpp>
+#include <weft/systems/cuda/interop.hpp>
+#include <weft/systems/cuda/tuning.hpp>
+
+#include <cub/device/device_transform.cuh>
+
+#include <algorithm>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+/// Neither CUB nor Thrust lets the caller choose the grid.
+template <class In, class F>
+__global__ void for_each_kernel(In first, std::size_t n, F f) {
+    const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
+    for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n; i += stride) {
+        auto&& element = first[i];
+        f(element);
+    }
+}
+
+template <class In, class F>
+void for_each(on<cuda>, In first, std::size_t n, F& f, launch shape) {
+    const cuda_call call("for_each");
+    const auto elements = cub_input<value_of<In>>(first);
+    const auto kernel = for_each_kernel<std::remove_const_t<decltype(elements)>, F>;
+
+    if (shape.threads == 0) {
+        shape.threads = cuda_tuning::for_each_threads;
+    } else {
+        cudaFuncAttributes attributes{};
+        call.check(cudaFuncGetAttributes(&attributes, kernel));
+        if (std::cmp_greater(shape.threads, attributes.maxThreadsPerBlock))
+            throw invalid_argument(message("for_each: ", shape.threads,
+                                           " threads in a block, but this functor allows at most ",
+                                           attributes.maxThreadsPerBlock));
+    }
+    if (shape.blocks > INT_MAX)
+        throw invalid_argument(
+            message("for_each: ", shape.blocks, " blocks, but a grid has at most ", INT_MAX));
+    if (n == 0) return;
+    if (shape.blocks == 0)
+        shape.blocks = static_cast<unsigned>(
+            std::min((n - 1) / shape.threads + 1, cuda_tuning::for_each_blocks));
+
+    kernel<<<shape.blocks, shape.threads, 0, call.stream()>>>(elements, n, f);
+    call.check(cudaPeekAtLastError());
+}
+
+/// `f`, with its result converted to `T`.
+template <class T, class F>
+struct returning {
+    mutable F f;
+
+    template <class Element>
+    __device__ T operator()(Element&& element) const {
+        return static_cast<T>(f(element));
+    }
+};
+
+template <class In, class Out, class F>
+void transform(on<cuda>, In first, std::size_t n, Out out, F& f) {
+    const cuda_call call("transform");
+    const auto output = cub_output<discarded>(out);
+    call.check(cub::DeviceTransform::Transform(
+        cub_input<value_of<In>>(first), output, static_cast<std::int64_t>(n),
+        returning<value_of<decltype(output)>, F>{f}, call.stream()));
+}
+
+} // namespace weft::detail

@@ -1,0 +1,66 @@
+// Thrust's iterators as weft takes them, and weft's iterators and operators as CUB takes them.
+#pragma once
+
+#include <weft/core/iterator_traits.hpp>
+#include <weft/core/iterators.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/lanes/functional.hpp>
+
+#include <cuda/functional>
+#include <cuda/std/functional>
+#include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/iterator_traits.h>
+#include <thrust/type_traits/unwrap_contiguous_iterator.h>
+
+#include <concepts>
+#include <functional>
+#include <type_traits>
+
+namespace weft::detail {
+
+template <class It, class Tag>
+concept thrust_iterator_on = std::is_convertible_v<typename thrust::iterator_system<It>::type, Tag>;
+
+/// Thrust's counting and constant iterators convert to both tags, and belong everywhere.
+template <class System, thrust_iterator_on<thrust::device_system_tag> It>
+inline constexpr bool reaches_foreign<System, It> =
+    std::same_as<System, cuda> ||
+    (host_system<System> && thrust_iterator_on<It, thrust::host_system_tag>);
+
+template <class System>
+inline constexpr bool is_discard<thrust::discard_iterator<System>> = true;
+
+/// `it` over elements of type `T`, and as a plain address where it can be: CUB loads those faster.
+template <class T, class It>
+auto cub_input(It it) {
+    const auto plain = thrust::try_unwrap_contiguous_iterator(it);
+    if constexpr (std::same_as<value_of<It>, T>)
+        return plain;
+    else
+        return transform_iterator(plain, cast_to<T>{});
+}
+
+/// CUB computes in an output's element type, so one that discards must have the type `T`.
+template <class T, class It>
+auto cub_output(It it) {
+    if constexpr (is_discard<It>)
+        return discard_iterator<T>{};
+    else
+        return thrust::try_unwrap_contiguous_iterator(it);
+}
+
+/// The operator under the name that CUB's tuning tables know it by.
+template <class Op>
+auto cub_operator() {
+    using generic = typename family<Op>::generic;
+    if constexpr (std::same_as<generic, std::plus<>>)
+        return ::cuda::std::plus<>{};
+    else if constexpr (std::same_as<generic, minimum<>>)
+        return ::cuda::minimum<>{};
+    else if constexpr (std::same_as<generic, maximum<>>)
+        return ::cuda::maximum<>{};
+    else
+        return generic{};
+}
+
+} // namespace weft::detail

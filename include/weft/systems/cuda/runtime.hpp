@@ -1,0 +1,86 @@
+// The CUDA runtime's errors as exceptions, and the choice of a device.
+#pragma once
+
+#include <weft/core/error.hpp>
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace weft::detail {
+
+/// Also clears the runtime's record of the error, which the next call would otherwise report.
+inline std::string describe(cudaError_t status) {
+    cudaGetLastError();
+    return message(cudaGetErrorString(status), " (", cudaGetErrorName(status), ")");
+}
+
+inline void check_cuda(cudaError_t status, std::string_view action) {
+    if (status != cudaSuccess)
+        throw device_error(message("cuda: ", action, " failed: ", describe(status)));
+}
+
+inline void check_cuda_allocation(cudaError_t status, std::size_t bytes) {
+    if (status == cudaErrorMemoryAllocation)
+        throw out_of_memory(message("cuda: cannot allocate ", bytes, " bytes: ", describe(status)));
+    check_cuda(status, "allocating");
+}
+
+inline void require_cuda(cudaError_t status) {
+    if (status != cudaSuccess) throw unavailable("cuda is unavailable: " + describe(status));
+}
+
+/// Makes a device the thread's current one, and puts the user's choice back afterwards. If that
+/// fails the runtime is broken, and the next call says so.
+class device_scope {
+public:
+    explicit device_scope(int device) noexcept {
+        switched_ = cudaGetDevice(&outer_) == cudaSuccess && outer_ != device &&
+                    cudaSetDevice(device) == cudaSuccess;
+    }
+    device_scope(const device_scope&) = delete;
+    device_scope& operator=(const device_scope&) = delete;
+    ~device_scope() {
+        if (switched_) cudaSetDevice(outer_);
+    }
+
+private:
+    int outer_ = 0;
+    bool switched_;
+};
+
+inline cudaDeviceProp properties_of(int device) {
+    cudaDeviceProp properties{};
+    require_cuda(cudaGetDeviceProperties(&properties, device));
+    return properties;
+}
+
+/// The device with the index `wanted`, or the first with that text in its name; if `wanted` is
+/// empty, the thread's current device.
+inline int find_cuda_device(std::string_view wanted) {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorInsufficientDriver)
+        throw unavailable("cuda is unavailable: there is no NVIDIA driver, or it is too old: " +
+                          describe(status));
+    require_cuda(status);
+    if (wanted.empty()) {
+        int current = 0;
+        require_cuda(cudaGetDevice(&current));
+        return current;
+    }
+    const bool by_index = wanted.find_first_not_of("-0123456789") == wanted.npos;
+    std::string present;
+    for (int device = 0; device < count; ++device) {
+        const std::string name = properties_of(device).name;
+        if (by_index ? wanted == std::to_string(device) : name.find(wanted) != name.npos)
+            return device;
+        present += message(device == 0 ? "" : ", ", device, " (", name, ")");
+    }
+    throw unavailable(
+        message("cuda is unavailable: there is no device \"", wanted, "\", only ", present));
+}
+
+} // namespace weft::detail

@@ -1,0 +1,134 @@
+// Sorts on cuda: CUB's radix sort, after setting NaNs aside and finding the digits that matter.
+#pragma once
+
+#include <weft/core/arguments.hpp>
+#include <weft/core/iterators.hpp>
+#include <weft/core/rows.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/lanes/key_rank.hpp>
+#include <weft/systems/cuda/call.hpp>
+#include <weft/systems/cuda/reduce.hpp>
+#include <weft/systems/cuda/tile_chain.hpp>
+#include <weft/systems/cuda/tuning.hpp>
+
+#include <cub/device/device_radix_sort.cuh>
+
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+/// The bits in which every `stride`-th key differs from the first.
+template <class Key>
+struct strided_difference {
+    const Key* keys;
+    std::size_t stride;
+    key_rank<Key> rank;
+
+    WEFT_HD rank_of<Key> operator()(std::size_t i) const {
+        return rank(keys[i * stride]) ^ rank(keys[0]);
+    }
+};
+
+/// The bits that a sort must look at. Reading all keys to find out costs a quarter of a pass, and
+/// happens only if a sample promises to save one.
+template <std::integral Key>
+bit_range bits_to_sort(const Key* keys, std::size_t n, int bits, workspace<cuda>& scratch) {
+    const auto differing = [&](std::size_t stride) {
+        const strided_difference<Key> difference{keys, stride, {bits, ascending}};
+        std::bit_or<> merge;
+        return span_of(reduce(on<cuda>{},
+                              transform_iterator(counting_iterator<std::size_t>(0), difference),
+                              n / stride, rank_of<Key>{0}, merge, scratch));
+    };
+    const auto passes = [](int width) {
+        return (width + cuda_tuning::digit_bits - 1) / cuda_tuning::digit_bits;
+    };
+    if (n < cuda_tuning::digit_search_rows) return {0, bits};
+    const std::size_t stride =
+        (n / cuda_tuning::digit_sample_rows) | 1; // odd, to vary the low bits of a count
+    return passes(differing(stride).width()) < passes(bits) ? differing(1) : bit_range{0, bits};
+}
+
+struct nan_count {
+    template <class Key>
+    WEFT_HD std::size_t operator()(Key key) const {
+        return weft::isnan(key) ? 1 : 0;
+    }
+};
+
+/// Moves the rows with numbers to the front of `to`, and those with NaNs behind them, in order.
+template <class Key, class Value>
+struct nans_last_sink {
+    rows<Key, Value> from, to;
+    std::size_t numbers;
+
+    __device__ void operator()(std::size_t i, std::size_t, std::size_t nans) const {
+        to.put(weft::isnan(from.keys[i]) ? numbers + nans - 1 : i - nans, from, i);
+    }
+};
+
+/// Sorts `data` by `bits`, and returns whichever of `data` and `spare` holds the result.
+template <class Key, class Value, class Order>
+rows<Key, Value> cub_sort(const cuda_call& call, rows<Key, Value> data, rows<Key, Value> spare,
+                          std::size_t n, bit_range bits, Order, workspace<cuda>& scratch) {
+    using cub::DeviceRadixSort;
+    constexpr bool down = std::same_as<Order, descending_t>, pairs = rows<Key, Value>::has_values;
+    cub::DoubleBuffer<Key> keys(data.keys, spare.keys);
+    cub::DoubleBuffer<Value> values(data.values, spare.values);
+    call.run_cub(scratch, [&](void* storage, std::size_t& bytes) {
+        if constexpr (pairs && down)
+            return DeviceRadixSort::SortPairsDescending(storage, bytes, keys, values, n, bits.low,
+                                                        bits.high, call.stream());
+        else if constexpr (pairs)
+            return DeviceRadixSort::SortPairs(storage, bytes, keys, values, n, bits.low, bits.high,
+                                              call.stream());
+        else if constexpr (down)
+            return DeviceRadixSort::SortKeysDescending(storage, bytes, keys, n, bits.low, bits.high,
+                                                       call.stream());
+        else
+            return DeviceRadixSort::SortKeys(storage, bytes, keys, n, bits.low, bits.high,
+                                             call.stream());
+    });
+    return {keys.Current(), values.Current()};
+}
+
+template <class Key, class Value>
+void move_rows(rows<Key, Value> from, std::size_t n, rows<Key, Value> to) {
+    if (from.keys == to.keys || n == 0) return;
+    current_driver<cuda>().copy(from.keys, to.keys, n * sizeof(Key));
+    if (from.has_values) current_driver<cuda>().copy(from.values, to.values, n * sizeof(Value));
+}
+
+template <class Key, class Value, class Order>
+void sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, int bits,
+          Order order, workspace<cuda>& scratch) {
+    static_assert(lane_scalar<Key>,
+                  "on cuda, sort keys are integers of at most 64 bits, float or double");
+    const cuda_call call("sort");
+    if constexpr (std::integral<Key>) {
+        const bit_range open = bits_to_sort(data.keys, n, bits, scratch);
+        if (open.width() > 0)
+            move_rows(cub_sort(call, data, spare, n, open, order, scratch), n, data);
+    } else {
+        // CUB would order NaNs by their bits, the negative ones first.
+        const transform_iterator nan_flags(data.keys, nan_count{});
+        std::plus<> add;
+        const std::size_t numbers = n - reduce(system, nan_flags, n, std::size_t{0}, add, scratch);
+        rows<Key, Value> from = data, other = spare;
+        if (numbers < n) {
+            chain_tiles<std::size_t>(
+                call, n, element_source<std::size_t, decltype(nan_flags)>{nan_flags}, add,
+                nans_last_sink<Key, Value>{data, spare, numbers}, scratch);
+            std::swap(from, other);
+        }
+        move_rows(cub_sort(call, from, other, numbers, {0, bits}, order, scratch), numbers, data);
+        move_rows(spare + numbers, n - numbers, data + numbers);
+    }
+}
+
+} // namespace weft::detail

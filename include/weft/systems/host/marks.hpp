@@ -1,0 +1,51 @@
+// One bit for each element of a tile: which to keep, or where runs end.
+#pragma once
+
+#include <weft/systems/host/tuning.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::detail {
+
+/// Bit `i % 64` of word `i / 64` belongs to element `i`. Kernels that mark `n` elements leave the
+/// rest of the last word clear.
+using mark_word = std::uint64_t;
+inline constexpr std::size_t mark_bits = 64;
+
+struct tile_marks {
+    mark_word words[host_tuning::max_tile_size / mark_bits];
+};
+
+inline bool is_marked(const mark_word* marks, std::size_t i) {
+    return (marks[i / mark_bits] >> (i % mark_bits) & 1) != 0;
+}
+
+/// Sets the bit that follows `n` marked elements.
+inline void append_mark(mark_word* marks, std::size_t n) {
+    mark_word& word = marks[n / mark_bits];
+    word = (n % mark_bits == 0 ? 0 : word) | mark_word{1} << (n % mark_bits);
+}
+
+/// The position after the last mark, or 0 if there is none.
+inline std::size_t after_last_mark(const mark_word* marks, std::size_t n) {
+    for (std::size_t w = (n + mark_bits - 1) / mark_bits; w-- > 0;)
+        if (marks[w] != 0)
+            return w * mark_bits + static_cast<std::size_t>(std::bit_width(marks[w]));
+    return 0;
+}
+
+/// Calls `visit(i)` for each marked `i` below `n`, in order.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_mark(const mark_word* marks, std::size_t n,
+                                                 Visit visit) {
+    for (std::size_t base = 0; base < n; base += mark_bits) {
+        mark_word word = marks[base / mark_bits];
+        if (n - base < mark_bits) word &= (mark_word{1} << (n - base)) - 1;
+        for (; word != 0; word &= word - 1)
+            visit(base + static_cast<std::size_t>(std::countr_zero(word)));
+    }
+}
+
+} // namespace weft::detail

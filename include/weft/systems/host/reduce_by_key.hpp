@@ -1,0 +1,103 @@
+// reduce_by_key on the host, and run-length encoding as its special case.
+#pragma once
+
+#include <weft/core/config.hpp>
+#include <weft/core/iterator_traits.hpp>
+#include <weft/core/iterators.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/lanes/operators.hpp>
+#include <weft/systems/host/marks.hpp>
+#include <weft/systems/host/scan.hpp>
+#include <weft/systems/host/schedule.hpp>
+#include <weft/systems/host/tile_chain.hpp>
+#include <weft/systems/host/tuning.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// Whether the two keys of a pair differ.
+struct differs {
+    WEFT_HOST_CALLS_ALLOWED
+    template <class Pair>
+    WEFT_HD auto operator()(const Pair& pair) const {
+        return !(std::get<0>(pair) == std::get<1>(pair));
+    }
+};
+
+/// A tile emits the values of the runs that *end* in it, and the first key after each such end.
+template <class System, class Acc, class Keys, class Values, class OutKeys, class OutValues,
+          class Op>
+struct run_pass {
+    struct summary {
+        std::size_t ended = 0;
+        std::optional<Acc> open; ///< The values since the last end.
+    };
+    using notes = tile_marks;
+    using run_ends = std::conditional_t<lane_scalar<value_of<Keys>>, lanewise<differs>, differs>;
+
+    Keys keys;
+    Values values;
+    std::size_t n;
+    OutKeys out_keys;
+    OutValues out_values;
+    Op& op;
+    stores mode = stores_for(keys, n, out_keys);
+
+    /// The elements of a tile that have a next one.
+    std::size_t followed(tile part) const { return part.size - (part.end() == n ? 1 : 0); }
+
+    summary summarise(tile part, notes& ends) const {
+        const zip_iterator neighbours(advanced(keys, part.offset), advanced(keys, part.offset + 1));
+        const std::size_t ended =
+            mark_tile<run_ends>(on<System>{}, neighbours, followed(part), {}, ends.words);
+        if (part.end() == n) {
+            append_mark(ends.words, followed(part));
+            return {ended + 1, {}};
+        }
+        const std::size_t open = after_last_mark(ends.words, part.size);
+        if (open == part.size) return {ended, {}};
+        return {ended, reduce_tile<Acc>(on<System>{}, advanced(values, part.offset + open),
+                                        part.size - open, op)};
+    }
+
+    summary fold(const summary& a, const summary& b) const {
+        return {a.ended + b.ended, b.ended > 0 ? b.open : combine_present(op, a.open, b.open)};
+    }
+
+    void emit(tile part, const notes& ends, const summary& before) const {
+        if constexpr (!is_discard<OutKeys>) {
+            if (part.offset == 0) at(out_keys, 0) = static_cast<value_of<OutKeys>>(at(keys, 0));
+            compact_tile(on<System>{}, advanced(keys, part.offset + 1), followed(part), ends.words,
+                         advanced(out_keys, before.ended + 1), mode);
+        }
+        if constexpr (!is_discard<OutValues>)
+            reduce_runs_tile(on<System>{}, advanced(values, part.offset), part.size, ends.words,
+                             before.open, advanced(out_values, before.ended), op, mode);
+    }
+};
+
+template <class Acc, host_system System, class Keys, class Values, class OutKeys, class OutValues,
+          class Op>
+std::size_t reduce_by_key(on<System>, Keys keys, std::size_t n, Values values, OutKeys out_keys,
+                          OutValues out_values, Op& op, workspace<System>& scratch) {
+    const run_pass<System, Acc, Keys, Values, OutKeys, OutValues, Op> pass{
+        keys, values, n, out_keys, out_values, op};
+    return chain_tiles(tiling{n, host_tuning::tile_size<value_of<Keys>, Acc>}, {}, pass, scratch)
+        .ended;
+}
+
+template <class Length, host_system System, class Keys, class OutKeys, class OutLengths>
+std::size_t run_length_encode(on<System> system, Keys keys, std::size_t n, OutKeys out_keys,
+                              OutLengths out_lengths, workspace<System>& scratch) {
+    std::plus<> add;
+    return reduce_by_key<Length>(system, keys, n, constant_iterator<Length>(1), out_keys,
+                                 out_lengths, add, scratch);
+}
+
+} // namespace weft::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <weft/core/systems.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/lanes/functional.hpp>
+#include <weft/systems/host/schedule.hpp>
+#include <weft/systems/host/tile_chain.hpp>
+#include <weft/systems/host/tuning.hpp>
+
+#include <cstddef>
+#include <optional>
+
+namespace weft::detail {
+
+/// `a` then `b`, of which either may be absent.
+template <class Acc, class Op>
+std::optional<Acc> combine_present(Op& op, const std::optional<Acc>& a,
+                                   const std::optional<Acc>& b) {
+    if (!a || !b) return a ? a : b;
+    return combine(op, *a, *b);
+}
+
+template <class System, bool Exclusive, class Acc, class In, class Out, class Op>
+struct scan_pass {
+    using summary = std::optional<Acc>;
+    struct notes {};
+
+    In first;
+    std::size_t n;
+    Out out;
+    Op& op;
+    stores mode = stores_for(first, n, out);
+
+    summary summarise(tile part, notes&) const {
+        if (part.end() == n) return {}; // no tile follows that would need it
+        return reduce_tile<Acc>(on<System>{}, advanced(first, part.offset), part.size, op);
+    }
+
+    summary fold(const summary& a, const summary& b) const { return combine_present(op, a, b); }
+
+    void emit(tile part, const notes&, const summary& before) const {
+        // Nothing precedes an inclusive scan, so its first element is its first carry.
+        const Acc carry = before ? *before : static_cast<Acc>(at(first, 0));
+        if (!before) {
+            at(out, 0) = static_cast<value_of<Out>>(carry);
+            part = {1, part.size - 1};
+        }
+        scan_tile<Exclusive>(on<System>{}, advanced(first, part.offset), part.size,
+                             advanced(out, part.offset), carry, op, mode);
+    }
+};
+
+template <bool Exclusive, class System, class Acc, class In, class Out, class Op>
+void chain_scan(In first, std::size_t n, Out out, const std::optional<Acc>& init, Op& op,
+                workspace<System>& scratch) {
+    chain_tiles(tiling{n, host_tuning::tile_size<value_of<In>>}, init,
+                scan_pass<System, Exclusive, Acc, In, Out, Op>{first, n, out, op}, scratch);
+}
+
+template <class Acc, host_system System, class In, class Out, class Op>
+void inclusive_scan(on<System>, In first, std::size_t n, Out out, Op& op,
+                    workspace<System>& scratch) {
+    chain_scan<false>(first, n, out, std::optional<Acc>{}, op, scratch);
+}
+
+template <host_system System, class In, class Out, class Acc, class Op>
+void exclusive_scan(on<System>, In first, std::size_t n, Out out, const Acc& init, Op& op,
+                    workspace<System>& scratch) {
+    chain_scan<true>(first, n, out, std::optional<Acc>{init}, op, scratch);
+}
+
+} // namespace weft::detail

@@ -1,0 +1,138 @@
+// How cpu and avx2 spread work over threads.
+//
+// The primitives in this folder cut their input into tiles, and call the system's *tile kernels*
+// (`scan_tile(on<System>{}, ...)` and so on) for the loops within a tile.
+#pragma once
+
+#include <weft/core/context.hpp>
+#include <weft/core/iterator_traits.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/systems/host/driver.hpp>
+#include <weft/systems/host/tuning.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// A stretch of the input.
+struct tile {
+    std::size_t offset;
+    std::size_t size;
+
+    std::size_t end() const { return offset + size; }
+};
+
+/// `n` elements, cut into tiles of `size`.
+struct tiling {
+    std::size_t n;
+    std::size_t size;
+
+    std::size_t count() const { return (n + size - 1) / size; }
+    tile operator[](std::size_t k) const { return {k * size, std::min(size, n - k * size)}; }
+};
+
+template <class It>
+It advanced(It it, std::size_t offset) {
+    return it + static_cast<std::ptrdiff_t>(offset);
+}
+
+template <class It>
+decltype(auto) at(const It& it, std::size_t offset) {
+    return it[static_cast<std::ptrdiff_t>(offset)];
+}
+
+/// Whether a kernel's stores should stay in the cache, or stream past it if the system can.
+enum class stores : bool { cached, streamed };
+
+/// Streaming pays for a large output, unless it is also the input and so already in the cache.
+template <class In, class Out>
+stores stores_for(const In& in, std::size_t n, const Out& out) {
+    if constexpr (std::is_pointer_v<In> && std::is_pointer_v<Out>) {
+        if (static_cast<const void*>(in) == out) return stores::cached;
+    }
+    return stores{n >= host_tuning::streaming_bytes / sizeof(value_of<Out>)};
+}
+
+/// A small functor is copied into each kernel, where no store can alias its members.
+template <class F>
+using kernel_copy = std::conditional_t<
+    std::is_trivially_copyable_v<F> && std::is_copy_constructible_v<F> && sizeof(F) <= 256, F, F&>;
+
+/// Covers [0, n) with calls of `body(first, last)` on the context's threads.
+template <class System, class Body>
+void share_range(std::size_t n, const Body& body) {
+    const auto& driver = current_driver<System>();
+    const auto fenced = [&](std::size_t first, std::size_t last) {
+        body(first, last);
+        fence_stores(on<System>{});
+    };
+    if (n == 1)
+        fenced(0, 1);
+    else if (n > 1)
+        driver.share(n, range_body(fenced));
+}
+
+/// Hands out the numbers below `count`, in order, each once.
+class tickets {
+public:
+    explicit tickets(std::size_t count) : count_(count) {}
+
+    bool take(std::size_t& ticket) {
+        ticket = next_.fetch_add(1, std::memory_order_relaxed);
+        return ticket < count_;
+    }
+
+    void close() { next_.store(count_, std::memory_order_relaxed); }
+
+private:
+    std::size_t count_;
+    alignas(64) std::atomic<std::size_t> next_{0};
+};
+
+template <class System>
+std::size_t workers_for(std::size_t jobs) {
+    return std::min(jobs, current_driver<System>().threads());
+}
+
+/// Runs `work(worker, tickets&)` once for each worker; between them they take `jobs` tickets.
+template <class System, class Work>
+void run_workers(std::size_t workers, std::size_t jobs, const Work& work) {
+    tickets queue(jobs);
+    share_range<System>(workers, [&](std::size_t first, std::size_t last) {
+        try {
+            for (std::size_t worker = first; worker < last; ++worker)
+                work(worker, queue);
+        } catch (...) {
+            queue.close();
+            throw;
+        }
+    });
+}
+
+/// `count` value-initialised objects in a workspace. They may be of any type: a host primitive can
+/// accumulate strings.
+template <class T>
+class scratch_array {
+public:
+    template <class System>
+    scratch_array(workspace<System>& scratch, std::size_t count)
+        : data_(scratch.template reserve<T>(count)), count_(count) {
+        std::uninitialized_value_construct_n(data_, count_);
+    }
+    scratch_array(const scratch_array&) = delete;
+    scratch_array& operator=(const scratch_array&) = delete;
+    ~scratch_array() { std::destroy_n(data_, count_); }
+
+    T& operator[](std::size_t k) const { return data_[k]; }
+
+private:
+    T* data_;
+    std::size_t count_;
+};
+
+} // namespace weft::detail

@@ -1,0 +1,203 @@
+// The stable radix sort of the host.
+//
+// One parallel pass over memory partitions the rows by the highest digit in which their keys
+// differ. Each bucket is then small enough for one thread to sort in its cache; a bucket that is
+// not, because the keys are skewed, is partitioned again.
+#pragma once
+
+#include <weft/core/arguments.hpp>
+#include <weft/core/rows.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/lanes/key_rank.hpp>
+#include <weft/systems/host/digits.hpp>
+#include <weft/systems/host/for_each.hpp>
+#include <weft/systems/host/schedule.hpp>
+#include <weft/systems/host/serial_sort.hpp>
+#include <weft/systems/host/tuning.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace weft::detail {
+
+template <class System, class Key, class Value>
+class radix_sorter {
+    using table = rows<Key, Value>;
+
+    static constexpr std::size_t row_bytes = sizeof(Key) + (table::has_values ? sizeof(Value) : 0);
+    static constexpr std::size_t max_buckets = std::size_t{1} << host_tuning::max_partition_bits;
+    static constexpr std::size_t line = host_tuning::line_rows;
+    static constexpr std::size_t chunks_per_worker = 4;
+
+    /// A stretch of the input that one worker partitions.
+    struct chunk {
+        rank_of<Key> differing;
+        std::size_t place[max_buckets]; ///< First the rows for each bucket, then where they go.
+    };
+
+    /// A worker's own memory: a line for each bucket, and later the spare rows of a serial sort.
+    struct alignas(64) worker_memory {
+        static constexpr std::size_t capacity = max_buckets * line;
+
+        Key keys[capacity];
+        Value values[table::has_values ? capacity : 1];
+        chunk chunks[chunks_per_worker];
+
+        table rows() { return {keys, values}; }
+    };
+
+public:
+    radix_sorter(std::size_t n, key_rank<Key> rank, workspace<System>& scratch)
+        : rank_(rank), workers_(workers_for<System>(2 * n / host_tuning::serial_sort_rows)),
+          memory_(scratch.template reserve<worker_memory>(workers_)),
+          mode_(stores{n >= host_tuning::streaming_bytes / row_bytes}) {}
+
+    /// Sorts `n` rows of `data`. They end in `spare` if `move`, else where they began.
+    void sort(table data, table spare, std::size_t n, bool move) {
+        const std::size_t chunk_count = workers_ * chunks_per_worker;
+        const tiling chunks{n, (n + chunk_count - 1) / chunk_count};
+
+        const bit_range open = differing_span(data.keys, chunks);
+        if (open.width() == 0) {
+            if (move) move_rows(data, spare, n);
+            return;
+        }
+        const int wanted =
+            static_cast<int>(std::bit_width((n * row_bytes - 1) / host_tuning::bucket_bytes));
+        const digit_of<Key> digit{rank_,
+                                  open.top(std::clamp(wanted, host_tuning::min_partition_bits,
+                                                      host_tuning::max_partition_bits))};
+        const std::size_t buckets = std::size_t{1} << digit.bits.width();
+
+        std::size_t bounds[max_buckets + 1];
+        count(data.keys, chunks, digit, bounds);
+        for_jobs(chunks.count(), [&](std::size_t k, worker_memory& own) {
+            scatter(data + chunks[k].offset, chunks[k].size, spare, digit, chunk_at(k).place,
+                    own.rows());
+        });
+
+        if (digit.bits.low == open.low) {
+            if (!move) move_rows(spare, data, n);
+        } else {
+            sort_buckets(spare, data, bounds, buckets, !move);
+        }
+    }
+
+private:
+    chunk& chunk_at(std::size_t k) const {
+        return memory_[k / chunks_per_worker].chunks[k % chunks_per_worker];
+    }
+
+    template <class Job>
+    void for_jobs(std::size_t jobs, const Job& job) const {
+        run_workers<System>(workers_, jobs, [&](std::size_t worker, tickets& queue) {
+            for (std::size_t k = 0; queue.take(k);)
+                job(k, memory_[worker]);
+        });
+    }
+
+    void move_rows(table from, table to, std::size_t n) const {
+        share_elements<System>(n, host_tuning::max_tile_size, [&](tile part) {
+            copy_rows<System>(from + part.offset, part.size, to + part.offset, mode_);
+        });
+    }
+
+    bit_range differing_span(const Key* keys, tiling chunks) const {
+        for_jobs(chunks.count(), [&](std::size_t k, worker_memory&) {
+            chunk_at(k).differing =
+                differing_bits<System>(keys + chunks[k].offset, chunks[k].size, rank_, keys[0]);
+        });
+        rank_of<Key> differing = 0;
+        for (std::size_t k = 0; k < chunks.count(); ++k)
+            differing |= chunk_at(k).differing;
+        return span_of(differing);
+    }
+
+    /// Finds the bounds of the buckets, and each chunk's place within each bucket.
+    void count(const Key* keys, tiling chunks, digit_of<Key> digit, std::size_t* bounds) const {
+        const std::size_t buckets = std::size_t{1} << digit.bits.width();
+        for_jobs(chunks.count(), [&](std::size_t k, worker_memory&) {
+            std::size_t* const counts = chunk_at(k).place;
+            std::fill_n(counts, buckets, 0);
+            for_each_digit<System>(keys + chunks[k].offset, chunks[k].size, digit,
+                                   [=](std::size_t, std::uint32_t d) { ++counts[d]; });
+        });
+        std::size_t total = 0;
+        for (std::size_t d = 0; d < buckets; ++d) {
+            bounds[d] = total;
+            for (std::size_t k = 0; k < chunks.count(); ++k)
+                total += std::exchange(chunk_at(k).place[d], total);
+        }
+        bounds[buckets] = total;
+    }
+
+    /// Moves a chunk's rows to their places. They gather in a line for each bucket and go out
+    /// together, so that memory sees whole cache lines and never has to read them first.
+    void scatter(table from, std::size_t n, table to, digit_of<Key> digit, std::size_t* place,
+                 table lines) const {
+        const std::size_t buckets = std::size_t{1} << digit.bits.width();
+        const std::size_t phase = reinterpret_cast<std::uintptr_t>(to.keys) / sizeof(Key);
+        // A row takes the slot that matches its address, so only a bucket's first line is ragged.
+        const auto first_slot = [&](std::size_t d) { return d * line + (phase + place[d]) % line; };
+
+        std::uint32_t slot[max_buckets] = {};
+        const auto flush = [&](std::size_t d) {
+            const std::size_t first = first_slot(d), count = slot[d] - first;
+            copy_rows<System>(lines + first, count, to + place[d], mode_);
+            place[d] += count;
+            slot[d] = static_cast<std::uint32_t>(d * line);
+        };
+
+        for (std::size_t d = 0; d < buckets; ++d)
+            slot[d] = static_cast<std::uint32_t>(first_slot(d));
+        for_each_digit<System>(from.keys, n, digit,
+                               [&, from, lines](std::size_t i, std::uint32_t d) {
+                                   const std::uint32_t taken = slot[d]++;
+                                   lines.put(taken, from, i);
+                                   if ((taken + 1) % line == 0) [[unlikely]]
+                                       flush(d);
+                               });
+        for (std::size_t d = 0; d < buckets; ++d)
+            flush(d);
+    }
+
+    /// Small buckets take a worker each. One that would keep the others waiting gets all of them.
+    void sort_buckets(table data, table spare, const std::size_t* bounds, std::size_t buckets,
+                      bool move) {
+        const std::size_t large =
+            std::clamp(bounds[buckets] / (8 * workers_), 2 * host_tuning::serial_sort_rows,
+                       host_tuning::largest_bucket_rows);
+        for_jobs(buckets, [&](std::size_t d, worker_memory& own) {
+            const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
+            if (n > large) return;
+            serial_sort<System>(data + offset, n <= own.capacity ? own.rows() : spare + offset, n,
+                                rank_);
+            if (move) copy_rows<System>(data + offset, n, spare + offset, mode_);
+        });
+        for (std::size_t d = 0; d < buckets; ++d) {
+            const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
+            if (n > large) sort(data + offset, spare + offset, n, move);
+        }
+    }
+
+    key_rank<Key> rank_;
+    std::size_t workers_;
+    worker_memory* memory_;
+    stores mode_;
+};
+
+template <host_system System, class Key, class Value, class Order>
+void sort(on<System>, rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, int bits,
+          Order order, workspace<System>& scratch) {
+    const key_rank<Key> rank(bits, order);
+    if (n <= host_tuning::serial_sort_rows)
+        serial_sort<System>(data, spare, n, rank);
+    else
+        radix_sorter<System, Key, Value>(n, rank, scratch).sort(data, spare, n, false);
+}
+
+} // namespace weft::detail

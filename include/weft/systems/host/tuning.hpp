@@ -1,0 +1,38 @@
+// The numbers that tune cpu and avx2. Measured on AMD Zen 3 (32 KB L1, 512 KB L2 a core).
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+namespace weft::detail::host_tuning {
+
+/// A tile is read twice, and must still be in L2 the second time.
+inline constexpr std::size_t tile_bytes = std::size_t{64} << 10;
+inline constexpr std::size_t max_tile_size = 16384;
+
+/// The elements in a tile whose columns have these types.
+template <class... T>
+inline constexpr std::size_t tile_size = std::clamp<std::size_t>(
+    std::bit_floor(tile_bytes / std::max({sizeof(T)...})), 256, max_tile_size);
+
+/// An output of this size would not stay in the cache, so it is written past it.
+inline constexpr std::size_t streaming_bytes = std::size_t{8} << 20;
+
+/// Allocations of this size ask for huge pages.
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+
+/// How long a worker waits for an earlier tile beyond the time its own took, before recomputing it.
+inline constexpr int patience_microseconds = 20;
+
+inline constexpr std::size_t insertion_sort_rows = 24; ///< At most this many: insertion sort.
+inline constexpr std::size_t serial_sort_rows = 32768; ///< At most this many: one thread.
+inline constexpr std::size_t largest_bucket_rows = std::size_t{1} << 22; ///< More: all threads.
+inline constexpr std::size_t bucket_bytes = std::size_t{64} << 10; ///< What a partition aims at.
+inline constexpr int min_partition_bits = 6;
+inline constexpr int max_partition_bits = 10;
+inline constexpr int max_digit_bits = 11;    ///< Of a pass within the cache.
+inline constexpr int tie_bits = 6;           ///< Passes in the cache leave one row in 2^this tied.
+inline constexpr std::size_t line_rows = 32; ///< Rows that gather for a bucket before they go out.
+
+} // namespace weft::detail::host_tuning
