@@ -1,0 +1,18 @@
+# Installs the headers and the package for find_package(weft).
+include(CMakePackageConfigHelpers)
+
+set(weft_package_dir ${CMAKE_INSTALL_DATADIR}/cmake/weft)
+
+install(DIRECTORY include/weft TYPE INCLUDE)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
+
+# One export a component, so that a user loads only the targets they ask for.
+install(TARGETS weft EXPORT weft-targets)
+install(TARGETS weft_cuda EXPORT weft-cuda-targets)
+install(EXPORT weft-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
+install(EXPORT weft-cuda-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
+
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/weft-config-version.cmake
+    COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+install(FILES cmake/weft-config.cmake ${PROJECT_BINARY_DIR}/weft-config-version.cmake
+        DESTINATION ${weft_package_dir})

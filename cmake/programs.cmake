@@ -1,0 +1,61 @@
+# How weft's own programs are built: its tests, examples and benchmarks.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+option(WEFT_WARNINGS_AS_ERRORS "Fail on a warning in weft's own programs" OFF)
+
+find_package(CUDAToolkit 13 QUIET)
+option(WEFT_ENABLE_CUDA "Give weft's own programs the cuda system" ${CUDAToolkit_FOUND})
+if(WEFT_ENABLE_CUDA)
+    find_package(CUDAToolkit 13 REQUIRED)
+    if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+        set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "The CUDA compiler")
+    endif()
+    if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+        # This machine's first GPU. Without one the code is only compiled, as if for an H100.
+        execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                        OUTPUT_VARIABLE weft_gpus ERROR_QUIET)
+        set(weft_architecture 90)
+        if(weft_gpus MATCHES "^([0-9]+)\\.([0-9])")
+            set(weft_architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+        endif()
+        set(CMAKE_CUDA_ARCHITECTURES ${weft_architecture} CACHE STRING "The GPUs to compile for")
+    endif()
+    enable_language(CUDA)
+endif()
+
+add_library(weft_warnings INTERFACE)
+target_compile_options(weft_warnings INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+if(WEFT_WARNINGS_AS_ERRORS)
+    target_compile_options(weft_warnings INTERFACE
+        "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+        "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+
+# weft_add_program(NAME [SOURCES file...] [PORTABLE file...] [LIBRARIES target...])
+#
+# PORTABLE files are C++ that calls weft's primitives. Where cuda is enabled, nvcc compiles them.
+function(weft_add_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PORTABLE;LIBRARIES")
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE weft::weft weft_warnings ${arg_LIBRARIES})
+    if(NOT WEFT_ENABLE_CUDA)
+        target_sources(${name} PRIVATE ${arg_PORTABLE})
+        return()
+    endif()
+    foreach(file IN LISTS arg_PORTABLE)
+        # A file has one language in a directory, and another target may want this one as C++.
+        set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${name}.cuda/${file}.cu)
+        file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${file}\"\n")
+        target_sources(${name} PRIVATE ${wrapper})
+        target_link_libraries(${name} PRIVATE weft::cuda)
+    endforeach()
+endfunction()

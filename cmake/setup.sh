@@ -1,0 +1,52 @@
+# What the run.sh scripts and .ci/run share: installing packages, and building. Source it.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+library_packages=(g++ cmake ninja-build libtbb-dev)
+example_packages=(libcli11-dev libpng-dev libutf8proc-dev)
+
+# Installs those of the given Debian packages that are missing. Elsewhere it can only name them.
+install_packages() {
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu. If the build fails, install what provides: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        dpkg-query -W -f='${Status}\n' "$package" 2>/dev/null | grep 'ok installed' >/dev/null ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq || true # a stale extra source need not stop the install
+    if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null; then
+        echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+        return 1
+    fi
+}
+
+has_nvidia_gpu() {
+    nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null
+}
+
+# The CMake argument for a build that should have cuda only where it can run.
+cuda_if_gpu() {
+    if has_nvidia_gpu; then echo -UWEFT_ENABLE_CUDA; else echo -DWEFT_ENABLE_CUDA=OFF; fi
+}
+
+# configure DIRECTORY [CMAKE ARGUMENT...]: only the parts that the arguments turn on.
+configure() {
+    local directory=$1
+    shift
+    cmake -S "$root" -B "$directory" -G Ninja --log-level=WARNING \
+        -DWEFT_BUILD_TESTS=OFF -DWEFT_BUILD_EXAMPLES=OFF -DWEFT_BUILD_BENCHMARKS=OFF "$@"
+}
+
+# build DIRECTORY [CMAKE ARGUMENT...]
+build() {
+    configure "$@"
+    cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}"
+}
