@@ -24,9 +24,9 @@ add_library(weft::cuda ALIAS weft_cuda)
 set_target_properties(weft_cuda PROPERTIES EXPORT_NAME cuda)
 target_link_libraries(weft_cuda INTERFACE weft)
 target_compile_definitions(weft_cuda INTERFACE WEFT_WITH_CUDA)
+# The standard is a flag because Debian 12's CMake does not know the feature cuda_std_20.
 target_compile_options(weft_cuda INTERFACE
-    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--expt-relaxed-constexpr;--extended-lambda>")
-target_compile_features(weft_cuda INTERFACE $<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_20>)
+    "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--expt-relaxed-constexpr;--extended-lambda>")
 
 include(cmake/install.cmake)
 
