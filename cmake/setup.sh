@@ -28,6 +28,11 @@ install_packages() {
     fi
 }
 
+# The benchmarks' peer. The CUDA toolkit brings its own.
+install_thrust() {
+    command -v nvcc >/dev/null || install_packages libthrust-dev
+}
+
 has_nvidia_gpu() {
     nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null
 }

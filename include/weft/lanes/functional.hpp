@@ -105,6 +105,11 @@ concept commutes =
      (std::integral<T> &&
       is_operator<Op, T, std::bit_and<>, std::bit_or<>, std::bit_xor<>, minimum<>, maximum<>>));
 
+/// Whether the fold of a stretch is the difference of two running totals.
+template <class Op, class T>
+concept adds_integers =
+    lane_scalar<T> && std::integral<T> && !std::same_as<T, bool> && is_operator<Op, T, std::plus<>>;
+
 /// Calls a lanewise function on lanes. `std::plus<T>` takes only a `T`, so it is taken apart.
 WEFT_HOST_CALLS_ALLOWED
 template <class F, class... Lanes>

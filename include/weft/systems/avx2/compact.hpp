@@ -13,6 +13,8 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <type_traits>
 
 namespace weft::detail {
 
@@ -64,6 +66,21 @@ public:
         return count + static_cast<std::size_t>(std::popcount(mask));
     }
 
+    T operator[](std::size_t k) const { return kept_[k]; }
+
+    /// Replaces each kept lane but the first with its difference from the one before.
+    WEFT_AVX2 void take_differences(std::size_t count) {
+        std::minus<> subtract;
+        for (; count > pack_width; count -= pack_width) {
+            T* const last = kept_ + count - pack_width;
+            store_pack(last, combine_packs(subtract, load_pack(last), load_pack(last - 1)));
+        }
+        using wrapping = std::make_unsigned_t<T>;
+        for (; count > 1; --count)
+            kept_[count - 1] = static_cast<T>(static_cast<wrapping>(kept_[count - 1]) -
+                                              static_cast<wrapping>(kept_[count - 2]));
+    }
+
     template <class Out>
     WEFT_AVX2 void write_to(const Out& out, std::size_t count, stores mode) const {
         if constexpr (std::same_as<Out, T*>) {
@@ -80,26 +97,28 @@ private:
 
 template <class In, class Out>
 WEFT_AVX2_KERNEL void compact_packs(In first, std::size_t n, const mark_word* marks, Out out,
-                                    stores mode) {
+                                    traffic bus) {
     using value = value_of<In>;
     const lane_scope scope;
     kept_lanes<value> kept;
     const std::size_t whole = whole_packs(n);
     std::size_t count = 0, i = 0;
-    for (; i < whole; i += pack_width)
+    for (; i < whole; i += pack_width) {
+        prefetch(first, i + bus.next_tile);
         count = kept.append(count, read_pack<value>(first, i), marks_of_pack(marks, i));
+    }
     for (; i < n; ++i)
         count = kept.append(count, splat<value>(at(first, i)), is_marked(marks, i));
-    kept.write_to(out, count, mode);
+    kept.write_to(out, count, bus.mode);
 }
 
 template <class In, class Out>
 WEFT_AVX2 void compact_tile(on<avx2>, In first, std::size_t n, const mark_word* marks, Out out,
-                            stores mode) {
+                            traffic bus) {
     if constexpr (lane_scalar<value_of<In>>)
-        compact_packs(first, n, marks, out, mode);
+        compact_packs(first, n, marks, out, bus);
     else
-        compact_tile(on<cpu>{}, first, n, marks, out, mode);
+        compact_tile(on<cpu>{}, first, n, marks, out, bus);
 }
 
 } // namespace weft::detail

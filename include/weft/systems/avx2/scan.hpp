@@ -34,20 +34,21 @@ WEFT_AVX2 pack<T> scan_pack(const pack<T>& x, unsigned heads, pack<T>& carry, Op
                                         op, shuffle<1, 1, 1, 1, 5, 5, 5, 5>(twos), twos);
     const pack<T> eights = combine_where(unblocked<no, no, no, no, 0x10, 0x30, 0x70, 0xf0>(heads),
                                          op, shuffle<3, 3, 3, 3, 3, 3, 3, 3>(fours), fours);
-    const pack<T> result = combine_where(
-        unblocked<0x01, 0x03, 0x07, 0x0f, 0x1f, 0x3f, 0x7f, 0xff>(heads), op, carry, eights);
+    const pack<bool> continues = unblocked<0x01, 0x03, 0x07, 0x0f, 0x1f, 0x3f, 0x7f, 0xff>(heads);
+    const pack<T> result = combine_where(continues, op, carry, eights);
 
     // From `eights` rather than `result`, which keeps the shuffle out of the loop's dependency.
-    overwrite(carry, combine_where(unblocked<0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff>(heads),
-                                   op, carry, splat_last(eights)));
+    overwrite(carry, combine_where(splat_last(continues), op, carry, splat_last(eights)));
     return recast<T>(result);
 }
 
 template <bool Exclusive, class In, class Out, class Acc, class Op>
-WEFT_AVX2_KERNEL Acc scan_packs(In first, std::size_t n, Out out, Acc before, Op& op, stores mode) {
+WEFT_AVX2_KERNEL Acc scan_packs(In first, std::size_t n, Out out, Acc before, Op& op, traffic bus) {
     const lane_scope scope;
+    const stores mode = stores_at(out, bus.mode);
     pack<Acc> carry = splat(before);
     for (std::size_t i = 0; i < n; i += pack_width) {
+        prefetch(first, i + bus.next_tile);
         const pack<Acc> incoming = recast<Acc>(carry);
         const pack<Acc> scanned = scan_pack(read_pack<Acc>(first, i), 0, carry, op);
         if constexpr (Exclusive) {
@@ -65,13 +66,12 @@ WEFT_AVX2_KERNEL Acc scan_packs(In first, std::size_t n, Out out, Acc before, Op
 
 template <bool Exclusive, class In, class Out, class Acc, class Op>
 WEFT_AVX2 void scan_tile(on<avx2>, In first, std::size_t n, Out out, Acc carry, Op& op,
-                         stores mode) {
+                         traffic bus) {
     std::size_t done = 0;
     if constexpr (accumulates_packs<Op, In, Acc>)
-        carry = scan_packs<Exclusive>(first, done = whole_packs(n), out, carry, op,
-                                      stores_at(out, mode));
+        carry = scan_packs<Exclusive>(first, done = whole_packs(n), out, carry, op, bus);
     scan_tile<Exclusive>(on<cpu>{}, advanced(first, done), n - done, advanced(out, done), carry, op,
-                         mode);
+                         bus);
 }
 
 } // namespace weft::detail

@@ -30,7 +30,7 @@ WEFT_SCALAR_KERNEL std::size_t mark_tile(on<cpu>, In first, std::size_t n, Pred 
 
 template <class In, class Out>
 WEFT_SCALAR_KERNEL void compact_tile(on<cpu>, In first, std::size_t n, const mark_word* marks,
-                                     Out out, stores) {
+                                     Out out, traffic) {
     std::size_t kept = 0;
     for_each_mark(marks, n, [&](std::size_t i) {
         at(out, kept++) = static_cast<value_of<Out>>(at(first, i));

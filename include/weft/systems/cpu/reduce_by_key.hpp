@@ -9,9 +9,7 @@
 #include <weft/systems/host/schedule.hpp>
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <type_traits>
 
@@ -42,9 +40,8 @@ WEFT_SCALAR_KERNEL void sum_runs(In values, std::size_t n, const mark_word* ends
 /// gathered in earlier tiles.
 template <class In, class Acc, class Out, class Op>
 WEFT_SCALAR_KERNEL void reduce_runs_tile(on<cpu>, In values, std::size_t n, const mark_word* ends,
-                                         const std::optional<Acc>& open, Out out, Op& op, stores) {
-    if constexpr (std::integral<Acc> && !std::same_as<Acc, bool> &&
-                  is_operator<Op, Acc, std::plus<>>) {
+                                         const std::optional<Acc>& open, Out out, Op& op, traffic) {
+    if constexpr (adds_integers<Op, Acc>) {
         sum_runs(values, n, ends, open.value_or(0), out);
     } else {
         std::size_t start = 0, runs = 0;

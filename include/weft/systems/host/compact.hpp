@@ -31,9 +31,9 @@ struct compaction_pass {
 
     static summary fold(summary a, summary b) { return a + b; }
 
-    void emit(tile part, const notes& kept, summary before) const {
+    void emit(tile part, const notes& kept, summary before, std::size_t next_tile) const {
         compact_tile(on<System>{}, advanced(first, part.offset), part.size, kept.words,
-                     advanced(out, before), mode);
+                     advanced(out, before), {mode, next_tile});
     }
 };
 

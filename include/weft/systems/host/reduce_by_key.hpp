@@ -70,15 +70,16 @@ struct run_pass {
         return {a.ended + b.ended, b.ended > 0 ? b.open : combine_present(op, a.open, b.open)};
     }
 
-    void emit(tile part, const notes& ends, const summary& before) const {
+    void emit(tile part, const notes& ends, const summary& before, std::size_t next_tile) const {
         if constexpr (!is_discard<OutKeys>) {
             if (part.offset == 0) at(out_keys, 0) = static_cast<value_of<OutKeys>>(at(keys, 0));
             compact_tile(on<System>{}, advanced(keys, part.offset + 1), followed(part), ends.words,
-                         advanced(out_keys, before.ended + 1), mode);
+                         advanced(out_keys, before.ended + 1), {mode, next_tile});
         }
         if constexpr (!is_discard<OutValues>)
             reduce_runs_tile(on<System>{}, advanced(values, part.offset), part.size, ends.words,
-                             before.open, advanced(out_values, before.ended), op, mode);
+                             before.open, advanced(out_values, before.ended), op,
+                             {mode, next_tile});
     }
 };
 

@@ -58,6 +58,13 @@ stores stores_for(const In& in, std::size_t n, const Out& out) {
     return stores{n >= host_tuning::streaming_bytes / sizeof(value_of<Out>)};
 }
 
+/// How a kernel that emits a tile should treat memory. It computes from the cache, so the bus is
+/// free meanwhile to fetch the worker's next tile.
+struct traffic {
+    stores mode;
+    std::size_t next_tile; ///< How many elements ahead it lies; 0 if there is none.
+};
+
 /// A small functor is copied into each kernel, where no store can alias its members.
 template <class F>
 using kernel_copy = std::conditional_t<

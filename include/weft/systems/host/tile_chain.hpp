@@ -76,7 +76,7 @@ private:
 ///     Pass::summary, Pass::notes     what later tiles need to know; what `emit` needs again
 ///     summarise(tile, notes&)        pure, apart from filling in the notes
 ///     fold(before, summary)          associative
-///     emit(tile, notes, before)
+///     emit(tile, notes, before, next_tile)
 template <class System, class Pass>
 typename Pass::summary chain_tiles(tiling tiles, const typename Pass::summary& prefix,
                                    const Pass& pass, workspace<System>& scratch) {
@@ -89,7 +89,7 @@ typename Pass::summary chain_tiles(tiling tiles, const typename Pass::summary& p
     if (count == 1) {
         notes own;
         const summary total = pass.fold(prefix, pass.summarise(tiles[0], own));
-        pass.emit(tiles[0], own, prefix);
+        pass.emit(tiles[0], own, prefix, 0);
         return total;
     }
 
@@ -99,8 +99,10 @@ typename Pass::summary chain_tiles(tiling tiles, const typename Pass::summary& p
         summary before = prefix;
         std::size_t folded = 0;
         notes own, spare;
-        for (std::size_t k = 0; queue.take(k);) {
-            const auto start = clock::now();
+        std::size_t next = 0;
+        auto start = clock::now();
+        for (bool more = queue.take(next); more;) {
+            const std::size_t k = next;
             const summary mine = pass.summarise(tiles[k], own);
             links[k].publish(mine);
 
@@ -112,7 +114,9 @@ typename Pass::summary chain_tiles(tiling tiles, const typename Pass::summary& p
             }
 
             links[k].wait_until_unpinned();
-            pass.emit(tiles[k], own, before);
+            start = clock::now();
+            more = queue.take(next);
+            pass.emit(tiles[k], own, before, more ? (next - k) * tiles.size : 0);
             if (k + 1 == count) total = pass.fold(before, mine);
         }
     });
