@@ -1,0 +1,78 @@
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+#include <new>
+#include <stdexcept>
+
+namespace example {
+
+struct command_line::parser {
+    CLI::App app;
+    int argc;
+    char** argv;
+};
+
+int command_line::run(int argc, char** argv, void (*body)(command_line&)) {
+    const std::string program = std::filesystem::path(argv[0]).filename();
+    try {
+        parser arguments{CLI::App("", program), argc, argv};
+        command_line line(arguments);
+        line.add_text("--backend", line.backend_,
+                      "The system to run on, of those that weft-info lists (default: the fastest)");
+        try {
+            body(line);
+        } catch (const CLI::CallForHelp&) {
+            std::cout << arguments.app.help();
+        }
+        flush_output();
+        return EXIT_SUCCESS;
+    } catch (const CLI::ParseError& failure) {
+        std::cerr << program << ": " << failure.what() << " (see --help)\n";
+    } catch (const std::bad_alloc&) {
+        std::cerr << program << ": out of memory\n";
+    } catch (const std::exception& failure) {
+        std::cerr << program << ": " << failure.what() << '\n';
+    }
+    return EXIT_FAILURE;
+}
+
+void command_line::add_number(const std::string& name, std::uint64_t& value, std::uint64_t limit,
+                              const std::string& help) {
+    // CLI11's own conversion reads "010" as octal, and wraps "-1" around.
+    const auto read = [name, limit, &value](const std::string& text) {
+        const char* const last = text.data() + text.size();
+        const auto [end, error] = std::from_chars(text.data(), last, value);
+        if (error != std::errc{} || end != last || value > limit)
+            throw CLI::ValidationError(name, '"' + text + "\" is not a whole number from 0 to " +
+                                                 std::to_string(limit));
+    };
+    parser_.app.add_option_function<std::string>(name, read, help)
+        ->type_name("N")
+        ->default_str(std::to_string(value));
+}
+
+void command_line::add_text(const std::string& name, std::optional<std::string>& value,
+                            const std::string& help) {
+    parser_.app.add_option_function<std::string>(
+        name, [&value](const std::string& text) { value = text; }, help);
+}
+
+void command_line::add_required(const std::string& name, std::string& value,
+                                const std::string& help) {
+    parser_.app.add_option(name, value, help)->required();
+}
+
+void command_line::parse(const std::string& description) {
+    parser_.app.description(description)->parse(parser_.argc, parser_.argv);
+}
+
+void flush_output() {
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+}
+
+} // namespace example

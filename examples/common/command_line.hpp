@@ -1,0 +1,40 @@
+// An example's arguments, and how it ends.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace example {
+
+/// Has `--backend` and `--help`, and what an example adds. A name without dashes is positional.
+/// Each variable holds its default until `parse` fills it.
+class command_line {
+public:
+    /// Calls `body` and returns the exit status. An exception becomes one line on stderr.
+    static int run(int argc, char** argv, void (*body)(command_line&));
+
+    void add_number(const std::string& name, std::uint64_t& value, std::uint64_t limit,
+                    const std::string& help);
+    void add_text(const std::string& name, std::optional<std::string>& value,
+                  const std::string& help);
+    void add_required(const std::string& name, std::string& value, const std::string& help);
+
+    /// Does not return if the arguments are wrong, or ask for help.
+    void parse(const std::string& description);
+
+    /// The name of the system that `--backend` asks for.
+    const std::optional<std::string>& backend() const { return backend_; }
+
+private:
+    struct parser;
+    explicit command_line(parser& arguments) : parser_(arguments) {}
+
+    parser& parser_;
+    std::optional<std::string> backend_;
+};
+
+/// Throws if anything written to `std::cout` has failed to arrive.
+void flush_output();
+
+} // namespace example

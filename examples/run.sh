@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds the examples, and runs them on the best system present.
+set -euo pipefail
+
+usage="usage: $0 [--backend NAME]"
+case "$#:${1-}" in
+0: | 2:--backend | 1:--backend=*) ;;
+1:-h | 1:--help) echo "$usage" && exit ;;
+*) echo "$usage" >&2 && exit 2 ;;
+esac
+backend=("$@")
+
+# shellcheck source=SCRIPTDIR/../cmake/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
+install_packages "${library_packages[@]}" "${example_packages[@]}"
+build "$root/build/examples" -DWEFT_BUILD_EXAMPLES=ON "$(cuda_if_gpu)"
+
+# Shows a command, as it would be typed in the checkout, and runs it.
+show() {
+    printf '\n$ %s\n' "$*"
+    "$@"
+}
+
+cd "$root"
+for example in info collatz fibonacci ccl; do
+    show "build/examples/bin/weft-$example" "${backend[@]}"
+done
+show build/examples/bin/weft-wordcount LICENSE "${backend[@]}"
