@@ -127,9 +127,16 @@ WEFT_AVX2 void overwrite(pack<T>& target, const pack<T>& x) {
 }
 
 template <class T>
+constexpr word_of<T> to_word(T value) {
+    if constexpr (std::same_as<T, bool>)
+        return -static_cast<word_of<T>>(value);
+    else
+        return value; // NOLINT(bugprone-signed-char-misuse): it is a number
+}
+
+template <class T>
 WEFT_AVX2 pack<T> splat(T value) {
-    const auto w =
-        static_cast<word_of<T>>(std::same_as<T, bool> ? -word_of<T>{value != T{}} : value);
+    const word_of<T> w = to_word(value);
     if constexpr (pack<T>::wide)
         return make_pack<T>(vec<T>{w, w, w, w}, vec<T>{w, w, w, w});
     else
@@ -147,10 +154,7 @@ WEFT_AVX2 T lane_of(const pack<T>& x, unsigned k) {
 /// The pack of `f(0)` to `f(7)`, called in that order.
 template <class T, class F>
 WEFT_AVX2 pack<T> generate(F f) {
-    const auto word = [&](unsigned k) {
-        const auto w = static_cast<word_of<T>>(static_cast<T>(f(k)));
-        return std::same_as<T, bool> ? -w : w;
-    };
+    const auto word = [&](unsigned k) { return to_word(static_cast<T>(f(k))); };
     if constexpr (pack<T>::wide) {
         const vec<T> first{word(0), word(1), word(2), word(3)};
         return make_pack<T>(first, vec<T>{word(4), word(5), word(6), word(7)});

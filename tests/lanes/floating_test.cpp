@@ -1,0 +1,125 @@
+// Floating results agree within the ULPs that docs/functors.md states.
+#include "support/conformance.hpp"
+#include "support/data.hpp"
+#include "support/lanes.hpp"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
+namespace test {
+namespace {
+
+WEFT_SUITE(floating_lanes);
+
+struct exact_operations {
+    template <class T, class U, class Emit>
+    WEFT_HD static void evaluate(const U& a, const U& b, const Emit& emit) {
+        emit(a + b);
+        emit(a - b);
+        emit(a * b);
+        emit(a / b);
+        emit(-a);
+        emit((a < b) + 2 * (a <= b) + 4 * (a > b) + 8 * (a >= b) + 16 * (a == b) + 32 * (a != b) +
+             64 * !a);
+        emit(weft::isnan(a) + 2 * weft::isinf(a) + 4 * weft::isfinite(a));
+        emit(weft::min(a, b));
+        emit(weft::max(a, b));
+        emit(weft::abs(a));
+        emit(weft::copysign(T{2}, b));
+        emit(weft::floor(a));
+        emit(weft::ceil(a));
+        emit(weft::trunc(a));
+        emit(weft::round(a));
+        emit(weft::sqrt(a));
+        emit(weft::fma(a, b, a));
+        emit(weft::cast<float>(a));
+        emit(weft::cast<double>(a));
+
+        // Each conversion, on the values that it can hold.
+        emit(weft::cast<i8>(weft::select(weft::abs(a) < 128, a, 0)));
+        emit(weft::cast<i32>(weft::select(weft::abs(a) < 0x1p31F, a, 0)));
+        emit(weft::cast<u32>(weft::select(a > -1 && a < 0x1p32F, a, 0)));
+        emit(weft::cast<i64>(weft::select(weft::abs(a) < 0x1p63F, a, 0)));
+        emit(weft::cast<u64>(weft::select(a > -1 && a < 0x1p64F, a, 0)));
+    }
+};
+
+struct transcendental_functions {
+    template <class T, class U, class Emit>
+    WEFT_HD static void evaluate(const U& a, const U& b, const Emit& emit) {
+        emit(weft::exp(a));
+        emit(weft::exp2(a));
+        emit(weft::log(a));
+        emit(weft::log2(a));
+        emit(weft::log10(a));
+        emit(weft::pow(a, b));
+        emit(weft::sin(a));
+        emit(weft::cos(a));
+        emit(weft::tan(a));
+        emit(weft::asin(a));
+        emit(weft::acos(a));
+        emit(weft::atan(a));
+        emit(weft::atan2(a, b));
+        emit(weft::sinh(a));
+        emit(weft::cosh(a));
+        emit(weft::tanh(a));
+    }
+};
+
+template <class T>
+std::vector<T> real_operands() {
+    using limits = std::numeric_limits<T>;
+    std::vector<T> values{0,
+                          1,
+                          0.5,
+                          1.5,
+                          2.5,
+                          std::nextafter(T{0.5}, T{0}),
+                          std::nextafter(T{1}, T{2}),
+                          88.5,
+                          100,
+                          127.5,
+                          149.5,
+                          3e9,
+                          1e19,
+                          limits::denorm_min(),
+                          limits::min(),
+                          limits::max(),
+                          limits::infinity(),
+                          limits::quiet_NaN()};
+    for (const T value : random_below<T>(30, 1 << 24, 1))
+        values.push_back(std::ldexp(value, -17 - static_cast<int>(values.size() % 10)));
+    for (const T value : random_bits<T>(10, 2))
+        values.push_back(value);
+    for (std::size_t i = values.size(); i-- > 0;)
+        values.push_back(-values[i]);
+    return values;
+}
+
+template <class System, class Table, class T>
+void expect_within(u64 ulps) {
+    using bits = std::conditional_t<sizeof(T) == 4, u32, u64>;
+    compare_with_scalars<System, Table, T>(
+        real_operands<T>(), [=](T actual, T expected, std::size_t) {
+            if (std::isnan(actual) || std::isnan(expected))
+                return std::isnan(actual) && std::isnan(expected);
+            const auto a = std::bit_cast<bits>(actual), b = std::bit_cast<bits>(expected);
+            return (a < b ? b - a : a - b) <= ulps;
+        });
+}
+
+TYPED_TEST(floating_lanes, basic_operations_are_exact) {
+    expect_within<TypeParam, exact_operations, float>(0);
+    expect_within<TypeParam, exact_operations, double>(0);
+}
+
+TYPED_TEST(floating_lanes, transcendental_functions_are_within_four_ulps) {
+    expect_within<TypeParam, transcendental_functions, float>(4);
+    expect_within<TypeParam, transcendental_functions, double>(4);
+}
+
+} // namespace
+} // namespace test

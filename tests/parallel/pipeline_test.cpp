@@ -1,0 +1,95 @@
+// The primitives together: at many sizes, from many threads, and past 32 bits.
+#include "support/conformance.hpp"
+#include "support/data.hpp"
+#include "support/functors.hpp"
+#include "support/serial.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <random>
+#include <thread>
+#include <vector>
+
+namespace test {
+namespace {
+
+WEFT_SUITE(pipeline);
+WEFT_SUITE(huge);
+
+/// Keeps the odd elements, sorts them, counts each, and scans the counts.
+template <class System>
+void expect_serial_pipeline(const std::vector<u32>& in) {
+    using par = weft::parallel<System>;
+    std::vector<u32> kept = serial::copy_if(in, is_odd{});
+    std::sort(kept.begin(), kept.end());
+    const auto [keys, counts] =
+        serial::reduce_by_key(kept, std::vector<u32>(kept.size(), 1), std::plus<>{});
+
+    const weft::allocation<System, u32> input(in);
+    weft::allocation<System, u32> odd(in.size()), distinct(in.size()), lengths(in.size());
+    odd.resize(par::copy_if(input.begin(), in.size(), odd.begin(), is_odd{}));
+    par::sort(odd);
+    distinct.resize(
+        par::run_length_encode(odd.begin(), odd.size(), distinct.begin(), lengths.begin()));
+    lengths.resize(distinct.size());
+    par::inclusive_scan(lengths.begin(), lengths.size(), lengths.begin(), std::plus<>{});
+    par::check_errors();
+
+    EXPECT_TRUE(same(weft::to_vector(distinct), keys)) << in.size() << " elements";
+    EXPECT_TRUE(same(weft::to_vector(lengths), serial::inclusive_scan<u32>(counts, std::plus<>{})));
+    EXPECT_EQ(par::sum(input.begin(), in.size()), std::accumulate(in.begin(), in.end(), 0u));
+}
+
+TYPED_TEST(pipeline, matches_serial_for_seeded_sizes_and_distributions) {
+    std::mt19937_64 random(2024);
+    for (int trial = 0; trial < 200; ++trial) {
+        const std::size_t n = random() % (u64{2} << random() % 19);
+        const u64 limit = u64{2} << random() % 32;
+        expect_serial_pipeline<TypeParam>(random_below<u32>(n, limit, random()));
+    }
+}
+
+// A GPU's tile is some multiple of a warp, which only its library knows. Distinct odd keys carry
+// the size through every step.
+TYPED_TEST(pipeline, matches_serial_around_every_possible_tile_size) {
+    const std::size_t step = weft::host_system<TypeParam> ? 1024 : 32;
+    for (std::size_t tile = step; tile <= 16384; tile += step)
+        for (const std::size_t n : {tile - 1, tile, tile + 1, 2 * tile + 1}) {
+            std::vector<u32> in(n);
+            for (u32 i = 0; i < n; ++i)
+                in[i] = (2 * i + 1) * 2654435761u;
+            expect_serial_pipeline<TypeParam>(in);
+        }
+}
+
+TYPED_TEST(pipeline, runs_from_several_host_threads_at_once) {
+    std::vector<std::thread> threads;
+    threads.reserve(6);
+    for (u64 seed = 0; seed < 6; ++seed)
+        threads.emplace_back([seed] {
+            for (u64 round = 0; round < 5; ++round)
+                expect_serial_pipeline<TypeParam>(
+                    random_below<u32>(100'000 + 30'011 * round, 50'000, seed));
+        });
+    for (std::thread& thread : threads)
+        thread.join();
+}
+
+TYPED_TEST(huge, counts_past_32_bits) {
+    using par = weft::parallel<TypeParam>;
+    constexpr std::size_t n = (std::size_t{1} << 32) + 5;
+    if (par::capabilities().free_memory_bytes < 3 * n)
+        GTEST_SKIP() << "needs 12 GiB of free memory";
+
+    weft::allocation<TypeParam, u8> in(n), out(n), key(1);
+    weft::allocation<TypeParam, u64> length(1);
+    par::fill(in.begin(), n, 7);
+    EXPECT_EQ(par::copy_if(in.begin(), n, out.begin(), is_odd{}), n);
+    EXPECT_EQ(par::run_length_encode(out.begin(), n, key.begin(), length.begin()), 1u);
+    EXPECT_EQ(weft::to_vector(key)[0], 7);
+    EXPECT_EQ(weft::to_vector(length)[0], n);
+}
+
+} // namespace
+} // namespace test

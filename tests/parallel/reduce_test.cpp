@@ -1,0 +1,85 @@
+#include "support/conformance.hpp"
+#include "support/data.hpp"
+#include "support/functors.hpp"
+
+#include <bit>
+#include <functional>
+#include <numeric>
+#include <type_traits>
+#include <vector>
+
+namespace test {
+namespace {
+
+WEFT_SUITE(reduce);
+
+template <class System, class T, class Op>
+void expect_serial_fold(const std::vector<T>& in, T init, Op op) {
+    fenced<System, T> input(in);
+    EXPECT_EQ(weft::parallel<System>::reduce(input.begin(), in.size(), init, op),
+              std::accumulate(in.begin(), in.end(), init, op))
+        << in.size() << " elements";
+}
+
+TYPED_TEST(reduce, matches_serial_at_every_edge_and_width) {
+    for (const std::size_t n : edge_sizes()) {
+        expect_serial_fold<TypeParam>(random_bits<u8>(n, n), u8{3}, std::bit_xor<u8>{});
+        expect_serial_fold<TypeParam>(random_bits<i16>(n, n), i16{20000}, weft::minimum{});
+        expect_serial_fold<TypeParam>(random_bits<u64>(n, n), u64{3}, std::plus<>{});
+        expect_serial_fold<TypeParam>(random_below<float>(n, 1 << 20, n), 0.5F, weft::maximum{});
+    }
+}
+
+TYPED_TEST(reduce, keeps_operands_in_order) {
+    for (const std::size_t n : edge_sizes()) {
+        expect_serial_fold<TypeParam>(compose<u32>::maps(n, n), 0x30005u, compose<u32>{});
+        expect_serial_fold<TypeParam>(compose<u64>::maps(n, n), u64{0x300000005}, compose<u64>{});
+    }
+}
+
+TYPED_TEST(reduce, shows_the_operator_only_neighbours) {
+    weft::allocation<TypeParam, u32> complaints{0};
+    for (const std::size_t n : edge_sizes()) {
+        const weft::allocation<TypeParam, u64> values(unit_intervals(n + 1));
+        EXPECT_EQ(weft::parallel<TypeParam>::reduce(values.begin() + 1, n, interval(1, 2),
+                                                    join_intervals<TypeParam>{complaints}),
+                  interval(1, n + 2));
+    }
+    EXPECT_EQ(weft::to_vector(complaints)[0], 0u);
+}
+
+TYPED_TEST(reduce, widens_through_init_but_is_not_narrowed_by_it) {
+    using par = weft::parallel<TypeParam>;
+    const weft::allocation<TypeParam, u8> bytes(1000, 200);
+    EXPECT_EQ(par::reduce(bytes.begin(), 1000, u64{0}, std::plus<>{}), 200'000u);
+    const weft::allocation<TypeParam, u64> large(100, u64{1} << 40);
+    EXPECT_EQ(par::reduce(large.begin(), 100, 0, std::plus<>{}), u64{100} << 40);
+    const weft::allocation<TypeParam, float> halves(101, 0.5F);
+    EXPECT_EQ(par::reduce(halves.begin(), 101, 0, std::plus<>{}), 50.5F);
+}
+
+TYPED_TEST(reduce, sum_has_the_element_type) {
+    using par = weft::parallel<TypeParam>;
+    const weft::allocation<TypeParam, u8> bytes(300, 1);
+    weft::allocation<TypeParam, u8> scratch;
+    static_assert(std::is_same_v<decltype(par::sum(bytes.begin(), 0)), u8>);
+    EXPECT_EQ(par::sum(bytes.begin(), 300), 44);
+    EXPECT_EQ(par::sum(bytes.begin(), 300, scratch), 44);
+    EXPECT_EQ(par::sum(bytes.begin(), 0), 0);
+}
+
+TYPED_TEST(reduce, sum_of_floats_has_the_same_bits_every_time) {
+    std::vector<float> in = random_below<float>(1'000'000, 1 << 24, 4);
+    for (float& x : in)
+        x = x / 3 - 2e6F;
+    const weft::allocation<TypeParam, float> values(in);
+    const float first = weft::parallel<TypeParam>::sum(values.begin(), in.size());
+    const double exact = std::accumulate(in.begin(), in.end(), 0.0);
+    EXPECT_NEAR(first, exact, exact * 1e-5);
+    for (int run = 0; run < 20; ++run)
+        EXPECT_EQ(std::bit_cast<u32>(weft::parallel<TypeParam>::sum(values.begin(), in.size())),
+                  std::bit_cast<u32>(first));
+}
+
+} // namespace
+} // namespace test

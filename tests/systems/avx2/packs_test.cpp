@@ -1,0 +1,84 @@
+// avx2 really calls lanewise functors with packs.
+#include "support/conformance.hpp"
+#include "support/data.hpp"
+
+#include <atomic>
+#include <stdexcept>
+#include <type_traits>
+#include <vector>
+
+namespace test {
+namespace {
+
+using par = weft::parallel<weft::avx2>;
+class packs : public on_system<weft::avx2> {};
+
+/// Returns its last argument, and counts the calls on scalars and on packs.
+struct spy {
+    using is_lanewise = void;
+    std::atomic<std::size_t>*scalar_calls, *pack_calls;
+
+    template <class U, class... Rest>
+    U operator()(const U& x, const Rest&...) const {
+        ++*(std::is_arithmetic_v<U> ? scalar_calls : pack_calls);
+        return x;
+    }
+};
+
+TEST_F(packs, carry_nearly_all_calls_of_every_primitive) {
+    std::atomic<std::size_t> scalar_calls{0}, pack_calls{0};
+    const spy f{&scalar_calls, &pack_calls};
+    const auto mostly_packs = [&] {
+        return pack_calls.exchange(0) >= many / 16 && scalar_calls.exchange(0) < many / 100;
+    };
+    std::vector<u32> in = random_runs<u32>(many, 8, 1), a(many), b(many);
+
+    par::for_each(in, f);
+    EXPECT_TRUE(mostly_packs());
+    par::transform(in.begin(), many, a.begin(), f);
+    EXPECT_TRUE(mostly_packs());
+    par::reduce(in.begin(), many, 0u, f);
+    EXPECT_TRUE(mostly_packs());
+    par::inclusive_scan(in.begin(), many, a.begin(), f);
+    EXPECT_TRUE(mostly_packs());
+    par::copy_if(in.begin(), many, a.begin(), f);
+    EXPECT_TRUE(mostly_packs());
+    par::reduce_by_key(in.begin(), in.end(), in.begin(), a.begin(), b.begin(), f);
+    EXPECT_TRUE(mostly_packs());
+    par::sum(weft::transform_iterator(in.begin(), f), many);
+    EXPECT_TRUE(mostly_packs());
+}
+
+TEST_F(packs, reach_a_lambda_that_is_declared_lanewise) {
+    std::vector<u8> is_scalar(1001);
+    par::transform(weft::counting_iterator(0), 1001, is_scalar.begin(),
+                   weft::lanewise([](auto i) { return std::is_arithmetic_v<decltype(i)>; }));
+    std::vector<u8> expected(1001, 0);
+    expected.back() = 1;
+    EXPECT_EQ(is_scalar, expected);
+}
+
+TEST_F(packs, a_throw_inside_a_branch_leaves_no_lanes_masked) {
+    const auto scope = weft::context<weft::avx2>(1).make_current();
+    std::vector<u32> count(1);
+    const weft::pointer<weft::avx2, u32> counter(count);
+    EXPECT_THROW(par::for_each(8, weft::lanewise([](auto i) {
+                                   weft::if_(i > 2, [] { throw std::domain_error(""); });
+                               })),
+                 std::domain_error);
+    par::for_each(21, weft::lanewise([=](auto) { weft::atomic_add(counter, 0, 1); }));
+    EXPECT_EQ(count[0], 21u);
+}
+
+TEST_F(packs, an_atomics_result_is_not_squeezed_into_a_scalar) {
+    std::vector<u32> count(1);
+    const weft::pointer<weft::avx2, u32> counter(count);
+    EXPECT_TRUE(throws<weft::invalid_argument>("weft::lane<T, U>", [&] {
+        par::for_each(8, weft::lanewise([=](auto) {
+                          [[maybe_unused]] const u32 slot = weft::atomic_add(counter, 0, 1);
+                      }));
+    }));
+}
+
+} // namespace
+} // namespace test

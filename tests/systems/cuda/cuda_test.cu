@@ -1,0 +1,161 @@
+// What only cuda has: devices, streams, launch shapes, Thrust's iterators and device code.
+#include "support/conformance.hpp"
+#include "support/data.hpp"
+#include "support/functors.hpp"
+#include "support/serial.hpp"
+
+#include <thrust/device_vector.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/reverse_iterator.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <functional>
+#include <numeric>
+#include <string>
+#include <vector>
+
+namespace test {
+
+using par = weft::parallel<weft::cuda>;
+using context = weft::context<weft::cuda>;
+class cuda_system : public on_system<weft::cuda> {};
+
+static_assert(weft::iterator_on<thrust::device_vector<int>::iterator, weft::cuda>);
+static_assert(!weft::iterator_on<thrust::device_vector<int>::iterator, weft::cpu>);
+static_assert(weft::iterator_on<thrust::counting_iterator<int>, weft::cpu>);
+static_assert(!weft::iterator_on<int*, weft::cuda>);
+
+TEST_F(cuda_system, takes_thrusts_iterators) {
+    const std::vector<u32> in = compose<u32>::maps(many, 1);
+    thrust::device_vector<u32> data(in.rbegin(), in.rend()), out(many);
+    const auto download = [&] {
+        return weft::to_vector(weft::pointer<weft::cuda, u32>(out.data().get(), out.size()));
+    };
+
+    par::inclusive_scan(data.rbegin(), many, out.begin(), compose<u32>{});
+    EXPECT_TRUE(same(download(), serial::inclusive_scan<u32>(in, compose<u32>{})));
+    out.resize(par::copy_if(data.rbegin(), many, out.begin(), is_odd{}));
+    EXPECT_TRUE(same(download(), serial::copy_if(in, is_odd{})));
+    EXPECT_EQ(par::sum(data.begin(), many), std::accumulate(in.begin(), in.end(), 0u));
+    EXPECT_EQ(par::run_length_encode(thrust::counting_iterator<u32>(0), 5, out.begin(),
+                                     thrust::make_discard_iterator()),
+              5u);
+    EXPECT_EQ(download()[4], 4u);
+}
+
+std::vector<u32> grid_seen(weft::launch shape) {
+    weft::allocation<weft::cuda, u32> seen(2);
+    par::for_each(
+        1,
+        [out = seen.view()] __device__(int) {
+            out[0] = gridDim.x;
+            out[1] = blockDim.x;
+        },
+        shape);
+    return weft::to_vector(seen);
+}
+
+TEST_F(cuda_system, launches_a_device_lambda_in_the_shape_asked_for) {
+    EXPECT_EQ(grid_seen({5, 96}), (std::vector<u32>{5, 96}));
+    EXPECT_TRUE(throws<weft::invalid_argument>("at most 1024", [] { grid_seen({1, 2048}); }));
+    EXPECT_EQ(grid_seen({1, 1}), (std::vector<u32>{1, 1}));
+}
+
+u32 sum_of_even_squares(u32 n) {
+    weft::allocation<weft::cuda, u32> squares(n), even(n);
+    par::transform(weft::counting_iterator(0u), n, squares.begin(),
+                   [] __device__(u32 x) { return x * x; });
+    const std::size_t kept =
+        par::copy_if(squares.begin(), n, even.begin(), [] __device__(u32 x) { return x % 2 == 0; });
+    return par::reduce(even.begin(), kept, 0u, [] __device__(u32 a, u32 b) { return a + b; });
+}
+
+TEST_F(cuda_system, takes_device_lambdas_as_functions_predicates_and_operators) {
+    EXPECT_EQ(sum_of_even_squares(7), 4u + 16 + 36);
+}
+
+struct wide_total {
+    u32 parts[37];
+
+    WEFT_HD friend wide_total operator+(wide_total a, const wide_total& b) {
+        for (int k = 0; k < 37; ++k)
+            a.parts[k] += b.parts[k];
+        return a;
+    }
+};
+
+TEST_F(cuda_system, scans_a_large_struct) {
+    const std::vector<wide_total> in = random_bits<wide_total>(20'001, 1);
+    fenced<weft::cuda, wide_total> data(in);
+    par::inclusive_scan(data.begin(), in.size(), data.begin(), std::plus<>{});
+    EXPECT_TRUE(data.holds(serial::inclusive_scan<wide_total>(in, std::plus<>{})));
+}
+
+TEST_F(cuda_system, queues_on_the_users_stream_without_waiting) {
+    cudaStream_t stream = nullptr;
+    ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+    {
+        const context own(context::current().native().device(), stream);
+        const auto scope = own.make_current();
+        EXPECT_EQ(own.native().stream(), stream);
+        weft::allocation<weft::cuda, u32> values(many);
+        const auto work = [&](u32 value) {
+            par::fill(values.begin(), many, value);
+            par::inclusive_scan(values.begin(), many, values.begin(), std::plus<>{});
+        };
+        work(1); // loading a kernel may wait
+
+        // While this gate blocks the stream, a call that waited would never return.
+        std::atomic<bool> open{false};
+        const auto gate = [](void* flag) { static_cast<std::atomic<bool>*>(flag)->wait(false); };
+        ASSERT_EQ(cudaLaunchHostFunc(stream, gate, &open), cudaSuccess);
+        work(2);
+        par::check_errors();
+        u32 last = 0;
+        EXPECT_EQ(cudaMemcpy(&last, values.data() + many - 1, sizeof last, cudaMemcpyDeviceToHost),
+                  cudaSuccess);
+        EXPECT_NE(last, 2 * many);
+        open = true;
+        open.notify_all();
+        EXPECT_EQ(weft::to_vector(values).back(), 2 * many);
+    }
+    EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+}
+
+TEST_F(cuda_system, a_context_on_a_device_has_a_stream_of_its_own) {
+    const context own(0);
+    const auto scope = own.make_current();
+    EXPECT_NE(own.native().stream(), cudaStreamLegacy);
+    EXPECT_EQ(par::sum(weft::counting_iterator(0u), 100), 4950u);
+    EXPECT_TRUE(throws<weft::unavailable>("no device \"99\", only 0 (", [] { context(99); }));
+}
+
+TEST_F(cuda_system, free_memory_follows_allocations) {
+    const std::uint64_t before = par::capabilities().free_memory_bytes;
+    const weft::allocation<weft::cuda, u8> gigabyte(std::size_t{1} << 30);
+    EXPECT_LE(par::capabilities().free_memory_bytes, before - (std::size_t{1} << 29));
+}
+
+TEST_F(cuda_system, recovers_when_the_device_is_full) {
+    const std::size_t total = par::capabilities().global_memory_bytes;
+    EXPECT_TRUE(throws<weft::out_of_memory>(
+        std::to_string(total), [&] { const weft::allocation<weft::cuda, u8> all(total); }));
+    EXPECT_EQ(par::sum(weft::counting_iterator(0u), 100), 4950u);
+}
+
+/// Ends the process, because a fault ruins its CUDA context.
+[[noreturn]] void exit_with_fault_report() {
+    par::fill(weft::pointer<weft::cuda, u32>(nullptr, 10).begin(), 10, 1u);
+    const bool reported = throws<weft::device_error>("illegal", par::synchronize) &&
+                          throws<weft::device_error>("illegal", par::check_errors);
+    std::_Exit(reported ? 0 : 1);
+}
+
+TEST_F(cuda_system, reports_a_faulting_kernel) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(exit_with_fault_report(), ::testing::ExitedWithCode(0), "");
+}
+
+} // namespace test
