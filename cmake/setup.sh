@@ -4,6 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 library_packages=(g++ cmake ninja-build libtbb-dev)
 example_packages=(libcli11-dev libpng-dev libutf8proc-dev)
+test_packages=(git libgtest-dev libgmock-dev qemu-user)
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 # Installs those of the given Debian packages that are missing. Elsewhere it can only name them.
 install_packages() {
@@ -53,5 +55,5 @@ configure() {
 # build DIRECTORY [CMAKE ARGUMENT...]
 build() {
     configure "$@"
-    cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}"
+    cmake --build "$1" --parallel "$jobs"
 }

@@ -1,0 +1,35 @@
+# What must compile, and what must not.
+set(check_syntax ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+    "-I$<JOIN:$<TARGET_PROPERTY:TBB::tbb,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>")
+
+# Every header compiles alone.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
+     ${PROJECT_SOURCE_DIR}/include/*.hpp)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    list(FILTER headers EXCLUDE REGEX /avx2/)
+endif()
+foreach(header IN LISTS headers)
+    set(alone ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+    file(CONFIGURE OUTPUT ${alone} CONTENT "#include <${header}>\n")
+    if(NOT header MATCHES /cuda/)
+        add_test(NAME header:${header} COMMAND ${check_syntax} ${alone} COMMAND_EXPAND_LISTS)
+    elseif(WEFT_ENABLE_CUDA)
+        add_test(NAME header:${header}
+                 COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --expt-relaxed-constexpr -DWEFT_WITH_CUDA
+                         -I${PROJECT_SOURCE_DIR}/include -x cu -ptx ${alone} -o ${alone}.ptx)
+    endif()
+endforeach()
+
+# A mistake in mistakes.cpp fails with a message that says what to write.
+function(weft_expect_error mistake message)
+    add_test(NAME mistake:${mistake} COMMAND_EXPAND_LISTS
+             COMMAND ${check_syntax} -D${mistake} ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp)
+    set_tests_properties(mistake:${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${message}")
+endfunction()
+
+weft_expect_error(MIXED_SYSTEMS "no matching function for call to [^\n]*sort")
+weft_expect_error(CUDA_WITHOUT_NVCC "compile the file with nvcc")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    weft_expect_error(PLAIN_IF "write weft::if_")
+    weft_expect_error(SCALAR_VARIABLE "declare it as U")
+endif()

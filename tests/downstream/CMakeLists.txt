@@ -1,0 +1,12 @@
+# Builds the project in consumer/ outside the checkout, in each of the ways that people use weft.
+set(ways include find_package fetch_content)
+if(WEFT_ENABLE_CUDA)
+    list(APPEND ways cuda_component)
+endif()
+
+foreach(way IN LISTS ways)
+    add_test(NAME downstream:${way}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${way} ${PROJECT_BINARY_DIR})
+    set_tests_properties(downstream:${way} PROPERTIES ENVIRONMENT
+        "CXX=${CMAKE_CXX_COMPILER};CUDACXX=${CMAKE_CUDA_COMPILER};EXAMPLES=$<BOOL:${WEFT_BUILD_EXAMPLES}>")
+endforeach()

@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+add_executable(consumer main.cpp count_distinct.cpp)
+
+if(WEFT_URL)
+    include(FetchContent)
+    FetchContent_Declare(weft GIT_REPOSITORY ${WEFT_URL} GIT_TAG main)
+    FetchContent_MakeAvailable(weft)
+    target_link_libraries(consumer PRIVATE weft::weft)
+elseif(WITH_CUDA)
+    # One file sees cuda and the other does not, and both use weft::backend.
+    enable_language(CUDA)
+    find_package(weft 0.1 REQUIRED COMPONENTS cuda)
+    set_source_files_properties(count_distinct.cpp PROPERTIES LANGUAGE CUDA)
+    target_link_libraries(consumer PRIVATE weft::cuda)
+else()
+    find_package(weft 0.1 REQUIRED)
+    target_link_libraries(consumer PRIVATE weft::weft)
+endif()
