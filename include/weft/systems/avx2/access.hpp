@@ -153,15 +153,6 @@ WEFT_AVX2 void write_lanes(const It& it, std::size_t i, const Lanes& x,
     pack_access<It>::write(it, i, x, mode);
 }
 
-/// Starts loading element `i`, which may lie past the end, into L2.
-template <class It>
-WEFT_AVX2 void prefetch(const It& it, std::size_t i) {
-    if constexpr (std::is_pointer_v<It>) {
-        const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(it) + i * sizeof(*it);
-        __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2); // NOLINT(*-int-to-ptr)
-    }
-}
-
 template <class Acc, class It>
 WEFT_AVX2 pack<Acc> read_pack(const It& it, std::size_t i) {
     return pack_of<Acc>(read_lanes(it, i));

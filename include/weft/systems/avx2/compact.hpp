@@ -25,12 +25,16 @@ inline unsigned marks_of_pack(const mark_word* marks, std::size_t i) {
 
 /// Marks whole words' worth of elements.
 template <class Pred, class In>
-WEFT_AVX2_KERNEL std::size_t mark_packs(In first, std::size_t n, Pred pred, mark_word* marks) {
+WEFT_AVX2_KERNEL std::size_t mark_packs(In first, std::size_t n, Pred pred, mark_word* marks,
+                                        lookahead ahead) {
     const lane_scope scope;
     std::size_t count = 0;
     for (std::size_t base = 0; base < n; base += mark_bits) {
+
         mark_word word = 0;
         for (std::size_t k = 0; k < mark_bits; k += pack_width) {
+
+            ahead.fetch(base + k);
             auto lanes = read_lanes(first, base + k);
             word |= mark_word{bits_of(pack_of<bool>(call_packed(pred, lanes)))} << k;
         }
@@ -41,10 +45,11 @@ WEFT_AVX2_KERNEL std::size_t mark_packs(In first, std::size_t n, Pred pred, mark
 }
 
 template <class Pred, class In>
-WEFT_AVX2 std::size_t mark_tile(on<avx2>, In first, std::size_t n, Pred pred, mark_word* marks) {
+WEFT_AVX2 std::size_t mark_tile(on<avx2>, In first, std::size_t n, Pred pred, mark_word* marks,
+                                lookahead ahead = {}) {
     std::size_t done = 0, count = 0;
     if constexpr (runs_on_packs<Pred, In>)
-        count = mark_packs<Pred>(first, done = n - n % mark_bits, pred, marks);
+        count = mark_packs<Pred>(first, done = n - n % mark_bits, pred, marks, ahead);
     return count + mark_tile<Pred>(on<cpu>{}, advanced(first, done), n - done, pred,
                                    marks + done / mark_bits);
 }
@@ -104,7 +109,7 @@ WEFT_AVX2_KERNEL void compact_packs(In first, std::size_t n, const mark_word* ma
     const std::size_t whole = whole_packs(n);
     std::size_t count = 0, i = 0;
     for (; i < whole; i += pack_width) {
-        prefetch(first, i + bus.next_tile);
+        bus.ahead.fetch(i);
         count = kept.append(count, read_pack<value>(first, i), marks_of_pack(marks, i));
     }
     for (; i < n; ++i)

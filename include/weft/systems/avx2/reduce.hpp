@@ -34,7 +34,14 @@ template <class Acc, class In, class Op>
 WEFT_AVX2_KERNEL spilled<Acc> reduce_packs(In first, std::size_t n, Op& op) {
     const lane_scope scope;
     pack<Acc> totals = fold_step<Acc>(first, 0, op);
-    for (std::size_t i = reduce_step; i < n; i += reduce_step)
+    constexpr std::size_t streams = commutes<Op, Acc> ? host_tuning::reduce_streams : 1;
+    const std::size_t stride = (n / reduce_step - 1) / streams * reduce_step;
+
+    for (std::size_t i = reduce_step; i <= stride; i += reduce_step)
+        for (std::size_t stream = 0; stream < streams; ++stream)
+            overwrite(totals,
+                      fold_pair(op, totals, fold_step<Acc>(first, i + stream * stride, op)));
+    for (std::size_t i = reduce_step + streams * stride; i < n; i += reduce_step)
         overwrite(totals, fold_pair(op, totals, fold_step<Acc>(first, i, op)));
     return spilled(totals);
 }

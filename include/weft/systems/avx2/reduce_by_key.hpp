@@ -26,7 +26,7 @@ WEFT_AVX2_KERNEL std::size_t reduce_run_packs(In values, std::size_t n, const ma
     unsigned just_ended = open ? 0 : 1;
     pack<Acc> carry = open ? splat(*open) : read_pack<Acc>(values, 0);
     for (std::size_t i = 0; i < n; i += pack_width) {
-        prefetch(values, i + bus.next_tile);
+        bus.ahead.fetch(i);
         const unsigned tails = marks_of_pack(ends, i);
         count = kept.append(
             count, scan_pack(read_pack<Acc>(values, i), tails << 1 | just_ended, carry, op), tails);
@@ -53,13 +53,14 @@ WEFT_AVX2_KERNEL std::size_t reduce_run_packs(In values, std::size_t n, const ma
         pack<Acc> totals =
             combine_packs(op, carry, scan_pack(read_pack<Acc>(values, 0), 0, step, op));
         for (std::size_t i = 0; i < n; i += pack_width) {
+            bus.ahead.fetch(i);
             count = kept.append(count, totals, marks_of_pack(ends, i));
             overwrite(totals, combine_packs(op, totals, step));
             overwrite(carry, combine_packs(op, carry, step));
         }
     } else {
         for (std::size_t i = 0; i < n; i += pack_width) {
-            prefetch(values, i + bus.next_tile);
+            bus.ahead.fetch(i);
             count = kept.append(count, scan_pack(read_pack<Acc>(values, i), 0, carry, op),
                                 marks_of_pack(ends, i));
         }

@@ -48,7 +48,7 @@ WEFT_AVX2_KERNEL Acc scan_packs(In first, std::size_t n, Out out, Acc before, Op
     const stores mode = stores_at(out, bus.mode);
     pack<Acc> carry = splat(before);
     for (std::size_t i = 0; i < n; i += pack_width) {
-        prefetch(first, i + bus.next_tile);
+        bus.ahead.fetch(i);
         const pack<Acc> incoming = recast<Acc>(carry);
         const pack<Acc> scanned = scan_pack(read_pack<Acc>(first, i), 0, carry, op);
         if constexpr (Exclusive) {

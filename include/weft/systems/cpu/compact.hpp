@@ -14,7 +14,7 @@ namespace weft::detail {
 /// Marks the elements that satisfy `pred`, and returns how many do. No branch depends on the data.
 template <class Pred, class In>
 WEFT_SCALAR_KERNEL std::size_t mark_tile(on<cpu>, In first, std::size_t n, Pred pred,
-                                         mark_word* marks) {
+                                         mark_word* marks, lookahead = {}) {
     std::size_t count = 0;
     for (std::size_t base = 0; base < n; base += mark_bits) {
         mark_word word = 0;

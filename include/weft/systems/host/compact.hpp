@@ -25,15 +25,17 @@ struct compaction_pass {
     stores mode;
 
     summary summarise(tile part, notes& kept) const {
-        return mark_tile<kernel_copy<Pred>>(on<System>{}, advanced(tested, part.offset), part.size,
-                                            pred, kept.words);
+        return mark_tile<kernel_copy<Pred>>(
+            on<System>{}, advanced(tested, part.offset), part.size, pred, kept.words,
+            {first, part.offset, part.size, host_tuning::early_eighths, 8});
     }
 
     static summary fold(summary a, summary b) { return a + b; }
 
-    void emit(tile part, const notes& kept, summary before, std::size_t next_tile) const {
+    void emit(tile part, const notes& kept, summary before, std::size_t next) const {
         compact_tile(on<System>{}, advanced(first, part.offset), part.size, kept.words,
-                     advanced(out, before), {mode, next_tile});
+                     advanced(out, before),
+                     {mode, {first, next, part.size, 0, host_tuning::early_eighths}});
     }
 };
 

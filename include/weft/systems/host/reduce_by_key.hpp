@@ -55,7 +55,8 @@ struct run_pass {
     summary summarise(tile part, notes& ends) const {
         const zip_iterator neighbours(advanced(keys, part.offset), advanced(keys, part.offset + 1));
         const std::size_t ended =
-            mark_tile<run_ends>(on<System>{}, neighbours, followed(part), {}, ends.words);
+            mark_tile<run_ends>(on<System>{}, neighbours, followed(part), {}, ends.words,
+                                {keys, part.offset, part.size, host_tuning::early_eighths, 8});
         if (part.end() == n) {
             append_mark(ends.words, followed(part));
             return {ended + 1, {}};
@@ -70,16 +71,21 @@ struct run_pass {
         return {a.ended + b.ended, b.ended > 0 ? b.open : combine_present(op, a.open, b.open)};
     }
 
-    void emit(tile part, const notes& ends, const summary& before, std::size_t next_tile) const {
+    void emit(tile part, const notes& ends, const summary& before, std::size_t next) const {
+        // Where the values are not in memory, their loop takes over half of the keys.
+        constexpr bool stored = std::is_pointer_v<Values>;
+        constexpr unsigned early = host_tuning::early_eighths, split = stored ? early : early / 2;
         if constexpr (!is_discard<OutKeys>) {
             if (part.offset == 0) at(out_keys, 0) = static_cast<value_of<OutKeys>>(at(keys, 0));
             compact_tile(on<System>{}, advanced(keys, part.offset + 1), followed(part), ends.words,
-                         advanced(out_keys, before.ended + 1), {mode, next_tile});
+                         advanced(out_keys, before.ended + 1),
+                         {mode, {keys, next, part.size, 0, split}});
         }
         if constexpr (!is_discard<OutValues>)
             reduce_runs_tile(on<System>{}, advanced(values, part.offset), part.size, ends.words,
                              before.open, advanced(out_values, before.ended), op,
-                             {mode, next_tile});
+                             {mode, stored ? lookahead(values, next, part.size, 0, 8)
+                                           : lookahead(keys, next, part.size, split, early)});
     }
 };
 

@@ -38,7 +38,7 @@ struct scan_pass {
 
     summary fold(const summary& a, const summary& b) const { return combine_present(op, a, b); }
 
-    void emit(tile part, const notes&, const summary& before, std::size_t next_tile) const {
+    void emit(tile part, const notes&, const summary& before, std::size_t next) const {
         // Nothing precedes an inclusive scan, so its first element is its first carry.
         const Acc carry = before ? *before : static_cast<Acc>(at(first, 0));
         if (!before) {
@@ -46,7 +46,8 @@ struct scan_pass {
             part = {1, part.size - 1};
         }
         scan_tile<Exclusive>(on<System>{}, advanced(first, part.offset), part.size,
-                             advanced(out, part.offset), carry, op, {mode, next_tile});
+                             advanced(out, part.offset), carry, op,
+                             {mode, {first, next, part.size, 0, 8}});
     }
 };
 

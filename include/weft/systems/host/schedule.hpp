@@ -9,6 +9,7 @@
 #include <weft/core/systems.hpp>
 #include <weft/core/workspace.hpp>
 #include <weft/systems/host/driver.hpp>
+#include <weft/systems/host/traffic.hpp>
 #include <weft/systems/host/tuning.hpp>
 
 #include <algorithm>
@@ -45,25 +46,6 @@ template <class It>
 decltype(auto) at(const It& it, std::size_t offset) {
     return it[static_cast<std::ptrdiff_t>(offset)];
 }
-
-/// Whether a kernel's stores should stay in the cache, or stream past it if the system can.
-enum class stores : bool { cached, streamed };
-
-/// Streaming pays for a large output, unless it is also the input and so already in the cache.
-template <class In, class Out>
-stores stores_for(const In& in, std::size_t n, const Out& out) {
-    if constexpr (std::is_pointer_v<In> && std::is_pointer_v<Out>) {
-        if (static_cast<const void*>(in) == out) return stores::cached;
-    }
-    return stores{n >= host_tuning::streaming_bytes / sizeof(value_of<Out>)};
-}
-
-/// How a kernel that emits a tile should treat memory. It computes from the cache, so the bus is
-/// free meanwhile to fetch the worker's next tile.
-struct traffic {
-    stores mode;
-    std::size_t next_tile; ///< How many elements ahead it lies; 0 if there is none.
-};
 
 /// A small functor is copied into each kernel, where no store can alias its members.
 template <class F>

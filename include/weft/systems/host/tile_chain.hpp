@@ -76,7 +76,7 @@ private:
 ///     Pass::summary, Pass::notes     what later tiles need to know; what `emit` needs again
 ///     summarise(tile, notes&)        pure, apart from filling in the notes
 ///     fold(before, summary)          associative
-///     emit(tile, notes, before, next_tile)
+///     emit(tile, notes, before, next)    `next` is the offset of the worker's next tile
 template <class System, class Pass>
 typename Pass::summary chain_tiles(tiling tiles, const typename Pass::summary& prefix,
                                    const Pass& pass, workspace<System>& scratch) {
@@ -116,7 +116,7 @@ typename Pass::summary chain_tiles(tiling tiles, const typename Pass::summary& p
             links[k].wait_until_unpinned();
             start = clock::now();
             more = queue.take(next);
-            pass.emit(tiles[k], own, before, more ? (next - k) * tiles.size : 0);
+            pass.emit(tiles[k], own, before, (more ? next : k) * tiles.size);
             if (k + 1 == count) total = pass.fold(before, mine);
         }
     });

@@ -1,4 +1,4 @@
-// The numbers that tune cpu and avx2. Measured on AMD Zen 3 (32 KB L1, 512 KB L2 a core).
+// The numbers that tune cpu and avx2. Measured on AMD Zen 3 and Intel Ice Lake.
 #pragma once
 
 #include <algorithm>
@@ -18,6 +18,14 @@ inline constexpr std::size_t tile_size = std::clamp<std::size_t>(
 
 /// An output of this size would not stay in the cache, so it is written past it.
 inline constexpr std::size_t streaming_bytes = std::size_t{8} << 20;
+
+/// The eighths of the next tile that are prefetched while a tile emits. The rest is prefetched
+/// while the first part is marked.
+inline constexpr unsigned early_eighths = 6;
+
+/// A tile is fetched in this many interleaved streams. On Ice Lake one stream is a fifth slower.
+inline constexpr std::size_t reduce_streams = 8;
+inline constexpr std::size_t prefetch_streams = 4;
 
 /// Allocations of this size ask for huge pages.
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
