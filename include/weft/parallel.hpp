@@ -21,6 +21,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace weft {
 
@@ -49,6 +50,9 @@ public:
     /// Calls `f(element)` for each element, in no order. `f` may change it through `auto&`.
     template <iterator_on<System> In, class F>
     static void for_each(In first, In last, F f, launch shape = {}) {
+        static_assert(!std::same_as<In, std::vector<bool>::iterator>,
+                      "the elements of a std::vector<bool> share words, so threads cannot write "
+                      "them; to read them, pass cbegin() and cend()");
         detail::for_each(system, detail::unwrap(first), distance("for_each", first, last), f,
                          shape);
     }
@@ -90,6 +94,9 @@ public:
     /// Folds the elements onto `init`, in the wider of its type and theirs, which it returns.
     template <iterator_on<System> In, class T, class Op>
     static auto reduce(In first, std::size_t n, const T& init, Op op) {
+        static_assert(std::is_convertible_v<T, detail::wider<detail::value_of<In>, T>>,
+                      "the elements do not convert to the type of init: convert them with a "
+                      "transform_iterator");
         workspace scratch;
         return detail::reduce(system, detail::unwrap(first), n,
                               static_cast<detail::wider<detail::value_of<In>, T>>(init), op,

@@ -48,6 +48,18 @@ struct second_is_odd {
     }
 };
 
+/// Uses its argument as a variable.
+struct sum_is_large {
+    using is_lanewise = void;
+
+    template <class Pair>
+    WEFT_HD auto operator()(Pair pair) const {
+        auto& [a, b] = pair;
+        a += b;
+        return a > 5u;
+    }
+};
+
 /// The first of the pairs with the largest first part.
 struct arg_max {
     using is_lanewise = void;
@@ -103,6 +115,20 @@ TYPED_TEST(iterators, a_zip_is_written_and_compacted_as_one) {
                            second_is_odd{}),
               n / 2);
     EXPECT_TRUE(kept.holds(expected));
+}
+
+TYPED_TEST(iterators, only_for_each_lets_a_functor_write_through_a_zip) {
+    using par = weft::parallel<TypeParam>;
+    weft::allocation<TypeParam, u32> a(101, 1), b(101, 10), out(101);
+    const weft::zip_iterator pairs(a.begin(), b.begin());
+    par::transform(pairs, 101, out.begin(), sum_is_large{});
+    EXPECT_EQ(par::reduce(weft::transform_iterator(pairs, sum_is_large{}), 101, 0u, std::plus<>{}),
+              101u);
+    EXPECT_EQ(par::copy_if(pairs, 101, weft::zip_iterator(out.begin(), weft::discard_iterator{}),
+                           sum_is_large{}),
+              101u);
+    EXPECT_EQ(weft::to_vector(a), std::vector<u32>(101, 1));
+    EXPECT_EQ(weft::to_vector(out), std::vector<u32>(101, 1));
 }
 
 TYPED_TEST(iterators, a_zip_is_reduced_as_a_tuple) {

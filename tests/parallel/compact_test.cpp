@@ -25,8 +25,10 @@ void expect_serial_copy_flagged(std::size_t n, u64 one_in) {
     const std::vector<T> in = random_bits<T>(n, n);
     std::vector<u32> flags = random_below<u32>(n, one_in, n + 1);
     std::vector<T> expected;
-    for (std::size_t i = 0; i < n; ++i)
-        if ((flags[i] = flags[i] == 0 ? 256 : 0) != 0) expected.push_back(in[i]);
+    for (std::size_t i = 0; i < n; ++i) {
+        flags[i] = flags[i] == 0 ? 256 : 0;
+        if (flags[i] != 0) expected.push_back(in[i]);
+    }
 
     fenced<System, T> input(in), out(expected.size());
     fenced<System, u32> marks(flags);

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <functional>
+#include <limits>
 #include <numeric>
 #include <type_traits>
 #include <vector>
@@ -27,6 +28,17 @@ TYPED_TEST(reduce, matches_serial_at_every_edge_and_width) {
         expect_serial_fold<TypeParam>(random_bits<i16>(n, n), i16{20000}, weft::minimum{});
         expect_serial_fold<TypeParam>(random_bits<u64>(n, n), u64{3}, std::plus<>{});
         expect_serial_fold<TypeParam>(random_below<float>(n, 1 << 20, n), 0.5F, weft::maximum{});
+    }
+}
+
+TYPED_TEST(reduce, minimum_passes_over_nans) {
+    for (const std::size_t place : {0u, 2u, 64u, 98u}) {
+        std::vector<float> in(100, 1);
+        in[place] = std::numeric_limits<float>::quiet_NaN();
+        in[place + 1] = -5;
+        const weft::allocation<TypeParam, float> values(in);
+        EXPECT_EQ(weft::parallel<TypeParam>::reduce(values.begin(), 100, 9.0F, weft::minimum{}),
+                  -5);
     }
 }
 

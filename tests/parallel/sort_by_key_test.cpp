@@ -98,6 +98,8 @@ TYPED_TEST(sort_by_key, refuses_bad_arguments_and_changes_nothing) {
         "only unsigned", [&] { par::sort_by_key(signed_keys, values, 8, weft::descending); }));
     EXPECT_TRUE(throws<refused>("same allocation",
                                 [&] { par::sort_by_key(keys, values, temp, temp, scratch); }));
+    EXPECT_TRUE(throws<refused>("overlaps",
+                                [&] { par::sort_by_key(keys, values, values, temp, scratch); }));
     EXPECT_EQ(weft::to_vector(keys), (std::vector<u32>{3, 1, 2}));
     EXPECT_EQ(weft::to_vector(values), (std::vector<u32>{4, 5, 6}));
 }

@@ -18,8 +18,12 @@ struct launch {
 /// The indices from `first` up to, but not including, `last`.
 template <std::integral Index>
 struct index_range {
-    Index first;
-    Index last;
+    Index first{};
+    Index last{};
+
+    index_range() = default;
+    constexpr index_range(std::integral auto from, std::integral auto to)
+        : first(static_cast<Index>(from)), last(static_cast<Index>(to)) {}
 };
 
 template <class A, class B>

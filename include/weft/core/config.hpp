@@ -28,6 +28,13 @@
 #define WEFT_HD
 #endif
 
+/// WEFT_LAMBDA does the same for a lambda: `[=] WEFT_LAMBDA(int i) { ... }`.
+#if defined(__CUDACC__)
+#define WEFT_LAMBDA __host__ __device__
+#else
+#define WEFT_LAMBDA
+#endif
+
 // WEFT_INLINE is WEFT_HD for a function that calls AVX2 code directly. Flattening it would pull
 // that code into callers that are not compiled for AVX2.
 #if defined(__clang__) && defined(__OPTIMIZE__) && !defined(__CUDACC__)

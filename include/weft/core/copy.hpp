@@ -5,6 +5,8 @@
 #include <weft/core/error.hpp>
 #include <weft/core/pointer.hpp>
 
+#include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstring>
@@ -77,7 +79,8 @@ std::vector<detail::range_value<From>> to_vector(const From& from) {
         weft::copy(from, std::span(flags.get(), from.size()));
         return std::vector<bool>(flags.get(), flags.get() + from.size());
     } else {
-        std::vector<element> host(from.size());
+        using bytes = std::array<std::byte, sizeof(element)>; // it may have no default constructor
+        std::vector<element> host(from.size(), std::bit_cast<element>(bytes{}));
         weft::copy(from, host);
         return host;
     }

@@ -77,7 +77,7 @@ constexpr auto wider_of() {
     if constexpr (std::same_as<B, discarded>)
         return type_identity<A>{};
     else if constexpr (!std::is_arithmetic_v<B>)
-        return type_identity<std::conditional_t<std::is_constructible_v<B, A>, B, A>>{};
+        return type_identity<std::conditional_t<std::is_convertible_v<A, B>, B, A>>{};
     else if constexpr (!std::is_arithmetic_v<A>)
         return type_identity<A>{};
     else if constexpr (std::is_integral_v<A> == std::is_integral_v<B>)

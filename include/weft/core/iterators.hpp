@@ -25,6 +25,11 @@ struct plain<std::tuple<T...>> {
     using type = std::tuple<plain_t<T>...>;
 };
 
+template <class T>
+inline constexpr bool is_tuple = false;
+template <class... T>
+inline constexpr bool is_tuple<std::tuple<T...>> = true;
+
 /// The element type of a `discard_iterator`: it takes any value and keeps none.
 struct discarded {
     discarded() = default;
@@ -103,7 +108,7 @@ template <class Iterator, class F>
 class transform_iterator : public detail::iterator_facade<transform_iterator<Iterator, F>> {
 public:
     using value_type =
-        detail::plain_t<std::invoke_result_t<const F&, std::iter_reference_t<Iterator>>>;
+        detail::plain_t<std::invoke_result_t<const F&, const std::iter_value_t<Iterator>&>>;
     using reference = value_type;
 
     transform_iterator() = default;
@@ -113,7 +118,10 @@ public:
     WEFT_HD const F& functor() const { return f_; }
 
     WEFT_HOST_CALLS_ALLOWED
-    WEFT_HD value_type operator[](std::ptrdiff_t i) const { return f_(base_[i]); }
+    WEFT_HD value_type operator[](std::ptrdiff_t i) const {
+        const std::iter_value_t<Iterator>& element = base_[i];
+        return f_(element);
+    }
     WEFT_HD void advance(std::ptrdiff_t n) { base_ += n; }
     WEFT_HD std::ptrdiff_t distance_from(const transform_iterator& other) const {
         return base_ - other.base_;

@@ -27,13 +27,26 @@ struct sort_temporaries {
     allocation<System, std::uint8_t>* scratch = nullptr;
 };
 
+template <class System, class Key, class Value>
+void require_apart(pointer<System, Key> keys, pointer<System, Value> values,
+                   sort_temporaries<System, Key, Value> given) {
+    const auto holds_data = [&](const auto* temporary) {
+        return temporary != nullptr && (overlaps(keys, *temporary) || overlaps(values, *temporary));
+    };
+    const auto same = [](const void* a, const void* b) { return a != nullptr && a == b; };
+    if (holds_data(given.keys) || holds_data(given.values) || holds_data(given.scratch))
+        throw invalid_argument(
+            "sort: a temporary allocation overlaps the data that is to be sorted");
+    if (same(given.keys, given.values) || same(given.keys, given.scratch) ||
+        same(given.values, given.scratch))
+        throw invalid_argument("sort: two temporaries are the same allocation");
+}
+
 /// Room for a copy of `column`: the caller's allocation, resized, or else pooled memory.
 template <class System, class T>
 T* spare_for(pointer<System, T> column, allocation<System, T>* given, workspace<System>& pooled) {
     if (given == nullptr) return pooled.template reserve<T>(column.size());
-    if (overlaps(column, *given))
-        throw invalid_argument(
-            "sort: a temporary allocation overlaps the data that is to be sorted");
+
     given->resize(0); // nothing in it is worth moving
     given->resize(column.size());
     return given->data();
@@ -93,14 +106,14 @@ void sort_columns(pointer<System, Key> keys, pointer<System, Value> values,
     const std::size_t n = keys.size();
     require_key_bits<Key>(bits);
     if (has_values) require_same_size("sort_by_key", "keys", n, "values", values.size());
+    require_apart(keys, values, given);
 
     workspace<System> key_memory, value_memory, scratch(given.scratch);
     const rows<Key, cargo> data{keys.data(), reinterpret_cast<cargo*>(values.data())};
     rows<Key, cargo> spare{spare_for(keys, given.keys, key_memory)};
     if (has_values)
         spare.values = reinterpret_cast<cargo*>(spare_for(values, given.values, value_memory));
-    if (has_values && n > 0 && static_cast<void*>(spare.keys) == spare.values)
-        throw invalid_argument("sort_by_key: temp_keys and temp_values are the same allocation");
+
     if (n < 2 || bits == 0) return;
 
     if constexpr (sizeof(cargo) <= 16)

@@ -85,7 +85,7 @@ WEFT_HD inline auto atomic_in(Op op, pointer<System, T> target, const Index& ind
         return op(target[static_cast<std::size_t>(index)], static_cast<T>(values)...);
     else
         return varying<T, Engine>(computed{}, op, target.data(),
-                                  index_lanes<Engine>(index).storage(),
+                                  index_lanes<Engine, System>(index).storage(),
                                   varying<T, Engine>(values).storage()...);
 }
 

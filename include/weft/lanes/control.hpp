@@ -19,7 +19,7 @@ namespace weft {
 template <class Condition, class A, class B>
 WEFT_HD inline auto select(const Condition& condition, const A& a, const B& b) {
     using engine = detail::engine_of<Condition, A, B>;
-    if constexpr (std::is_void_v<engine>) {
+    if constexpr (std::is_void_v<engine> && !detail::is_tuple<A>) {
         using result = std::common_type_t<A, B>;
         return condition ? static_cast<result>(a) : static_cast<result>(b);
     } else if constexpr (detail::operand<A>) {

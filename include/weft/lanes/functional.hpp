@@ -3,6 +3,7 @@
 
 #include <weft/core/config.hpp>
 #include <weft/core/systems.hpp>
+#include <weft/lanes/control.hpp>
 #include <weft/lanes/math.hpp>
 #include <weft/lanes/operators.hpp>
 #include <weft/lanes/varying.hpp>
@@ -18,27 +19,28 @@ namespace detail {
 template <class T, class U>
 using unless_void = std::conditional_t<std::is_void_v<T>, U, T>;
 
-}
-
-/// `weft::min` as a function object.
-template <class T = void>
-struct minimum {
+/// `Pick` is `min` or `max`. A NaN gives way to any number, or the result would not be associative.
+template <class T, class Pick>
+struct extreme {
     template <class A, class B>
     WEFT_HD auto operator()(const A& a, const B& b) const {
-        return detail::apply_as<detail::unless_void<T, detail::common_of<A, B>>>(detail::op::min{},
-                                                                                 a, b);
+        using type = unless_void<T, common_of<A, B>>;
+        if constexpr (std::is_floating_point_v<type>)
+            return weft::select(weft::isnan(a), cast<type>(b), apply_as<type>(Pick{}, a, b));
+        else
+            return apply_as<type>(Pick{}, a, b);
     }
 };
 
-/// `weft::max` as a function object.
+} // namespace detail
+
+/// The smaller of two values, and the first if they tie. It passes over NaNs.
 template <class T = void>
-struct maximum {
-    template <class A, class B>
-    WEFT_HD auto operator()(const A& a, const B& b) const {
-        return detail::apply_as<detail::unless_void<T, detail::common_of<A, B>>>(detail::op::max{},
-                                                                                 a, b);
-    }
-};
+struct minimum : detail::extreme<T, detail::op::min> {};
+
+/// The larger of two values, and the first if they tie. It passes over NaNs.
+template <class T = void>
+struct maximum : detail::extreme<T, detail::op::max> {};
 
 /// Declares a generic lambda lanewise, as `using is_lanewise = void;` declares a struct.
 template <class F>
@@ -124,11 +126,16 @@ WEFT_HD inline auto call_on_lanes(F& f, Lanes&&... lanes) {
     }
 }
 
-/// `op(a, b)`, narrowed to the accumulator's type as an assignment would narrow it.
+/// `op(a, b)`, narrowed to the accumulator's type as an assignment would narrow it. Sums of
+/// integers wrap: a partial sum may overflow where no prefix of a serial loop does.
 WEFT_HOST_CALLS_ALLOWED
 template <class T, class Op>
 WEFT_HD inline T combine(Op& op, const T& a, const T& b) {
-    return static_cast<T>(op(a, b));
+    if constexpr (adds_integers<std::remove_const_t<Op>, T>)
+        return static_cast<T>(static_cast<std::make_unsigned_t<T>>(a) +
+                              static_cast<std::make_unsigned_t<T>>(b));
+    else
+        return static_cast<T>(op(a, b));
 }
 
 } // namespace detail

@@ -47,7 +47,7 @@ WEFT_HD inline auto abs(const U& x) {
 
 template <detail::operand U>
 WEFT_HD inline lane<bool, U> isnan(const U& x) {
-    return x != x; // NOLINT(misc-redundant-expression)
+    return x != x;
 }
 
 template <detail::operand U>

@@ -16,9 +16,14 @@ namespace detail {
 template <class Index>
 concept index_operand = operand<Index> && std::integral<promoted<Index>>;
 
-/// An index as engines take it: in lanes, and of 32 or 64 bits.
-template <class Engine, class Index>
+template <class Engine, class System>
+concept engine_on = std::is_base_of_v<Engine, typename System::lanes>;
+
+/// An index into `System`'s memory as engines take it: in lanes, and of 32 or 64 bits.
+template <class Engine, class System, class Index>
 WEFT_HD inline auto index_lanes(const Index& index) {
+    static_assert(engine_on<Engine, System>,
+                  "this pointer belongs to another system than the one that runs the functor");
     return varying<promoted<Index>, Engine>(index);
 }
 
@@ -33,7 +38,7 @@ WEFT_HD inline lane<std::remove_const_t<T>, Index> load(pointer<System, T> from,
         return from[static_cast<std::size_t>(index)];
     else
         return {detail::computed{}, detail::op::load{}, static_cast<const T*>(from.data()),
-                detail::index_lanes<engine>(index).storage()};
+                detail::index_lanes<engine, System>(index).storage()};
 }
 
 /// `to[index] = value`. Of several lanes that store to one place, any may win.
@@ -43,10 +48,10 @@ WEFT_HD inline void store(pointer<System, T> to, const Index& index, const Value
                   "weft::store needs a pointer to elements that are not const");
     using engine = detail::engine_of<Index, Value>;
     if constexpr (std::is_void_v<engine>)
-        to[static_cast<std::size_t>(index)] = static_cast<T>(value);
+        to[static_cast<std::size_t>(index)] = static_cast<T>(value); // NOLINT(*-char-misuse)
     else
         detail::execute<engine>(detail::op::store{}, to.data(),
-                                detail::index_lanes<engine>(index).storage(),
+                                detail::index_lanes<engine, System>(index).storage(),
                                 varying<T, engine>(value).storage());
 }
 

@@ -108,7 +108,7 @@ public:
         : varying(detail::computed{}, detail::op::copy{}, other.storage_) {}
 
     template <class U, class Other>
-        requires std::is_base_of_v<Engine, Other>
+        requires(std::is_base_of_v<Engine, Other> || std::is_base_of_v<Other, Engine>)
     WEFT_HD varying(const varying<U, Other>& other)
         : varying(detail::computed{}, detail::op::convert<T>{}, other.storage()) {}
 

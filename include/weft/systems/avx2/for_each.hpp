@@ -105,7 +105,7 @@ WEFT_AVX2_KERNEL void transform_packs(In first, std::size_t n, Out out, F f, sto
 
 template <class F, class In, class Out>
 WEFT_AVX2 void transform_tile(on<avx2>, In first, std::size_t n, Out out, F f, stores mode) {
-    using result = plain_t<decltype(f(at(first, 0)))>;
+    using result = plain_t<std::invoke_result_t<F&, const value_of<In>&>>;
     std::size_t done = 0;
     if constexpr (runs_on_packs<F, In> && packable<result>)
         transform_packs<result, F>(first, done = whole_packs(n), out, f, stores_at(out, mode));

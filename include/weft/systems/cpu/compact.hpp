@@ -19,7 +19,7 @@ WEFT_SCALAR_KERNEL std::size_t mark_tile(on<cpu>, In first, std::size_t n, Pred 
     for (std::size_t base = 0; base < n; base += mark_bits) {
         mark_word word = 0;
         for (std::size_t k = std::min(mark_bits, n - base); k-- > 0;) {
-            auto&& element = at(first, base + k);
+            const value_of<In>& element = at(first, base + k);
             word = 2 * word + static_cast<bool>(pred(element));
         }
         marks[base / mark_bits] = word;

@@ -18,8 +18,10 @@ WEFT_SCALAR_KERNEL void for_each_tile(on<cpu>, In first, std::size_t n, F f) {
 
 template <class F, class In, class Out>
 WEFT_SCALAR_KERNEL void transform_tile(on<cpu>, In first, std::size_t n, Out out, F f, stores) {
-    for (std::size_t i = 0; i < n; ++i)
-        at(out, i) = static_cast<value_of<Out>>(f(at(first, i)));
+    for (std::size_t i = 0; i < n; ++i) {
+        const value_of<In>& element = at(first, i); // a zip's references become values
+        at(out, i) = static_cast<value_of<Out>>(f(element));
+    }
 }
 
 } // namespace weft::detail

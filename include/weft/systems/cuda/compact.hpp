@@ -24,7 +24,7 @@ std::size_t copy_if(on<cuda>, In first, std::size_t n, Out out, Pred& pred,
     call.run_cub(scratch, [&](void* storage, std::size_t& bytes) {
         return cub::DeviceSelect::If(
             storage, bytes, cub_input<value>(first), cub_output<value>(out), kept.address(),
-            static_cast<std::int64_t>(n), returning<bool, Pred>{pred}, call.stream());
+            static_cast<std::int64_t>(n), returning<bool, value, Pred>{pred}, call.stream());
     });
     return kept.wait();
 }

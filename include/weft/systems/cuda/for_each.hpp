@@ -59,14 +59,11 @@ void for_each(on<cuda>, In first, std::size_t n, F& f, launch shape) {
 }
 
 /// `f`, with its result converted to `T`.
-template <class T, class F>
+template <class T, class Element, class F>
 struct returning {
     mutable F f;
 
-    template <class Element>
-    __device__ T operator()(Element&& element) const {
-        return static_cast<T>(f(element));
-    }
+    __device__ T operator()(const Element& element) const { return static_cast<T>(f(element)); }
 };
 
 template <class In, class Out, class F>
@@ -75,7 +72,7 @@ void transform(on<cuda>, In first, std::size_t n, Out out, F& f) {
     const auto output = cub_output<discarded>(out);
     call.check(cub::DeviceTransform::Transform(
         cub_input<value_of<In>>(first), output, static_cast<std::int64_t>(n),
-        returning<value_of<decltype(output)>, F>{f}, call.stream()));
+        returning<value_of<decltype(output)>, value_of<In>, F>{f}, call.stream()));
 }
 
 } // namespace weft::detail

@@ -8,6 +8,7 @@
 #include <weft/systems/host/tuning.hpp>
 
 #include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -53,7 +54,11 @@ public:
         if (threads < 1)
             throw invalid_argument(
                 message(System::name, ": a context needs at least one thread, not ", threads));
-        own_arena_ = std::make_unique<tbb::task_arena>(threads);
+        // TBB prints a warning if an arena asks for more than it allows.
+        const auto allowed =
+            tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+        own_arena_ = std::make_unique<tbb::task_arena>(
+            static_cast<int>(std::min<std::size_t>(threads, allowed)));
         arena_ = own_arena_.get();
     }
 

@@ -29,7 +29,7 @@ Acc reduce(on<System> system, In first, std::size_t n, Acc init, Op& op,
             partial[k].emplace(reduce_one(tiles[k]));
     });
     for (std::size_t k = 0; k < tiles.count(); ++k)
-        init = combine(op, init, partial[k].value());
+        init = combine(op, init, *partial[k]); // NOLINT(bugprone-unchecked-optional-access)
     return init;
 }
 
