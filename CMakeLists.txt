@@ -28,6 +28,14 @@ target_compile_definitions(weft_cuda INTERFACE WEFT_WITH_CUDA)
 target_compile_options(weft_cuda INTERFACE
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--expt-relaxed-constexpr;--extended-lambda>")
 
+# The vulkan component. It can be linked only where its dependencies are found.
+include(cmake/vulkan-dependencies.cmake)
+add_library(weft_vulkan INTERFACE)
+add_library(weft::vulkan ALIAS weft_vulkan)
+set_target_properties(weft_vulkan PROPERTIES EXPORT_NAME vulkan)
+target_link_libraries(weft_vulkan INTERFACE weft weft::vulkan_dependencies)
+target_compile_definitions(weft_vulkan INTERFACE WEFT_WITH_VULKAN)
+
 include(cmake/install.cmake)
 
 if(WEFT_BUILD_TESTS OR WEFT_BUILD_EXAMPLES OR WEFT_BUILD_BENCHMARKS)

@@ -9,10 +9,13 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
 # One export a component, so that a user loads only the targets they ask for.
 install(TARGETS weft EXPORT weft-targets)
 install(TARGETS weft_cuda EXPORT weft-cuda-targets)
+install(TARGETS weft_vulkan EXPORT weft-vulkan-targets)
 install(EXPORT weft-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
 install(EXPORT weft-cuda-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
+install(EXPORT weft-vulkan-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/weft-config-version.cmake
     COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-install(FILES cmake/weft-config.cmake ${PROJECT_BINARY_DIR}/weft-config-version.cmake
+install(FILES cmake/weft-config.cmake cmake/vulkan-dependencies.cmake
+              ${PROJECT_BINARY_DIR}/weft-config-version.cmake
         DESTINATION ${weft_package_dir})

@@ -30,6 +30,13 @@ if(WEFT_ENABLE_CUDA)
     enable_language(CUDA)
 endif()
 
+string(COMPARE EQUAL "${weft_vulkan_missing}" "" weft_vulkan_found)
+option(WEFT_ENABLE_VULKAN "Give weft's own programs the vulkan system" ${weft_vulkan_found})
+if(WEFT_ENABLE_VULKAN AND NOT weft_vulkan_found)
+    message(FATAL_ERROR "WEFT_ENABLE_VULKAN needs ${weft_vulkan_missing}")
+endif()
+set(weft_vulkan_if_enabled $<$<BOOL:${WEFT_ENABLE_VULKAN}>:weft::vulkan>)
+
 add_library(weft_warnings INTERFACE)
 target_compile_options(weft_warnings INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>"

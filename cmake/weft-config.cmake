@@ -1,4 +1,4 @@
-# find_package(weft [COMPONENTS cuda]) gives weft::weft, and a target for each component.
+# find_package(weft [COMPONENTS cuda vulkan]) gives weft::weft, and a target for each component.
 include(CMakeFindDependencyMacro)
 find_dependency(TBB)
 include("${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake")
@@ -14,8 +14,15 @@ foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
             include("${CMAKE_CURRENT_LIST_DIR}/weft-cuda-targets.cmake")
             set(weft_cuda_FOUND TRUE)
         endif()
+    elseif(weft_component STREQUAL "vulkan")
+        include("${CMAKE_CURRENT_LIST_DIR}/vulkan-dependencies.cmake")
+        set(weft_problem "the component vulkan needs ${weft_vulkan_missing}")
+        if(NOT weft_vulkan_missing)
+            include("${CMAKE_CURRENT_LIST_DIR}/weft-vulkan-targets.cmake")
+            set(weft_vulkan_FOUND TRUE)
+        endif()
     else()
-        set(weft_problem "there is no component ${weft_component}; the only one is cuda")
+        set(weft_problem "there is no component ${weft_component}; there are cuda and vulkan")
     endif()
 
     if(weft_FIND_REQUIRED_${weft_component} AND NOT weft_${weft_component}_FOUND)

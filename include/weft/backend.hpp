@@ -20,7 +20,8 @@ inline namespace WEFT_SYSTEM_SET {
 class backend {
 public:
     /// The system that `WEFT_BACKEND` names; else the fastest, of those with a GPU if `WEFT_DEVICE`
-    /// names one. Throws `unavailable` rather than ignore either variable.
+    /// names one. Throws `unavailable` rather than ignore either variable. It takes a software
+    /// driver only if one of them asks for it.
     static backend auto_detect() {
         if (const auto chosen = detail::environment("WEFT_BACKEND"); !chosen.empty()) {
             try {
@@ -32,7 +33,7 @@ public:
         const auto device = detail::environment("WEFT_DEVICE");
         std::string reasons;
         for (const entry& system : table()) {
-            if (system.host_memory && !device.empty()) continue;
+            if (device.empty() ? system.is_emulated() : system.host_memory) continue;
             const std::string reason = system.why_unavailable();
             if (reason.empty()) return backend(system);
             reasons += "; " + reason;
@@ -56,11 +57,13 @@ public:
             detail::message("there is no system named \"", name, "\"; the systems are ", known));
     }
 
-    /// The systems that can run here, fastest first.
+    /// The systems that can run here, fastest first. One on a software driver comes last.
     static std::vector<backend> available() {
         std::vector<backend> found;
-        for (const entry& system : table())
-            if (system.why_unavailable().empty()) found.push_back(backend(system));
+        for (const bool emulated : {false, true})
+            for (const entry& system : table())
+                if (system.is_emulated() == emulated && system.why_unavailable().empty())
+                    found.push_back(backend(system));
         return found;
     }
 
@@ -92,6 +95,7 @@ private:
         std::string name;
         bool host_memory;
         std::string (*why_unavailable)();
+        bool (*is_emulated)();
     };
 
     explicit backend(const entry& system) : system_(&system) {}
@@ -111,11 +115,21 @@ private:
         }
     }
 
+    template <class System>
+    static bool is_emulated() {
+        if constexpr (detail::why_not_built<System>.empty()) {
+            if constexpr (requires { detail::driver<System>::is_emulated(); })
+                return detail::driver<System>::is_emulated();
+        }
+        return false;
+    }
+
     template <class... Systems>
     static const std::vector<entry>& table_of(detail::system_list<Systems...>) {
         // Never destroyed: a backend may have static lifetime.
-        static const auto* const entries = new std::vector<entry>{
-            {std::string(Systems::name), Systems::host_memory, &why_unavailable<Systems>}...};
+        static const auto* const entries =
+            new std::vector<entry>{{std::string(Systems::name), Systems::host_memory,
+                                    &why_unavailable<Systems>, &is_emulated<Systems>}...};
         return *entries;
     }
 

@@ -4,3 +4,7 @@
 #include <weft/backend.hpp>
 #include <weft/lanes.hpp>
 #include <weft/parallel.hpp>
+
+#if WEFT_HAS_VULKAN
+#include <weft/shader.hpp>
+#endif

@@ -13,6 +13,12 @@
 #define WEFT_HAS_CUDA 0
 #endif
 
+#ifdef WEFT_WITH_VULKAN
+#define WEFT_HAS_VULKAN 1
+#else
+#define WEFT_HAS_VULKAN 0
+#endif
+
 // Without the flag, a call to std::plus in device code is only a warning, and an empty kernel.
 #if WEFT_HAS_CUDA && !defined(__CUDACC_RELAXED_CONSTEXPR__)
 #error "weft's cuda system needs nvcc's --expt-relaxed-constexpr; the target weft::cuda adds it"

@@ -18,13 +18,15 @@ namespace detail {
 ///     driver()                        the default device; throws `unavailable` with the reason
 ///     allocate(bytes), deallocate(p)  aligned to `allocation_alignment`; throws `out_of_memory`
 ///     copy(from, to, bytes)           within the system, in queue order
-///     transfer(from, to, bytes)       to or from the host, done on return (both GPUs only)
+///     upload(...), download(...)      the same, with host memory that is free again on return
+///     reaches(other)                  whether `copy` can read that driver's memory (all GPUs only)
 ///     synchronize(), check_errors(), trim(), capabilities(idle_scratch_bytes)
 template <class System>
 class driver {
     static_assert(never<System>,
                   "this system is not part of this file's build. Include <weft/weft.hpp>; for "
-                  "weft::cuda, also compile the file with nvcc and link the target weft::cuda");
+                  "weft::cuda, also compile the file with nvcc and link the target weft::cuda; for "
+                  "weft::vulkan, link the target weft::vulkan");
 };
 
 inline constexpr std::size_t allocation_alignment = 256;

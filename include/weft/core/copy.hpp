@@ -39,6 +39,23 @@ auto& driver_for(const Range& range) {
     }
 }
 
+template <class Source, class Target>
+void copy_between(driver<Source>& reader, const void* from, driver<Target>& writer, void* to,
+                  std::size_t bytes) {
+    if constexpr (std::same_as<Source, Target>) {
+        if (writer.reaches(reader)) {
+            const bool one_queue = &reader == &writer && &writer == &current_driver<Target>();
+            if (!one_queue) reader.synchronize();
+            writer.copy(from, to, bytes);
+            if (!one_queue) writer.synchronize();
+            return;
+        }
+    }
+    std::vector<std::byte> host(bytes);
+    reader.download(from, host.data(), bytes);
+    writer.upload(host.data(), to, bytes);
+}
+
 } // namespace detail
 
 /// Copies all of `from` into `to`, which has the same size and does not overlap it. Each is a
@@ -54,17 +71,12 @@ void copy(const From& from, To&& to) {
     if (bytes == 0) return;
 
     if constexpr (detail::device_range<From> && detail::device_range<To>) {
-        auto& reader = detail::driver_for(from);
-        auto& writer = detail::driver_for(to);
-        const bool one_queue =
-            &reader == &writer && &writer == &detail::current_driver<typename From::system>();
-        if (!one_queue) reader.synchronize();
-        writer.copy(from.data(), to.data(), bytes);
-        if (!one_queue) writer.synchronize();
+        detail::copy_between(detail::driver_for(from), from.data(), detail::driver_for(to),
+                             to.data(), bytes);
     } else if constexpr (detail::device_range<From>) {
-        detail::driver_for(from).transfer(from.data(), std::data(to), bytes);
+        detail::driver_for(from).download(from.data(), std::data(to), bytes);
     } else if constexpr (detail::device_range<To>) {
-        detail::driver_for(to).transfer(std::data(from), to.data(), bytes);
+        detail::driver_for(to).upload(std::data(from), to.data(), bytes);
     } else {
         std::memmove(std::data(to), std::data(from), bytes);
     }

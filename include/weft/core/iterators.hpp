@@ -46,6 +46,8 @@ public:
         return position_ - other.position_;
     }
 
+    WEFT_HD std::ptrdiff_t position() const { return position_; }
+
 protected:
     std::ptrdiff_t position_ = 0;
 };
@@ -64,6 +66,9 @@ public:
 
     counting_iterator() = default;
     WEFT_HD explicit counting_iterator(T first) : first_(first) {}
+
+    /// The element at position 0.
+    WEFT_HD T start() const { return first_; }
 
     WEFT_HD T operator[](std::ptrdiff_t i) const {
         return static_cast<T>(static_cast<wide>(first_) + static_cast<wide>(this->position_ + i));

@@ -8,6 +8,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <span>
 #include <type_traits>
@@ -72,6 +73,12 @@ public:
     /// Wraps memory that you own. `data` is an address on the system, such as a CUDA pointer.
     WEFT_HD constexpr pointer(T* data, std::size_t size) : data_(data), size_(size) {}
 
+    /// Wraps the `VkDeviceAddress` of a buffer that you own.
+    template <std::same_as<std::uint64_t> Address>
+        requires detail::traces_functors<System>
+    pointer(Address address, std::size_t size)
+        : pointer(reinterpret_cast<T*>(address), size) {} // NOLINT(*-int-to-ptr)
+
     /// Wraps a vector, span or array, on the systems that share the host's memory.
     template <detail::host_range Range>
         requires host_system<System> && std::convertible_to<Range, std::span<T>>
@@ -87,7 +94,11 @@ public:
     WEFT_HD constexpr iterator end() const { return iterator(data_ + size_); }
 
     /// For code that runs on the system. Portable functors use `load` and `store`.
-    WEFT_HD constexpr T& operator[](std::size_t i) const { return data_[i]; }
+    WEFT_HD constexpr T& operator[](std::size_t i) const {
+        static_assert(!detail::traces_functors<System>,
+                      "on vulkan, a functor reads with weft::load and writes with weft::store");
+        return data_[i];
+    }
 
     /// The `count` elements from `offset` on, or all that remain. Throws if they pass the end.
     pointer subspan(std::size_t offset, std::size_t count = std::dynamic_extent) const {

@@ -8,7 +8,8 @@ namespace weft {
 
 namespace detail {
 struct any_width_lanes;
-}
+struct any_traced_lanes;
+} // namespace detail
 
 /// Portable scalar C++ on TBB threads.
 struct cpu {
@@ -29,6 +30,13 @@ struct cuda {
     static constexpr bool host_memory = false;
 };
 
+/// GPUs of any vendor, through Vulkan 1.2. Functors are traced to shaders.
+struct vulkan {
+    static constexpr std::string_view name = "vulkan";
+    static constexpr bool host_memory = false;
+    using lanes = detail::any_traced_lanes;
+};
+
 /// A system whose memory is the host's own.
 template <class System>
 concept host_system = System::host_memory;
@@ -39,6 +47,10 @@ namespace detail {
 /// overload through it, wherever in `weft::detail` and however late that was declared.
 template <class System>
 struct on {};
+
+/// A system that calls functors on the host to learn what they do, and so without its memory.
+template <class System>
+concept traces_functors = !System::host_memory && requires { typename System::lanes; };
 
 template <class...>
 inline constexpr bool never = false;

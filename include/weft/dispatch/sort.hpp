@@ -64,16 +64,6 @@ void require_key_bits(int bits) {
             ", but only unsigned keys can be sorted on fewer than their ", key_bits<Key>, " bits"));
 }
 
-template <class System, class T>
-struct fetch {
-    pointer<System, const T> from;
-
-    template <class Index>
-    WEFT_HD auto operator()(const Index& i) const {
-        return weft::load(from, i);
-    }
-};
-
 /// Sorts the keys with their positions, and moves each value once at the end.
 template <class Index, class System, class Key, class Value, class Order>
 void sort_through_positions(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, int bits,

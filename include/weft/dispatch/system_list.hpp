@@ -11,13 +11,20 @@
 #if WEFT_HAS_CUDA
 #include <weft/systems/cuda/system.hpp>
 #endif
+#if WEFT_HAS_VULKAN
+#include <weft/systems/vulkan/system.hpp>
+#endif
 
 #include <string_view>
 
 // What depends on the set of systems lives in an inline namespace with this name, so that files
 // built with different sets link together.
-#if WEFT_HAS_CUDA
+#if WEFT_HAS_CUDA && WEFT_HAS_VULKAN
+#define WEFT_SYSTEM_SET host_cuda_and_vulkan
+#elif WEFT_HAS_CUDA
 #define WEFT_SYSTEM_SET host_and_cuda
+#elif WEFT_HAS_VULKAN
+#define WEFT_SYSTEM_SET host_and_vulkan
 #else
 #define WEFT_SYSTEM_SET host_only
 #endif
@@ -28,7 +35,7 @@ template <class... Systems>
 struct system_list {};
 
 /// Every system, fastest first.
-using all_systems = system_list<cuda, avx2, cpu>;
+using all_systems = system_list<cuda, vulkan, avx2, cpu>;
 
 inline namespace WEFT_SYSTEM_SET {
 
@@ -40,6 +47,11 @@ inline constexpr std::string_view why_not_built = "";
 template <>
 inline constexpr std::string_view why_not_built<cuda> =
     "this program was built without it (compile with nvcc and link the target weft::cuda)";
+#endif
+#if !WEFT_HAS_VULKAN
+template <>
+inline constexpr std::string_view why_not_built<vulkan> =
+    "this program was built without it (link the target weft::vulkan)";
 #endif
 #if !WEFT_HAS_AVX2
 template <>

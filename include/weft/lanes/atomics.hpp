@@ -104,7 +104,8 @@ WEFT_HD inline auto atomic_update(Op op, pointer<System, T> target, const Operan
 /// Reads an element that other atomics of the same call may be changing.
 template <class System, class T, detail::index_operand Index>
 WEFT_HD inline auto atomic_load(pointer<System, T> from, const Index& index) {
-    return detail::atomic_in<detail::engine_of<Index>>(detail::op::atomic_load{}, from, index);
+    return detail::atomic_in<detail::engine_for<System, Index>>(detail::op::atomic_load{}, from,
+                                                                index);
 }
 
 template <class System, class T, detail::index_operand Index, detail::operand Value>

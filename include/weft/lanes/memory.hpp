@@ -16,6 +16,18 @@ namespace detail {
 template <class Index>
 concept index_operand = operand<Index> && std::integral<promoted<Index>>;
 
+/// The engine of an access. Where the memory is out of the functor's reach, scalars need one too.
+template <class System, class... Operands>
+struct access_engine : common_engine<Operands...> {};
+template <traces_functors System, class... Operands>
+    requires(!any_varying<Operands...>)
+struct access_engine<System, Operands...> {
+    using type = typename System::lanes;
+};
+
+template <class System, class... Operands>
+using engine_for = typename access_engine<System, Operands...>::type;
+
 template <class Engine, class System>
 concept engine_on = std::is_base_of_v<Engine, typename System::lanes>;
 
@@ -31,14 +43,14 @@ WEFT_HD inline auto index_lanes(const Index& index) {
 
 /// `from[index]`.
 template <class System, class T, detail::index_operand Index>
-WEFT_HD inline lane<std::remove_const_t<T>, Index> load(pointer<System, T> from,
-                                                        const Index& index) {
-    using engine = detail::engine_of<Index>;
+WEFT_HD inline auto load(pointer<System, T> from, const Index& index) {
+    using engine = detail::engine_for<System, Index>;
     if constexpr (std::is_void_v<engine>)
         return from[static_cast<std::size_t>(index)];
     else
-        return {detail::computed{}, detail::op::load{}, static_cast<const T*>(from.data()),
-                detail::index_lanes<engine, System>(index).storage()};
+        return varying<std::remove_const_t<T>, engine>(
+            detail::computed{}, detail::op::load{}, static_cast<const T*>(from.data()),
+            detail::index_lanes<engine, System>(index).storage());
 }
 
 /// `to[index] = value`. Of several lanes that store to one place, any may win.
@@ -46,7 +58,7 @@ template <class System, class T, detail::index_operand Index, class Value>
 WEFT_HD inline void store(pointer<System, T> to, const Index& index, const Value& value) {
     static_assert(!std::is_const_v<T>,
                   "weft::store needs a pointer to elements that are not const");
-    using engine = detail::engine_of<Index, Value>;
+    using engine = detail::engine_for<System, Index, Value>;
     if constexpr (std::is_void_v<engine>)
         to[static_cast<std::size_t>(index)] = static_cast<T>(value); // NOLINT(*-char-misuse)
     else
@@ -55,4 +67,18 @@ WEFT_HD inline void store(pointer<System, T> to, const Index& index, const Value
                                 varying<T, engine>(value).storage());
 }
 
+namespace detail {
+
+/// `load` as a function object.
+template <class System, class T>
+struct fetch {
+    pointer<System, const T> from;
+
+    template <class Index>
+    WEFT_HD auto operator()(const Index& i) const {
+        return weft::load(from, i);
+    }
+};
+
+} // namespace detail
 } // namespace weft

@@ -78,10 +78,14 @@ public:
         check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
     }
 
-    void transfer(const void* from, void* to, std::size_t bytes) const {
+    static bool reaches(const driver&) { return true; }
+
+    void upload(const void* from, void* to, std::size_t bytes) const {
         copy(from, to, bytes);
         synchronize();
     }
+
+    void download(const void* from, void* to, std::size_t bytes) const { upload(from, to, bytes); }
 
     void synchronize() const {
         const device_scope scope(device_);

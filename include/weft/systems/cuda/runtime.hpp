@@ -1,6 +1,7 @@
 // The CUDA runtime's errors as exceptions, and the choice of a device.
 #pragma once
 
+#include <weft/core/environment.hpp>
 #include <weft/core/error.hpp>
 
 #include <cuda_runtime.h>
@@ -71,12 +72,11 @@ inline int find_cuda_device(std::string_view wanted) {
         require_cuda(cudaGetDevice(&current));
         return current;
     }
-    const bool by_index = wanted.find_first_not_of("-0123456789") == wanted.npos;
+
     std::string present;
     for (int device = 0; device < count; ++device) {
         const std::string name = properties_of(device).name;
-        if (by_index ? wanted == std::to_string(device) : name.find(wanted) != name.npos)
-            return device;
+        if (names_device(wanted, device, name)) return device;
         present += message(device == 0 ? "" : ", ", device, " (", name, ")");
     }
     throw unavailable(

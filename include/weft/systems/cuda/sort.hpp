@@ -10,7 +10,7 @@
 #include <weft/systems/cuda/call.hpp>
 #include <weft/systems/cuda/reduce.hpp>
 #include <weft/systems/cuda/tile_chain.hpp>
-#include <weft/systems/cuda/tuning.hpp>
+#include <weft/systems/gpu/sort.hpp>
 
 #include <cub/device/device_radix_sort.cuh>
 
@@ -22,38 +22,6 @@
 #include <utility>
 
 namespace weft::detail {
-
-/// The bits in which every `stride`-th key differs from the first.
-template <class Key>
-struct strided_difference {
-    const Key* keys;
-    std::size_t stride;
-    key_rank<Key> rank;
-
-    WEFT_HD rank_of<Key> operator()(std::size_t i) const {
-        return rank(keys[i * stride]) ^ rank(keys[0]);
-    }
-};
-
-/// The bits that a sort must look at. Reading all keys to find out costs a quarter of a pass, and
-/// happens only if a sample promises to save one.
-template <std::integral Key>
-bit_range bits_to_sort(const Key* keys, std::size_t n, int bits, workspace<cuda>& scratch) {
-    const auto differing = [&](std::size_t stride) {
-        const strided_difference<Key> difference{keys, stride, {bits, ascending}};
-        std::bit_or<> merge;
-        return span_of(reduce(on<cuda>{},
-                              transform_iterator(counting_iterator<std::size_t>(0), difference),
-                              n / stride, rank_of<Key>{0}, merge, scratch));
-    };
-    const auto passes = [](int width) {
-        return (width + cuda_tuning::digit_bits - 1) / cuda_tuning::digit_bits;
-    };
-    if (n < cuda_tuning::digit_search_rows) return {0, bits};
-    const std::size_t stride =
-        (n / cuda_tuning::digit_sample_rows) | 1; // odd, to vary the low bits of a count
-    return passes(differing(stride).width()) < passes(bits) ? differing(1) : bit_range{0, bits};
-}
 
 struct nan_count {
     template <class Key>
@@ -105,13 +73,6 @@ rows<Key, Value> cub_sort(const cuda_call& call, rows<Key, Value> data, rows<Key
     return {keys.Current(), values.Current()};
 }
 
-template <class Key, class Value>
-void move_rows(rows<Key, Value> from, std::size_t n, rows<Key, Value> to) {
-    if (from.keys == to.keys || n == 0) return;
-    current_driver<cuda>().copy(from.keys, to.keys, n * sizeof(Key));
-    if (from.has_values) current_driver<cuda>().copy(from.values, to.values, n * sizeof(Value));
-}
-
 template <class Key, class Value, class Order>
 void sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, int bits,
           Order order, workspace<cuda>& scratch) {
@@ -121,7 +82,7 @@ void sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, std::s
     if constexpr (std::integral<Key>) {
         const bit_range open = bits_to_sort(data.keys, n, bits, scratch);
         if (open.width() > 0)
-            move_rows(cub_sort(call, data, spare, n, open, order, scratch), n, data);
+            move_rows<cuda>(cub_sort(call, data, spare, n, open, order, scratch), n, data);
     } else {
         // CUB would order NaNs by their bits, the negative ones first.
         const transform_iterator nan_flags(data.keys, nan_count{});
@@ -134,8 +95,9 @@ void sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, std::s
                 nans_last_sink<Key, Value>{data, spare, numbers}, scratch);
             std::swap(from, other);
         }
-        move_rows(cub_sort(call, from, other, numbers, {0, bits}, order, scratch), numbers, data);
-        move_rows(spare + numbers, n - numbers, data + numbers);
+        move_rows<cuda>(cub_sort(call, from, other, numbers, {0, bits}, order, scratch), numbers,
+                        data);
+        move_rows<cuda>(spare + numbers, n - numbers, data + numbers);
     }
 }
 

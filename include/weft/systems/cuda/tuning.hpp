@@ -23,9 +23,4 @@ template <class T>
 inline constexpr unsigned chain_items =
     (std::clamp<std::size_t>(tile_bytes / sizeof(T) / chain_threads<T>, 1, 23) - 1) | 1;
 
-/// From this size on, a sort looks for digits to skip, first in a sample of the keys.
-inline constexpr std::size_t digit_search_rows = std::size_t{1} << 22;
-inline constexpr std::size_t digit_sample_rows = 1024;
-inline constexpr int digit_bits = 8; ///< Of one pass of CUB's radix sort.
-
 } // namespace weft::detail::cuda_tuning

@@ -1,0 +1,112 @@
+// The features that a device was opened with, and the shaders that they allow.
+#pragma once
+
+#include <weft/core/error.hpp>
+#include <weft/systems/vulkan/api.hpp>
+#include <weft/systems/vulkan/spirv.hpp>
+
+#include <cstdint>
+#include <string_view>
+
+namespace weft::detail {
+
+struct vulkan_features {
+    VkPhysicalDeviceFeatures core{};
+    VkPhysicalDeviceVulkan11Features v11{};
+    VkPhysicalDeviceVulkan12Features v12{};
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics{};
+    VkSubgroupFeatureFlags subgroup_operations = 0;
+    bool full_subgroups = false;
+
+    vulkan_features(const VkDeviceCreateInfo& info, VkSubgroupFeatureFlags operations)
+        : subgroup_operations(operations) {
+        if (info.pEnabledFeatures != nullptr) core = *info.pEnabledFeatures;
+        for (const void* link = info.pNext; link != nullptr;
+             link = static_cast<const VkBaseInStructure*>(link)->pNext)
+            take(link);
+    }
+
+    /// Throws, with the name of the feature, if a shader needs one that is off.
+    void require_for(spirv_view code, std::string_view shader) const {
+        for_each_instruction(code, [&](SpvOp op, spirv_view operands) {
+            if (op != SpvOpCapability) return;
+            if (const char* const lacking = lacking_for(static_cast<SpvCapability>(operands[0])))
+                throw unavailable(message("vulkan: ", shader, " needs the feature ", lacking,
+                                          ", which this device does not offer"));
+        });
+    }
+
+private:
+    void take(const void* link) {
+        switch (static_cast<const VkBaseInStructure*>(link)->sType) {
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2:
+            core = static_cast<const VkPhysicalDeviceFeatures2*>(link)->features;
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES:
+            v11 = *static_cast<const decltype(v11)*>(link);
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES:
+            v12 = *static_cast<const decltype(v12)*>(link);
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES:
+            full_subgroups =
+                static_cast<const VkPhysicalDeviceVulkan13Features*>(link)->computeFullSubgroups;
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES:
+            full_subgroups = static_cast<const VkPhysicalDeviceSubgroupSizeControlFeatures*>(link)
+                                 ->computeFullSubgroups;
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES:
+            v12.bufferDeviceAddress =
+                static_cast<const VkPhysicalDeviceBufferDeviceAddressFeatures*>(link)
+                    ->bufferDeviceAddress;
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT:
+            float_atomics = *static_cast<const decltype(float_atomics)*>(link);
+            break;
+        default:
+            break;
+        }
+    }
+
+    const char* lacking_for(SpvCapability capability) const {
+        // NOLINTBEGIN(bugprone-macro-parentheses)
+#define WEFT_NEEDS(name, group, feature)                                                           \
+    case SpvCapability##name:                                                                      \
+        return group.feature != VK_FALSE ? nullptr : #feature
+#define WEFT_NEEDS_SUBGROUP(name, bit)                                                             \
+    case SpvCapabilityGroupNonUniform##name:                                                       \
+        return (subgroup_operations & bit) != 0 ? nullptr : #bit
+        // NOLINTEND(bugprone-macro-parentheses)
+        switch (capability) {
+            WEFT_NEEDS(Float16, v12, shaderFloat16);
+            WEFT_NEEDS(Float64, core, shaderFloat64);
+            WEFT_NEEDS(Int8, v12, shaderInt8);
+            WEFT_NEEDS(Int16, core, shaderInt16);
+            WEFT_NEEDS(Int64, core, shaderInt64);
+            WEFT_NEEDS(Int64Atomics, v12, shaderBufferInt64Atomics);
+            WEFT_NEEDS(AtomicFloat32AddEXT, float_atomics, shaderBufferFloat32AtomicAdd);
+            WEFT_NEEDS(AtomicFloat64AddEXT, float_atomics, shaderBufferFloat64AtomicAdd);
+            WEFT_NEEDS(StorageBuffer8BitAccess, v12, storageBuffer8BitAccess);
+            WEFT_NEEDS(StorageBuffer16BitAccess, v11, storageBuffer16BitAccess);
+            WEFT_NEEDS(UniformAndStorageBuffer8BitAccess, v12, uniformAndStorageBuffer8BitAccess);
+            WEFT_NEEDS(UniformAndStorageBuffer16BitAccess, v11, uniformAndStorageBuffer16BitAccess);
+            WEFT_NEEDS(StoragePushConstant8, v12, storagePushConstant8);
+            WEFT_NEEDS(StoragePushConstant16, v11, storagePushConstant16);
+            WEFT_NEEDS(VariablePointers, v11, variablePointers);
+            WEFT_NEEDS(VariablePointersStorageBuffer, v11, variablePointersStorageBuffer);
+            WEFT_NEEDS(VulkanMemoryModel, v12, vulkanMemoryModel);
+            WEFT_NEEDS_SUBGROUP(Vote, VK_SUBGROUP_FEATURE_VOTE_BIT);
+            WEFT_NEEDS_SUBGROUP(Arithmetic, VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);
+            WEFT_NEEDS_SUBGROUP(ShuffleRelative, VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT);
+            WEFT_NEEDS_SUBGROUP(Clustered, VK_SUBGROUP_FEATURE_CLUSTERED_BIT);
+            WEFT_NEEDS_SUBGROUP(Quad, VK_SUBGROUP_FEATURE_QUAD_BIT);
+        default:
+            return nullptr;
+        }
+#undef WEFT_NEEDS
+#undef WEFT_NEEDS_SUBGROUP
+    }
+};
+
+} // namespace weft::detail

@@ -1,0 +1,115 @@
+// A device with its memory, its commands and its shaders. Contexts on one device share one.
+#pragma once
+
+#include <weft/core/block_pool.hpp>
+#include <weft/core/context.hpp>
+#include <weft/core/error.hpp>
+#include <weft/systems/vulkan/commands.hpp>
+#include <weft/systems/vulkan/device.hpp>
+#include <weft/systems/vulkan/heap.hpp>
+#include <weft/systems/vulkan/programs.hpp>
+#include <weft/systems/vulkan/trace.hpp>
+#include <weft/systems/vulkan/tuning.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+namespace weft::detail {
+
+class vulkan_runtime {
+public:
+    /// `where` goes to `logical_device`. If the device never ends its work, the runtime is leaked:
+    /// freeing what a device still uses would be worse.
+    template <class... Where>
+    static std::shared_ptr<vulkan_runtime> open(std::chrono::nanoseconds timeout,
+                                                const Where&... where) {
+        return {new vulkan_runtime(timeout, where...), [](vulkan_runtime* runtime) {
+                    if (runtime->commands.drain()) delete runtime;
+                }};
+    }
+
+    /// Guards everything here but the heaps and the pool, which must not be asked for memory
+    /// while it is held.
+    [[nodiscard]] std::unique_lock<std::mutex> lock() {
+        if (trace::is_running())
+            throw invalid_argument("vulkan: a functor cannot call primitives or move data");
+        return std::unique_lock(mutex_);
+    }
+
+    /// Call it with the lock held.
+    void synchronize() {
+        commands.synchronize();
+        report_cut_loops();
+    }
+
+    void check_errors() {
+        if (commands.is_idle()) report_cut_loops();
+    }
+
+    /// lavapipe ends all loops once an invocation has made 65,535 rounds, and says nothing.
+    bool cuts_loops() const { return device.physical.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; }
+
+    unsigned subgroup_size() const { return device.physical.subgroup_size; }
+
+    /// The size of a group, for the kernels that use subgroups.
+    unsigned threads() const {
+        const VkPhysicalDeviceLimits& limits = device.physical.limits;
+        return std::min({tuning.subgroups * subgroup_size(), 256u,
+                         limits.maxComputeWorkGroupInvocations,
+                         limits.maxComputeWorkGroupSize[0]}) /
+               subgroup_size() * subgroup_size();
+    }
+
+    const logical_device device;
+    vulkan_tuning tuning =
+        device.physical.is_software() ? vulkan_tuning::for_software() : vulkan_tuning{};
+    vulkan_heap memory{device, vulkan_tuning::slab_bytes, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}};
+    vulkan_heap host_memory{device,
+                            2 * vulkan_tuning::staging_bytes,
+                            {visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, visible}};
+    block_pool<vulkan_heap> result_pool{host_memory};
+    program_cache programs{device};
+    command_stream commands;
+
+    // Each command has these to itself, as it runs alone.
+    std::byte* const more_arguments =
+        static_cast<std::byte*>(memory.allocate(program_cache::most_buffer_bytes));
+    std::byte* const constants =
+        static_cast<std::byte*>(memory.allocate(program_cache::most_buffer_bytes));
+    void* const loops_were_cut = host_memory.allocate(sizeof(std::uint32_t));
+
+    // Kept, so that a repeated call allocates nothing.
+    trace call;
+    std::string arguments;
+
+private:
+    static constexpr VkMemoryPropertyFlags visible =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+
+    template <class... Where>
+    explicit vulkan_runtime(std::chrono::nanoseconds timeout, const Where&... where)
+        : device(where...), commands(device, timeout) {
+        cut_flag() = 0;
+        call.constants_address = constants;
+    }
+
+    std::uint32_t& cut_flag() const {
+        return *reinterpret_cast<std::uint32_t*>(host_memory.place_of(loops_were_cut, 4).mapped);
+    }
+
+    void report_cut_loops() const {
+        if (std::exchange(cut_flag(), 0) != 0)
+            throw device_error("vulkan: lavapipe cut a functor's loops short at its limit of 65535 "
+                               "rounds, so the results are wrong");
+    }
+
+    std::mutex mutex_;
+};
+
+} // namespace weft::detail

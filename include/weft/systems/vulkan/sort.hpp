@@ -1,0 +1,153 @@
+// The stable radix sort of vulkan, from the lowest digit up.
+//
+// A pass counts the digits of each tile, scans the counts, and scatters the tiles. That reads the
+// keys twice, but no group ever waits for another.
+#pragma once
+
+#include <weft/core/arguments.hpp>
+#include <weft/core/rows.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/lanes/key_rank.hpp>
+#include <weft/systems/gpu/sort.hpp>
+#include <weft/systems/vulkan/access.hpp>
+#include <weft/systems/vulkan/driver.hpp>
+#include <weft/systems/vulkan/kernel.hpp>
+#include <weft/systems/vulkan/reduce.hpp>
+#include <weft/systems/vulkan/scan.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+inline constexpr const char* digits_glsl =
+#include <weft/systems/vulkan/glsl/digits.glsl>
+    ;
+inline constexpr const char* count_digits_glsl =
+#include <weft/systems/vulkan/glsl/count_digits.glsl>
+    ;
+inline constexpr const char* scatter_glsl =
+#include <weft/systems/vulkan/glsl/scatter.glsl>
+    ;
+
+/// A value of one word travels as that word. Any other is copied from where it lies.
+template <class Value>
+auto* as_cargo(Value* values) {
+    using word = std::remove_extent_t<decltype(Value::words)>;
+    if constexpr (sizeof(Value) == sizeof(word))
+        return reinterpret_cast<word*>(values);
+    else
+        return values;
+}
+
+template <class Key, class Value>
+class radix_passes {
+public:
+    radix_passes(std::uint32_t n, const key_rank<Key>& rank, workspace<vulkan>& scratch)
+        : n_(n), rank_(rank), counts_(scratch.reserve<std::uint32_t>(2 * table_size())) {}
+
+    void run(rows<Key, Value> from, rows<Key, Value> to, int low_bit) {
+        // A tile on its own finds its places without the table.
+        const std::uint32_t* const places = counts_ + table_size();
+        const auto shift = static_cast<std::uint32_t>(low_bit),
+                   tiles = static_cast<std::uint32_t>(tiles_);
+        if (tiles_ > 1) {
+            start("count_digits", from, [&](trace& out) {
+                out.include(count_digits_glsl);
+            }).dispatch_tiles(n_, tile_, parameters{address_of(counts_), n_, tiles, shift});
+            std::plus<> add;
+            exclusive_scan(on<vulkan>{}, counts_, table_size(), counts_ + table_size(), 0u, add,
+                           links_);
+        }
+        start("scatter", from, [&](trace& out) {
+            trace_scatter(out, from, to);
+        }).dispatch_tiles(n_, tile_, parameters{address_of(places), n_, tiles, shift});
+    }
+
+private:
+    struct parameters {
+        VkDeviceAddress table;
+        std::uint32_t n, tiles, shift, first_group = 0;
+    };
+
+    static constexpr unsigned digits = 1u << gpu_digit_bits;
+    static constexpr bool has_values = rows<Key, Value>::has_values;
+
+    static constexpr unsigned value_words() {
+        if constexpr (has_values)
+            return words_in<std::remove_pointer_t<decltype(as_cargo<Value>(nullptr))>>;
+        else
+            return 0;
+    }
+
+    tile_shape choose_shape() const {
+        constexpr unsigned words = std::max(words_in<Key>, value_words());
+        const unsigned counters = (runtime_.threads() / runtime_.subgroup_size() + 1) * digits;
+        return shape_for(runtime_,
+                         has_values ? runtime_.tuning.sort_pairs : runtime_.tuning.sort_keys, 1,
+                         words, 4 * counters + group_bytes(runtime_, 1));
+    }
+
+    std::size_t table_size() const { return tiles_ * digits; }
+
+    template <class Describe>
+    kernel start(const char* name, rows<Key, Value> from, const Describe& describe) const {
+        return {runtime_, {name, sizeof(parameters)}, [&](trace& out) {
+                    tile_.define(out);
+                    out.define("SUMMARY_WORDS", 1);
+                    out.define("KEY_WORDS", words_in<Key>);
+                    out.include(group_glsl);
+                    out.include(digits_glsl);
+                    trace_reader<Key>("key read_key(position i)", from.keys);
+                    out.function("uint digit_of(key x)", [&] {
+                        const auto rank = rank_(unpack<Key>("x[{n}]"));
+                        give_plain<std::uint32_t>(
+                            cast<std::uint32_t>(rank >> kernel_number("call.shift")) &
+                            kernel_number("LAST_DIGIT"));
+                    });
+                    describe(out);
+                }};
+    }
+
+    static void trace_scatter(trace& out, rows<Key, Value> from, rows<Key, Value> to) {
+        out.define("VALUE_WORDS", value_words());
+        out.include(scatter_glsl);
+        trace_writer<Key>("void write_key(position i, key x)", to.keys);
+        if constexpr (has_values) {
+            using cargo = std::remove_pointer_t<decltype(as_cargo(from.values))>;
+            trace_reader<cargo>("value read_value(position i)", as_cargo(from.values));
+            trace_writer<cargo>("void write_value(position i, value x)", as_cargo(to.values));
+        }
+    }
+
+    vulkan_runtime& runtime_ = current_runtime();
+    std::uint32_t n_;
+    key_rank<Key> rank_;
+    tile_shape tile_ = choose_shape();
+    std::size_t tiles_ = divide_up(n_, tile_.size());
+    std::uint32_t* counts_;
+    workspace<vulkan> links_;
+};
+
+template <class Key, class Value, class Order>
+void sort(on<vulkan>, rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, int bits,
+          Order order, workspace<vulkan>& scratch) {
+    static_assert(lane_scalar<Key>,
+                  "on vulkan, sort keys are integers of at most 64 bits, float or double");
+    const std::uint32_t count = kernel_size("sort", n);
+    const bit_range open = bits_to_sort(data.keys, count, bits, scratch);
+    radix_passes<Key, Value> passes(count, {bits, order}, scratch);
+    rows<Key, Value> from = data, to = spare;
+    for (int low = open.low; low < open.high; low += gpu_digit_bits) {
+        passes.run(from, to, low);
+        std::swap(from, to);
+    }
+    move_rows<vulkan>(from, n, data);
+}
+
+} // namespace weft::detail

@@ -1,0 +1,73 @@
+// The single pass over memory behind scan, compaction and reduction by key. See glsl/chain.glsl.
+#pragma once
+
+#include <weft/core/systems.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/systems/vulkan/heap.hpp>
+#include <weft/systems/vulkan/kernel.hpp>
+#include <weft/systems/vulkan/runtime.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::detail {
+
+inline constexpr const char* chain_glsl =
+#include <weft/systems/vulkan/glsl/chain.glsl>
+    ;
+inline constexpr const char* staging_glsl =
+#include <weft/systems/vulkan/glsl/staging.glsl>
+    ;
+
+/// A tile whose values pass through shared memory. With an odd number of items, threads that read
+/// their own consecutive ones hit different banks.
+inline tile_shape staged_shape(const vulkan_runtime& runtime, unsigned budget, unsigned words,
+                               unsigned staged_words) {
+    tile_shape shape =
+        shape_for(runtime, budget, words, staged_words, group_bytes(runtime, staged_words + 1));
+    shape.items = (shape.items - 1) | 1;
+    return shape;
+}
+
+struct chain {
+    const char* name;
+    tile_shape tile;
+    unsigned summary_words;
+    bool seeded = true;
+    /// The output is the input, so a tile cannot be recomputed once its owner may be writing.
+    bool in_place = false;
+    VkDeviceAddress count = 0; ///< Where the kernel writes how many results there are.
+};
+
+/// `describe` includes a pass, and traces its functions.
+inline void chain_tiles(vulkan_runtime& runtime, const chain& job, std::size_t n,
+                        workspace<vulkan>& scratch, description describe) {
+    struct parameters {
+        VkDeviceAddress ticket, links, saved, count;
+        std::uint32_t n, only_summarise = 0, first_group = 0, unused = 0;
+    };
+    const std::uint32_t count = kernel_size(job.name, n);
+    const std::size_t tiles = divide_up(n, job.tile.size());
+    const std::size_t ticket_bytes = 128, link_bytes = tiles * 8 * job.summary_words;
+    const std::size_t bytes = ticket_bytes + link_bytes * (job.in_place ? 2 : 1);
+    const std::byte* const memory = scratch.reserve<std::byte>(bytes);
+
+    const kernel pass(runtime, {job.name, sizeof(parameters)}, [&](trace& out) {
+        job.tile.define(out);
+        out.define("SUMMARY_WORDS", job.summary_words);
+        out.define("SEEDED", job.seeded);
+        out.define("TILE_ORDER", static_cast<std::size_t>(runtime.tuning.order));
+        out.define("PATIENCE", runtime.tuning.patience);
+        out.define("STALL_ONE_IN", runtime.tuning.stall_one_in);
+        out.include(group_glsl);
+        out.include(chain_glsl);
+        describe(out);
+    });
+    const VkDeviceAddress ticket = address_of(memory), links = ticket + ticket_bytes;
+    const VkDeviceAddress saved = job.in_place && tiles > 1 ? links + link_bytes : 0;
+    if (tiles > 1) runtime.commands.clear(runtime.memory.place_of(memory, bytes), bytes);
+    if (saved != 0) pass.dispatch_tiles(n, job.tile, parameters{ticket + 4, saved, 0, 0, count, 1});
+    pass.dispatch_tiles(n, job.tile, parameters{ticket, links, saved, job.count, count});
+}
+
+} // namespace weft::detail

@@ -1,0 +1,65 @@
+// The numbers that tune vulkan. Those for GPUs were measured on an NVIDIA H100.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+namespace weft::detail {
+
+/// Which group takes which tile of a chain. Any order is right, but one in which a tile begins long
+/// before the earlier ones makes it recompute them.
+enum class tile_order {
+    by_group,  ///< GPUs start groups in order.
+    by_ticket, ///< A software driver gives each of its threads a stretch of the groups.
+    backwards  ///< For tests.
+};
+
+struct vulkan_tuning {
+    static constexpr std::size_t slab_bytes = std::size_t{64} << 20;
+    static constexpr std::size_t staging_bytes = std::size_t{16} << 20;
+    /// This many commands go to the device although nobody has asked for a result.
+    static constexpr unsigned commands_in_a_batch = 1024;
+    /// How long a wait polls before it sleeps.
+    static constexpr std::chrono::milliseconds polling_time{50};
+    static constexpr unsigned each_threads = 256;
+    /// A `for_each` whose trace is longer than this takes one element a thread.
+    static constexpr std::size_t short_trace = 100;
+
+    /// From this size on, whole tiles are worth a pipeline and a dispatch of their own.
+    std::size_t whole_tiles_from = std::size_t{1} << 21;
+    unsigned subgroups = 8; ///< In a group, which has at most 256 threads.
+
+    // The 32-bit words that a thread takes. Wider elements get fewer items.
+    unsigned each_words = 4;
+    unsigned reduce_words = 16;
+    unsigned ordered_reduce_words = 8;
+    unsigned scan_words = 31;
+    unsigned compact_words = 32;
+    unsigned run_words = 62; ///< Key and value together.
+
+    // The rows that a thread sorts, if they fit in shared memory.
+    unsigned sort_keys = 24;
+    unsigned sort_pairs = 18;
+
+    tile_order order = tile_order::by_group;
+    /// How often a tile polls an earlier one before it recomputes that tile's summary.
+    unsigned patience = 64;
+    /// If not 0, one tile in this many publishes nothing, as if it had stalled. For tests.
+    unsigned stall_one_in = 0;
+    /// Whether to take the path of subgroups with more than 32 lanes on any device. For tests.
+    bool wide_ballots = false;
+
+    /// A software driver compiles long shaders slowly, and gains nothing from them.
+    static constexpr vulkan_tuning for_software() {
+        return {.each_words = 1,
+                .reduce_words = 8,
+                .scan_words = 7,
+                .compact_words = 8,
+                .run_words = 10,
+                .sort_keys = 8,
+                .sort_pairs = 8,
+                .order = tile_order::by_ticket};
+    }
+};
+
+} // namespace weft::detail
