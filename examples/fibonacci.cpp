@@ -1,4 +1,5 @@
 // The first Fibonacci numbers, each computed from its index alone.
+#include "fibonacci.hpp"
 #include "common/example.hpp"
 
 #include <weft/weft.hpp>
@@ -12,23 +13,6 @@ namespace {
 
 /// F(93) is the last that fits in 64 bits.
 constexpr std::uint64_t max_count = 94;
-
-struct fibonacci {
-    using is_lanewise = void;
-
-    template <class U>
-    WEFT_HD auto operator()(U n) const {
-        weft::lane<std::uint64_t, U> current = 0u, previous = 1u; // 64 bits in each of n's lanes
-        weft::while_([&] { return n > 0u; },
-                     [&] {
-                         const auto next = current + previous;
-                         previous = current;
-                         current = next;
-                         n -= 1u;
-                     });
-        return current;
-    }
-};
 
 template <class System>
 std::vector<std::uint64_t> parallel_sequence(std::size_t count) {

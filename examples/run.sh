@@ -13,7 +13,7 @@ backend=("$@")
 # shellcheck source=SCRIPTDIR/../cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
 install_packages "${library_packages[@]}" "${example_packages[@]}"
-build "$root/build/examples" -DWEFT_BUILD_EXAMPLES=ON "$(cuda_if_gpu)"
+build "$root/build/examples" -DWEFT_BUILD_EXAMPLES=ON "$(cuda_if_gpu)" -UWEFT_ENABLE_VULKAN
 
 # Shows a command, as it would be typed in the checkout, and runs it.
 show() {
@@ -26,3 +26,8 @@ for example in info collatz fibonacci ccl; do
     show "build/examples/bin/weft-$example" "${backend[@]}"
 done
 show build/examples/bin/weft-wordcount LICENSE "${backend[@]}"
+if build/examples/bin/weft-info --backend vulkan >/dev/null 2>&1; then
+    show build/examples/bin/weft-shader
+else
+    printf '\nweft-shader is left out: there is no Vulkan driver (mesa-vulkan-drivers has one for any machine)\n'
+fi
