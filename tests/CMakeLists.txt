@@ -5,10 +5,19 @@ add_library(weft_test_support INTERFACE)
 target_include_directories(weft_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_test_support INTERFACE GTest::gtest_main)
 
+# What the validation layers print, when tests/run.sh has turned them on, fails a test.
+set(test_properties TIMEOUT 600 FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)")
+
 function(weft_add_gtest name)
-    weft_add_program(weft-test-${name} ${ARGN} LIBRARIES weft_test_support)
+    weft_add_program(weft-test-${name} ${ARGN})
+    target_link_libraries(weft-test-${name} PRIVATE weft_test_support)
     gtest_discover_tests(weft-test-${name} TEST_PREFIX ${name}: DISCOVERY_MODE PRE_TEST
-                         PROPERTIES TIMEOUT 300)
+                         NO_PRETTY_TYPES PROPERTIES ${test_properties})
+endfunction()
+
+function(weft_skip name reason)
+    add_test(NAME ${name} COMMAND sh -c "echo '${reason}'; exit 77")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 # The suite that every system runs. The slowest to compile come first.
@@ -34,26 +43,38 @@ set(host_only systems/host/threads_test.cpp systems/host/ordinary_code_test.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     list(APPEND host_only systems/avx2/packs_test.cpp)
 endif()
-weft_add_gtest(host SOURCES ${conformance} ${host_only})
+weft_add_gtest(host SOURCES ${conformance} lanes/generated_test.cpp ${host_only})
 
 weft_add_gtest(pools SOURCES systems/host/no_allocation_test.cpp)
 target_link_options(weft-test-pools PRIVATE LINKER:--wrap=posix_memalign,--wrap=_Znwm)
 
 if(WEFT_ENABLE_CUDA)
     weft_add_gtest(cuda PORTABLE ${conformance} SOURCES systems/cuda/cuda_test.cu)
-    weft_add_program(weft-test-startup-cuda PORTABLE startup_check.cpp)
-    add_test(NAME startup:with_cuda COMMAND weft-test-startup-cuda)
 else()
-    add_test(NAME cuda:not_built COMMAND sh -c "echo 'there is no CUDA toolkit here'; exit 77")
-    set_tests_properties(cuda:not_built PROPERTIES SKIP_RETURN_CODE 77)
+    weft_skip(cuda:not_built "there is no CUDA toolkit here")
 endif()
+
+if(WEFT_ENABLE_VULKAN)
+    weft_add_gtest(vulkan SOURCES ${conformance} lanes/generated_test.cpp LIBRARIES weft::vulkan)
+    add_subdirectory(systems/vulkan)
+else()
+    weft_skip(vulkan:not_built "this build lacks the vulkan system")
+endif()
+
+# One program with every system starts wherever it is run.
+weft_add_program(weft-test-startup PORTABLE startup_check.cpp LIBRARIES ${weft_vulkan_if_enabled})
+add_test(NAME startup:all_systems COMMAND weft-test-startup)
+set_tests_properties(startup:all_systems PROPERTIES ${test_properties})
+add_test(NAME startup:all_systems_on_a_bare_machine
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bare_machine.sh $<TARGET_FILE:weft-test-startup>)
+set_tests_properties(startup:all_systems_on_a_bare_machine PROPERTIES SKIP_RETURN_CODE 77)
 
 foreach(level O0 O2)
     weft_add_program(weft-test-startup-${level} SOURCES startup_check.cpp)
     target_compile_options(weft-test-startup-${level} PRIVATE -${level})
     add_test(NAME startup:${level} COMMAND weft-test-startup-${level})
     add_test(NAME startup:${level}_without_avx2
-             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without_avx2.sh $<TARGET_FILE:weft-test-startup-${level}>)
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bare_machine.sh $<TARGET_FILE:weft-test-startup-${level}>)
     set_tests_properties(startup:${level}_without_avx2 PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 

@@ -42,19 +42,22 @@ TYPED_TEST(backends, the_environment_overrides_detection) {
 
 TEST(backend, detection_takes_the_fastest_available) {
     const chosen_by_environment setting("", "");
-    EXPECT_EQ(weft::backend::names(), (std::vector<std::string>{"cuda", "avx2", "cpu"}));
+    EXPECT_EQ(weft::backend::names(), (std::vector<std::string>{"cuda", "vulkan", "avx2", "cpu"}));
     EXPECT_TRUE(weft::backend::auto_detect() == weft::backend::available().front());
-    EXPECT_EQ(weft::backend::available().back().name(), "cpu");
+    EXPECT_EQ(weft::backend::select("cpu").name(), "cpu");
 }
 
 TEST(backend, what_is_missing_is_an_error_with_its_reason) {
-    EXPECT_TRUE(throws<weft::unavailable>("the systems are cuda, avx2, cpu",
+    EXPECT_TRUE(throws<weft::unavailable>("the systems are cuda, vulkan, avx2, cpu",
                                           [] { weft::backend::select("metal"); }));
     if (weft::backend::available().front().name() != "cuda") {
         EXPECT_TRUE(throws<weft::unavailable>("cuda is unavailable: ",
                                               [] { weft::backend::select("cuda"); }));
-        const chosen_by_environment setting("", "H100");
-        EXPECT_TRUE(throws<weft::unavailable>("WEFT_DEVICE=H100", weft::backend::auto_detect));
+    }
+    // A GPU that is already open would stay the default.
+    if (!WEFT_HAS_CUDA && !WEFT_HAS_VULKAN) {
+        const chosen_by_environment setting("", "abacus");
+        EXPECT_TRUE(throws<weft::unavailable>("WEFT_DEVICE=abacus", weft::backend::auto_detect));
     }
     const chosen_by_environment setting("metal", "");
     EXPECT_TRUE(throws<weft::unavailable>("WEFT_BACKEND: there is no system named",

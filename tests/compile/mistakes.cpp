@@ -1,6 +1,8 @@
 // Each macro turns on one mistake, which must not compile.
 #include <weft/weft.hpp>
 
+#include <cstdlib>
+
 struct functor {
     using is_lanewise = void;
 
@@ -21,6 +23,16 @@ void make_mistakes(weft::allocation<weft::avx2, int>& values) {
     weft::parallel<weft::avx2>::transform(values.begin(), values.size(), values.begin(), functor{});
 #ifdef MIXED_SYSTEMS
     weft::parallel<weft::cpu>::sort(values);
+#endif
+#ifdef NOT_GENERIC
+    weft::parallel<weft::vulkan>::for_each(1, [](int) {});
+#endif
+#ifdef STRUCT_ON_VULKAN
+    weft::allocation<weft::vulkan, std::div_t> structs(1);
+    weft::parallel<weft::vulkan>::for_each(structs, [](auto) {});
+#endif
+#ifdef HOST_POINTER_ON_VULKAN
+    weft::parallel<weft::vulkan>::for_each(1, [&](auto i) { weft::store(values.view(), i, 0); });
 #endif
 #ifdef CUDA_WITHOUT_NVCC
     const weft::allocation<weft::cuda, int> on_gpu(1);

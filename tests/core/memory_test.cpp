@@ -2,6 +2,7 @@
 #include "support/data.hpp"
 
 #include <array>
+#include <bit>
 #include <functional>
 #include <span>
 #include <thread>
@@ -132,17 +133,20 @@ TYPED_TEST(contexts, capabilities_claim_only_what_runs) {
     EXPECT_FALSE(caps.device.empty());
     EXPECT_GT(caps.free_memory_bytes, 0u);
     EXPECT_LE(caps.free_memory_bytes, caps.global_memory_bytes);
-    EXPECT_EQ(caps.lane_width, caps.backend == "cpu" ? 1u : caps.backend == "avx2" ? 8u : 32u);
+    if (caps.backend == "vulkan")
+        EXPECT_TRUE(caps.lane_width >= 4 && std::has_single_bit(caps.lane_width));
+    else
+        EXPECT_EQ(caps.lane_width, caps.backend == "cpu" ? 1u : caps.backend == "avx2" ? 8u : 32u);
+    EXPECT_EQ(caps.runtime_compilation, caps.backend == "vulkan");
 
     EXPECT_TRUE(caps.double_precision);
     const weft::allocation<TypeParam, double> beyond_float(1024, 1 + 0x1p-40);
     EXPECT_EQ(weft::parallel<TypeParam>::sum(beyond_float.begin(), 1024), 1024 + 0x1p-30);
 
-    EXPECT_FALSE(caps.runtime_compilation || caps.dense_linear_algebra ||
-                 caps.sparse_linear_algebra || caps.native_factorizations ||
-                 caps.prepared_dense_matrices || caps.prepared_sparse_matrices ||
-                 caps.native_sparse_factorizations || caps.reusable_sparse_factorizations ||
-                 caps.batched_linear_algebra);
+    EXPECT_FALSE(caps.dense_linear_algebra || caps.sparse_linear_algebra ||
+                 caps.native_factorizations || caps.prepared_dense_matrices ||
+                 caps.prepared_sparse_matrices || caps.native_sparse_factorizations ||
+                 caps.reusable_sparse_factorizations || caps.batched_linear_algebra);
 }
 
 } // namespace

@@ -3,6 +3,9 @@ set(ways include find_package fetch_content)
 if(WEFT_ENABLE_CUDA)
     list(APPEND ways cuda_component)
 endif()
+if(WEFT_ENABLE_VULKAN)
+    list(APPEND ways vulkan_component)
+endif()
 
 foreach(way IN LISTS ways)
     add_test(NAME downstream:${way}

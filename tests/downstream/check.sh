@@ -29,12 +29,18 @@ include)
     ;;
 find_package)
     install_weft
-    build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
+    build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON \
+        -DCMAKE_DISABLE_FIND_PACKAGE_glslang=ON
     if ((EXAMPLES)); then prefix/bin/weft-fibonacci | grep -x 'F(31) = 1346269'; fi
     ;;
 cuda_component)
     install_weft
     build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DWITH_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=90
+    ;;
+vulkan_component)
+    install_weft
+    build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DWITH_VULKAN=ON
+    if ((EXAMPLES)) && prefix/bin/weft-info --backend vulkan; then prefix/bin/weft-shader; fi
     ;;
 fetch_content)
     # The copy has no tests, examples or benchmarks, so a subproject that wanted them would fail.

@@ -5,7 +5,10 @@ include(GoogleTest)
 # It runs the examples that lie beside it, as a user would.
 add_executable(weft-test-examples examples.cpp)
 target_compile_features(weft-test-examples PRIVATE cxx_std_20)
-target_compile_definitions(weft-test-examples PRIVATE WEFT_TEST_CUDA=$<BOOL:${WEFT_ENABLE_CUDA}>)
 target_link_libraries(weft-test-examples PRIVATE GTest::gmock GTest::gtest_main PNG::PNG weft_warnings)
 add_dependencies(weft-test-examples weft-info weft-collatz weft-fibonacci weft-ccl weft-wordcount)
-gtest_discover_tests(weft-test-examples TEST_PREFIX examples. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+if(WEFT_ENABLE_VULKAN)
+    add_dependencies(weft-test-examples weft-shader)
+endif()
+gtest_discover_tests(weft-test-examples TEST_PREFIX examples: DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                     PROPERTIES ${test_properties})

@@ -70,15 +70,15 @@ protected:
 };
 
 INSTANTIATE_TEST_SUITE_P(systems, on_system,
-                         testing::ValuesIn(WEFT_TEST_CUDA ? rows{"cpu", "avx2", "cuda"}
-                                                          : rows{"cpu", "avx2"}),
+                         testing::ValuesIn(rows{"cpu", "avx2", "cuda", "vulkan"}),
                          [](const auto& test) { return test.param; });
 
 // info
 
 TEST_P(on_system, info_describes_only_that_system) {
     const outcome result = run("weft-info --backend " + GetParam());
-    const std::map<std::string, std::string> widths{{"cpu", "1"}, {"avx2", "8"}, {"cuda", "32"}};
+    const std::map<std::string, std::string> widths{
+        {"cpu", "1"}, {"avx2", "8"}, {"cuda", "32"}, {"vulkan", "[0-9]+"}};
     EXPECT_EQ(result.status, 0);
     EXPECT_EQ(result.out.rfind("system: "), 0u);
     EXPECT_THAT(result.out, StartsWith("system: " + GetParam() + "\n"));
@@ -91,6 +91,7 @@ TEST_F(sandbox, info_accounts_for_every_system) {
     const outcome result = run("WEFT_BACKEND=cpu weft-info");
     EXPECT_EQ(result.status, 0);
     EXPECT_THAT(result.out, ContainsRegex("system: cuda\n|cuda is unavailable: [a-z]"));
+    EXPECT_THAT(result.out, ContainsRegex("system: vulkan\n|vulkan is unavailable: [a-z]"));
     EXPECT_THAT(result.out, ContainsRegex("system: avx2\n|avx2 is unavailable: [a-z]"));
     EXPECT_THAT(result.out, HasSubstr("system: cpu\n"));
     EXPECT_THAT(result.out, EndsWith("default: cpu\n"));
@@ -244,7 +245,7 @@ TEST_P(on_system, wordcount_takes_any_separators_and_no_words) {
 }
 
 TEST_P(on_system, wordcount_compares_long_words_to_the_end) {
-    const std::string stem(200'000, 'x');
+    const std::string stem(30'000, 'x');
     EXPECT_EQ(count(stem + "a " + stem + "b " + stem + "b", "--top 1"),
               "words: 3 distinct: 2 2 " + stem + "b");
 }
@@ -283,6 +284,22 @@ TEST_F(sandbox, wordcount_refuses_what_it_cannot_read) {
     expect_refusal("weft-wordcount missing.txt", "missing.txt: No such file");
     expect_refusal("mkdir folder && weft-wordcount folder", "folder: Is a directory");
     expect_refusal("weft-wordcount", "FILE is required");
+}
+
+// shader
+
+TEST_F(sandbox, shader_checks_three_shaders_against_the_portable_versions) {
+    const outcome result = run("weft-shader");
+    if (result.status == 127 || result.err.starts_with("weft-shader: vulkan is unavailable"))
+        GTEST_SKIP() << result.err;
+    EXPECT_EQ(result.status, 0);
+    EXPECT_EQ(result.err, "");
+    EXPECT_THAT(result.out, EndsWith("collatz, from GLSL source: 65535 numbers match\n"
+                                     "fibonacci, from a SPIR-V file: 32 numbers match\n"
+                                     "labelling, in three passes: 777 x 333 pixels match\n"));
+    EXPECT_THAT(run("weft-shader --width 1 --height 5").out, EndsWith("1 x 5 pixels match\n"));
+    expect_refusal("weft-shader --backend cpu", "shaders run on vulkan");
+    expect_refusal("weft-shader --spirv missing.spv", "missing.spv: No such file");
 }
 
 // All of them

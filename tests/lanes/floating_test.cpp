@@ -1,12 +1,11 @@
 // Floating results agree within the ULPs that docs/functors.md states.
+#include "support/accuracy.hpp"
 #include "support/conformance.hpp"
 #include "support/data.hpp"
 #include "support/lanes.hpp"
 
-#include <bit>
 #include <cmath>
 #include <limits>
-#include <type_traits>
 #include <vector>
 
 namespace test {
@@ -20,7 +19,6 @@ struct exact_operations {
         emit(a + b);
         emit(a - b);
         emit(a * b);
-        emit(a / b);
         emit(-a);
         emit((a < b) + 2 * (a <= b) + 4 * (a > b) + 8 * (a >= b) + 16 * (a == b) + 32 * (a != b) +
              64 * !a);
@@ -33,8 +31,6 @@ struct exact_operations {
         emit(weft::ceil(a));
         emit(weft::trunc(a));
         emit(weft::round(a));
-        emit(weft::sqrt(a));
-        emit(weft::fma(a, b, a));
         emit(weft::cast<float>(a));
         emit(weft::cast<double>(a));
 
@@ -44,6 +40,24 @@ struct exact_operations {
         emit(weft::cast<u32>(weft::select(a > -1 && a < 0x1p32F, a, 0)));
         emit(weft::cast<i64>(weft::select(weft::abs(a) < 0x1p63F, a, 0)));
         emit(weft::cast<u64>(weft::select(a > -1 && a < 0x1p64F, a, 0)));
+    }
+};
+
+struct division_and_root {
+    template <class T, class U, class Emit>
+    WEFT_HD static void evaluate(const U& a, const U& b, const Emit& emit) {
+        // Vulkan leaves the quotient open if the divisor's inverse is subnormal.
+        const T most = 1 / std::numeric_limits<T>::min();
+        emit(a / weft::select(weft::abs(b) > most && weft::isfinite(b), most, b));
+        emit(weft::sqrt(a));
+    }
+};
+
+/// The operands have the same sign, so that rounding twice costs at most one ULP.
+struct multiply_add {
+    template <class T, class U, class Emit>
+    WEFT_HD static void evaluate(const U& a, const U& b, const Emit& emit) {
+        emit(weft::fma(a, weft::abs(b), a));
     }
 };
 
@@ -101,14 +115,12 @@ std::vector<T> real_operands() {
 
 template <class System, class Table, class T>
 void expect_within(u64 ulps) {
-    using bits = std::conditional_t<sizeof(T) == 4, u32, u64>;
-    compare_with_scalars<System, Table, T>(
-        real_operands<T>(), [=](T actual, T expected, std::size_t) {
-            if (std::isnan(actual) || std::isnan(expected))
-                return std::isnan(actual) && std::isnan(expected);
-            const auto a = std::bit_cast<bits>(actual), b = std::bit_cast<bits>(expected);
-            return (a < b ? b - a : a - b) <= ulps;
-        });
+    std::vector<T> operands = real_operands<T>();
+    if (accuracy<System>::flushes)
+        std::erase_if(operands, [](T x) { return std::fpclassify(x) == FP_SUBNORMAL; });
+    compare_with_scalars<System, Table, T>(operands, [=](T actual, T expected, std::size_t) {
+        return agrees<System>(actual, expected, ulps);
+    });
 }
 
 TYPED_TEST(floating_lanes, basic_operations_are_exact) {
@@ -116,9 +128,17 @@ TYPED_TEST(floating_lanes, basic_operations_are_exact) {
     expect_within<TypeParam, exact_operations, double>(0);
 }
 
-TYPED_TEST(floating_lanes, transcendental_functions_are_within_four_ulps) {
-    expect_within<TypeParam, transcendental_functions, float>(4);
-    expect_within<TypeParam, transcendental_functions, double>(4);
+TYPED_TEST(floating_lanes, quotients_roots_and_fma_are_as_stated) {
+    expect_within<TypeParam, division_and_root, float>(accuracy<TypeParam>::quotients);
+    expect_within<TypeParam, division_and_root, double>(accuracy<TypeParam>::double_quotients);
+    expect_within<TypeParam, multiply_add, float>(accuracy<TypeParam>::fma);
+    expect_within<TypeParam, multiply_add, double>(accuracy<TypeParam>::fma);
+}
+
+TYPED_TEST(floating_lanes, transcendental_functions_are_as_stated) {
+    expect_within<TypeParam, transcendental_functions, float>(accuracy<TypeParam>::functions);
+    if constexpr (accuracy<TypeParam>::has_double_functions)
+        expect_within<TypeParam, transcendental_functions, double>(accuracy<TypeParam>::functions);
 }
 
 } // namespace

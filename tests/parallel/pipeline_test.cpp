@@ -9,6 +9,7 @@
 #include <numeric>
 #include <random>
 #include <thread>
+#include <type_traits>
 #include <vector>
 
 namespace test {
@@ -53,8 +54,12 @@ TYPED_TEST(pipeline, matches_serial_for_seeded_sizes_and_distributions) {
 // A GPU's tile is some multiple of a warp, which only its library knows. Distinct odd keys carry
 // the size through every step.
 TYPED_TEST(pipeline, matches_serial_around_every_possible_tile_size) {
-    const std::size_t step = weft::host_system<TypeParam> ? 1024 : 32;
-    for (std::size_t tile = step; tile <= 16384; tile += step)
+    std::size_t step = weft::host_system<TypeParam> ? 1024 : 32, largest = 16384;
+    if constexpr (std::is_same_v<TypeParam, weft::vulkan>) {
+        step = weft::context<TypeParam>::current().native().runtime().threads();
+        largest = 32 * step;
+    }
+    for (std::size_t tile = step; tile <= largest; tile += step)
         for (const std::size_t n : {tile - 1, tile, tile + 1, 2 * tile + 1}) {
             std::vector<u32> in(n);
             for (u32 i = 0; i < n; ++i)
@@ -79,6 +84,17 @@ TYPED_TEST(pipeline, runs_from_several_host_threads_at_once) {
 TYPED_TEST(huge, counts_past_32_bits) {
     using par = weft::parallel<TypeParam>;
     constexpr std::size_t n = (std::size_t{1} << 32) + 5;
+    if constexpr (std::is_same_v<TypeParam, weft::vulkan>) {
+        // Past a limit, an error names it.
+        const weft::constant_iterator<u8> sevens(7);
+        const weft::discard_iterator discard;
+        EXPECT_TRUE(throws<weft::invalid_argument>(
+            "at most 4294967295 elements", [&] { par::copy_if(sevens, n, discard, is_odd{}); }));
+        EXPECT_TRUE(throws<weft::invalid_argument>("at most 4294967295 elements", [&] {
+            par::run_length_encode(sevens, n, discard, discard);
+        }));
+        return;
+    }
     if (par::capabilities().free_memory_bytes < 3 * n)
         GTEST_SKIP() << "needs 12 GiB of free memory";
 

@@ -9,9 +9,11 @@
 
 namespace test {
 
-// nvcc compiles the suite for cuda, and the C++ compiler for the rest.
+// The suite is compiled once for each GPU system, and once for the host.
 #if WEFT_HAS_CUDA
 using systems = ::testing::Types<weft::cuda>;
+#elif WEFT_HAS_VULKAN
+using systems = ::testing::Types<weft::vulkan>;
 #elif WEFT_HAS_AVX2
 using systems = ::testing::Types<weft::cpu, weft::avx2>;
 #else

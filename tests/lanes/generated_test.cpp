@@ -1,0 +1,65 @@
+// Seeded lane programs give the result that they give on scalars.
+#include "support/accuracy.hpp"
+#include "support/conformance.hpp"
+#include "support/data.hpp"
+#include "support/lane_program.hpp"
+
+#include <random>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+namespace test {
+namespace {
+
+WEFT_SUITE(generated_programs);
+
+/// Returns a hash of all registers, and the last inexact result.
+struct interpret {
+    using is_lanewise = void;
+    const std::vector<instruction>* program;
+
+    template <class U>
+    auto operator()(const U& seed) const {
+        machine<U> state(seed);
+        state.run(*program);
+        weft::lane<u64, U> hash = 0u;
+        for (unsigned type = 0; type < type_count; ++type)
+            state.with_type(type, [&]<class T>(T) {
+                for (const auto& x : std::get<typename machine<U>::template file<T>>(state.files)) {
+                    if constexpr (std::is_floating_point_v<T>)
+                        hash ^= weft::bit_cast<u64>(weft::cast<double>(x));
+                    else
+                        hash ^= weft::cast<u64>(x);
+                    hash = (hash ^ hash >> 31) * 0x9e3779b97f4a7c15u;
+                }
+            });
+        return std::make_tuple(hash, state.rough);
+    }
+};
+
+TYPED_TEST(generated_programs, match_scalars) {
+    constexpr u32 n = 515;
+    weft::allocation<TypeParam, u64> hashes(n);
+    weft::allocation<TypeParam, float> roughs(n);
+    for (u64 seed = 0; seed < 40; ++seed) {
+        std::mt19937_64 random(seed);
+        const std::vector<instruction> program = random_program(random, 100);
+        weft::parallel<TypeParam>::transform(weft::counting_iterator(0u), n,
+                                             weft::zip_iterator(hashes.begin(), roughs.begin()),
+                                             interpret{&program});
+
+        const auto actual_hashes = weft::to_vector(hashes);
+        const auto actual_roughs = weft::to_vector(roughs);
+        for (u32 i = 0; i < n; ++i) {
+            const auto [hash, rough] = interpret{&program}(i);
+            ASSERT_EQ(actual_hashes[i], hash) << "program " << seed << ", element " << i;
+            ASSERT_TRUE(agrees<TypeParam>(actual_roughs[i], rough, accuracy<TypeParam>::functions))
+                << "program " << seed << ", element " << i << ": " << actual_roughs[i] << ", not "
+                << rough;
+        }
+    }
+}
+
+} // namespace
+} // namespace test

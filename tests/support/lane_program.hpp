@@ -1,0 +1,284 @@
+// Random programs over every operation and type, and a functor that interprets one. The host
+// follows the program, so each system sees it as if it had been written out in C++.
+#pragma once
+
+#include "data.hpp"
+
+#include <weft/weft.hpp>
+
+#include <array>
+#include <cstddef>
+#include <random>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+namespace test {
+
+template <template <class> class Each>
+using for_each_type = std::tuple<Each<bool>, Each<i8>, Each<u8>, Each<i16>, Each<u16>, Each<i32>,
+                                 Each<u32>, Each<i64>, Each<u64>, Each<float>, Each<double>>;
+
+inline constexpr unsigned type_count = 11, registers_of_a_type = 3;
+
+struct instruction {
+    enum { compute, convert, branch, loop } kind;
+    unsigned type, other_type, target, a, b, operation;
+    u64 number;
+    std::vector<instruction> body{}, otherwise{};
+};
+
+inline std::vector<instruction> random_program(std::mt19937_64& random, std::size_t length,
+                                               int depth = 0) {
+    std::vector<instruction> program(length);
+    const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
+    for (instruction& next : program) {
+        const unsigned choice = below(depth < 2 ? 20 : 18), r = registers_of_a_type;
+        next = {choice < 13    ? instruction::compute
+                : choice < 18  ? instruction::convert
+                : choice == 18 ? instruction::branch
+                               : instruction::loop,
+                below(type_count),
+                below(type_count),
+                below(r),
+                below(r),
+                below(r),
+                below(1 << 30),
+                random() >> below(64)};
+        if (choice >= 18) next.body = random_program(random, 1 + below(6), depth + 1);
+        if (choice == 18) next.otherwise = random_program(random, below(4), depth + 1);
+    }
+    return program;
+}
+
+/// Registers of every type, in the lanes of `U`. What C++ leaves undefined is kept out, as are
+/// subnormals. An inexact result goes to `rough`, which nothing reads.
+template <class U>
+class machine {
+public:
+    template <class T>
+    using lane = weft::lane<T, U>;
+    template <class T>
+    using file = std::array<lane<T>, registers_of_a_type>;
+
+    for_each_type<file> files{};
+    lane<float> rough = 0;
+
+    explicit machine(const U& seed) {
+        lane<u64> bits = seed;
+        for (unsigned type = 0; type < type_count; ++type)
+            with_type(type, [&]<class T>(T) {
+                for (lane<T>& x : std::get<file<T>>(files)) {
+                    bits = (bits ^ bits >> 29) * 0x9e3779b97f4a7c15u + 1u;
+                    x = converted<T>(weft::cast<i64>(bits) >> (bits & 63u));
+                }
+            });
+    }
+
+    [[gnu::noinline]] void run(const std::vector<instruction>& program) {
+        for (const instruction& next : program) {
+            if (next.kind == instruction::branch) {
+                weft::if_((in<u8>(next.a) & 1) != in<bool>(next.b), [&] { run(next.body); },
+                          [&] { run(next.otherwise); });
+            } else if (next.kind == instruction::loop) {
+                lane<u16> rounds = in<u16>(next.a) % 4;
+                weft::while_([&] { return rounds-- > 0; }, [&] { run(next.body); });
+            } else {
+                with_type(next.type, [&]<class T>(T) { step<T>(next); });
+            }
+        }
+    }
+
+    template <class F>
+    static void with_type(unsigned type, F f) {
+        std::apply([&](auto... zero) { ((type-- == 0 ? f(zero) : void()), ...); },
+                   for_each_type<std::type_identity_t>{});
+    }
+
+private:
+    template <class T>
+    lane<T>& in(unsigned k) {
+        return std::get<file<T>>(files)[k];
+    }
+
+    template <class T>
+    [[gnu::noinline]] static lane<T> tamed(const lane<T>& x, T most = 1e15) {
+        return weft::select(weft::abs(x) > T{1e-15F} && weft::abs(x) < most, x, T{1.5});
+    }
+
+    template <class T, class From>
+    static lane<T> converted(const From& x) {
+        if constexpr (std::is_floating_point_v<T>)
+            return tamed<T>(weft::cast<T>(x));
+        else if constexpr (std::is_same_v<From, lane<float>> || std::is_same_v<From, lane<double>>)
+            return weft::cast<T>(weft::clamp(x, std::is_signed_v<T> ? -127 : 0, 127));
+        else
+            return weft::cast<T>(x);
+    }
+
+    template <class T>
+    [[gnu::noinline]] void step(const instruction& next) {
+        lane<T>& target = in<T>(next.target);
+        const lane<T> a = in<T>(next.a), b = in<T>(next.b);
+        const unsigned k = next.operation / 8;
+        if (next.kind == instruction::convert)
+            with_type(next.other_type,
+                      [&]<class From>(From) { target = converted<T>(in<From>(next.a)); });
+        else if (next.operation % 8 == 0)
+            in<bool>(next.target) = compared(k, a, b);
+        else if (next.operation % 8 == 1)
+            target = k % 3 == 0   ? weft::select(in<bool>(next.b), a, b)
+                     : k % 3 == 1 ? weft::min(a, b)
+                                  : weft::max(a, b);
+        else if constexpr (std::is_same_v<T, bool>)
+            target = k % 3 == 0 ? a && b : k % 3 == 1 ? a || b : !a;
+        else if constexpr (std::is_integral_v<T>)
+            target = integer<T>(k, a,
+                                next.operation % 8 == 2 ? lane<T>(static_cast<T>(next.number)) : b);
+        else if (std::is_same_v<T, float> && next.operation % 8 >= 5)
+            rough = inexact(k, in<float>(next.a), in<float>(next.b));
+        else
+            target = tamed<T>(real<T>(
+                k, a, next.operation % 8 == 2 ? lane<T>(static_cast<T>(next.number) / 7) : b));
+    }
+
+    template <class Lanes>
+    static lane<bool> compared(unsigned k, const Lanes& a, const Lanes& b) {
+        switch (k % 6) {
+        case 0:
+            return a < b;
+        case 1:
+            return a <= b;
+        case 2:
+            return a > b;
+        case 3:
+            return a >= b;
+        case 4:
+            return a == b;
+        default:
+            return a != b;
+        }
+    }
+
+    template <class T>
+    static lane<T> integer(unsigned k, const lane<T>& a, const lane<T>& b) {
+        constexpr bool wraps = std::is_unsigned_v<decltype(+T{})>;
+        constexpr int bits = 8 * sizeof(T), spare = wraps ? 0 : 1, half = wraps ? 0 : bits / 2 + 1;
+        const auto divisor = [&] {
+            return weft::select(b == T{0} || b == static_cast<T>(-1), T{3}, b);
+        };
+        const auto narrow = [](const auto& x) { return weft::cast<T>(x); };
+        switch (k % 18) {
+        case 0:
+            return narrow((a >> spare) + (b >> spare));
+        case 1:
+            return narrow((a >> spare) - (b >> spare));
+        case 2:
+            return narrow((a >> half) * (b >> half));
+        case 3:
+            return narrow(a / divisor());
+        case 4:
+            return narrow(a % divisor());
+        case 5:
+            return narrow(a & b);
+        case 6:
+            return narrow(a | b);
+        case 7:
+            return narrow(a ^ b);
+        case 8:
+            return narrow(~a);
+        case 9:
+            return narrow(-(a >> spare));
+        case 10:
+            return narrow(weft::abs(a >> spare));
+        case 11:
+            return narrow(a << (b & (bits - 1)));
+        case 12:
+            return narrow(a >> (b & (bits - 1)));
+        case 13:
+            return narrow(weft::popcount(a));
+        case 14:
+            return narrow(weft::countl_zero(a));
+        case 15:
+            return narrow(weft::countr_zero(a));
+        case 16:
+            return narrow(weft::bit_width(a));
+        default:
+            return narrow(a / static_cast<T>(k % 100 + 1));
+        }
+    }
+
+    template <class T>
+    static lane<T> real(unsigned k, const lane<T>& a, const lane<T>& b) {
+        using word = std::conditional_t<sizeof(T) == 4, u32, u64>;
+        switch (k % 11) {
+        case 0:
+            return a + b;
+        case 1:
+            return a - b;
+        case 2:
+            return a * b;
+        case 3:
+            return -a;
+        case 4:
+            return weft::abs(a);
+        case 5:
+            return weft::floor(a);
+        case 6:
+            return weft::ceil(a);
+        case 7:
+            return weft::trunc(a);
+        case 8:
+            return weft::round(a);
+        case 9:
+            return weft::copysign(a, b);
+        default:
+            return weft::bit_cast<T>(weft::bit_cast<word>(a) ^ 0x1234u);
+        }
+    }
+
+    static lane<float> inexact(unsigned k, const lane<float>& a, const lane<float>& b) {
+        switch (k % 19) {
+        case 0:
+            return a / b;
+        case 1:
+            return weft::sqrt(a);
+        case 2:
+            return weft::fma(a, a, weft::abs(b));
+        case 3:
+            return weft::exp(a);
+        case 4:
+            return weft::exp2(a);
+        case 5:
+            return weft::log(a);
+        case 6:
+            return weft::log2(a);
+        case 7:
+            return weft::log10(a);
+        case 8:
+            return weft::pow(a, b);
+        case 9:
+            return weft::sin(a);
+        case 10:
+            return weft::cos(a);
+        case 11:
+            return weft::tan(a);
+        case 12:
+            return weft::asin(a * 0x1p-7F);
+        case 13:
+            return weft::acos(a * 0x1p-7F);
+        case 14:
+            return weft::atan(a);
+        case 15:
+            return weft::atan2(a, b);
+        case 16:
+            return weft::sinh(a);
+        case 17:
+            return weft::cosh(a);
+        default:
+            return weft::tanh(a);
+        }
+    }
+};
+
+} // namespace test

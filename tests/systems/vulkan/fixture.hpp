@@ -1,0 +1,134 @@
+// A context on a device that a test can weaken or break, through a loader of the test's own.
+#pragma once
+
+#include "support/conformance.hpp"
+#include "support/data.hpp"
+
+#include <weft/weft.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace test {
+
+using vulkan = weft::parallel<weft::vulkan>;
+using vulkan_context = weft::context<weft::vulkan>;
+
+template <class T>
+using on_vulkan = weft::allocation<weft::vulkan, T>;
+
+/// What the device claims, and how its calls end.
+struct pretence {
+    std::function<void(VkPhysicalDeviceProperties&)> properties = [](auto&) {};
+    std::function<void(VkPhysicalDeviceFeatures&)> features = [](auto&) {};
+    VkResult allocating = VK_SUCCESS, submitting = VK_SUCCESS, waiting = VK_SUCCESS;
+
+    int blocks = 0; ///< Of memory, alive.
+    int submissions = 0;
+    int pipelines = 0;
+    unsigned most_groups = 0;
+};
+
+inline pretence pretend;
+
+namespace interposed {
+
+template <class Function>
+inline Function real;
+
+inline void properties(VkPhysicalDevice device, VkPhysicalDeviceProperties2* all) {
+    real<PFN_vkGetPhysicalDeviceProperties2>(device, all);
+    pretend.properties(all->properties);
+}
+
+inline void features(VkPhysicalDevice device, VkPhysicalDeviceFeatures2* all) {
+    real<PFN_vkGetPhysicalDeviceFeatures2>(device, all);
+    pretend.features(all->features);
+}
+
+inline VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* info,
+                         const VkAllocationCallbacks* host, VkDeviceMemory* memory) {
+    if (pretend.allocating != VK_SUCCESS) return pretend.allocating;
+    ++pretend.blocks;
+    return real<PFN_vkAllocateMemory>(device, info, host, memory);
+}
+
+inline void free(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks* host) {
+    --pretend.blocks;
+    real<PFN_vkFreeMemory>(device, memory, host);
+}
+
+inline VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* infos,
+                       VkFence fence) {
+    ++pretend.submissions;
+    return pretend.submitting != VK_SUCCESS ? pretend.submitting
+                                            : real<PFN_vkQueueSubmit>(queue, count, infos, fence);
+}
+
+/// The real work ends either way, so that the validation layers have no complaint.
+inline VkResult wait(VkDevice device, std::uint32_t count, const VkFence* fences, VkBool32 all,
+                     std::uint64_t timeout) {
+    const VkResult result = real<PFN_vkWaitForFences>(
+        device, count, fences, all, pretend.waiting != VK_SUCCESS ? UINT64_MAX : timeout);
+    return pretend.waiting != VK_SUCCESS ? pretend.waiting : result;
+}
+
+inline VkResult compile(VkDevice device, VkPipelineCache cache, std::uint32_t count,
+                        const VkComputePipelineCreateInfo* infos, const VkAllocationCallbacks* host,
+                        VkPipeline* made) {
+    ++pretend.pipelines;
+    return real<PFN_vkCreateComputePipelines>(device, cache, count, infos, host, made);
+}
+
+inline void dispatch(VkCommandBuffer commands, std::uint32_t x, std::uint32_t y, std::uint32_t z) {
+    pretend.most_groups = std::max({pretend.most_groups, x, y, z});
+    real<PFN_vkCmdDispatch>(commands, x, y, z);
+}
+
+inline PFN_vkVoidFunction find_for_device(VkDevice device, const char* name);
+
+inline PFN_vkVoidFunction replace(std::string_view name, PFN_vkVoidFunction found) {
+    const auto by = [&]<class Function>(Function own) {
+        real<Function> = reinterpret_cast<Function>(found);
+        return reinterpret_cast<PFN_vkVoidFunction>(own);
+    };
+    if (name == "vkGetDeviceProcAddr") return by(&find_for_device);
+    if (name == "vkGetPhysicalDeviceProperties2") return by(&properties);
+    if (name == "vkGetPhysicalDeviceFeatures2") return by(&features);
+    if (name == "vkAllocateMemory") return by(&allocate);
+    if (name == "vkFreeMemory") return by(&free);
+    if (name == "vkQueueSubmit") return by(&submit);
+    if (name == "vkWaitForFences") return by(&wait);
+    if (name == "vkCreateComputePipelines") return by(&compile);
+    if (name == "vkCmdDispatch") return by(&dispatch);
+    return found;
+}
+
+inline PFN_vkVoidFunction find_for_device(VkDevice device, const char* name) {
+    return replace(name, real<PFN_vkGetDeviceProcAddr>(device, name));
+}
+
+inline PFN_vkVoidFunction find(VkInstance instance, const char* name) {
+    return replace(name, weft::detail::system_loader()(instance, name));
+}
+
+} // namespace interposed
+
+class vulkan_test : public on_system<weft::vulkan> {
+protected:
+    void TearDown() override { pretend = {}; }
+
+    /// A context on a device of its own, which follows `pretend`.
+    static vulkan_context pretending() {
+        return vulkan_context(
+            weft::vulkan_options{.device = std::string(weft::detail::environment("WEFT_DEVICE")),
+                                 .timeout = std::chrono::minutes(5),
+                                 .loader = interposed::find});
+    }
+};
+
+} // namespace test

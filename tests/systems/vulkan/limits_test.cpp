@@ -1,0 +1,118 @@
+// What one large GPU would hide.
+#include "primitives.hpp"
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+namespace test {
+namespace {
+
+class device_limits : public vulkan_test {};
+
+TEST_F(device_limits, the_weakest_device_that_vulkan_allows_runs_every_kernel) {
+    pretend.properties = [](VkPhysicalDeviceProperties& device) {
+        device.apiVersion = VK_API_VERSION_1_2;
+        device.limits.maxComputeWorkGroupInvocations = device.limits.maxComputeWorkGroupSize[0] =
+            128;
+        device.limits.maxComputeSharedMemorySize = 16384;
+        device.limits.maxPushConstantsSize = 128;
+        device.limits.maxComputeWorkGroupCount[0] = 7; // stands for 65,535 and a larger input
+    };
+    pretend.features = [](VkPhysicalDeviceFeatures& has) {
+        has.shaderInt64 = has.shaderFloat64 = VK_FALSE;
+    };
+    const auto scope = pretending().make_current();
+    expect_serial_primitives(many);
+    EXPECT_EQ(pretend.most_groups, 7u);
+
+    EXPECT_FALSE(vulkan::capabilities().double_precision);
+    EXPECT_TRUE(throws<weft::unavailable>("needs the feature shaderFloat64",
+                                          [] { vulkan::sum(weft::constant_iterator(0.5), 9); }));
+    EXPECT_TRUE(throws<weft::unavailable>("needs the feature shaderInt64",
+                                          [] { vulkan::sum(weft::constant_iterator(u64{1}), 9); }));
+    EXPECT_EQ(vulkan::sum(weft::constant_iterator(0.5F), 9), 4.5F);
+}
+
+TEST_F(device_limits, more_than_65535_groups_visit_each_item_once) {
+    pretend.properties = [](VkPhysicalDeviceProperties& device) {
+        device.limits.maxComputeWorkGroupCount[0] = 65535;
+    };
+    const auto scope = pretending().make_current();
+    constexpr u32 n = 70'001 * 4;
+    on_vulkan<u32> visits(n, 0);
+    vulkan::for_each(n, [&](auto i) { weft::atomic_add(visits.view(), i, 1); }, {70'001, 4});
+    EXPECT_EQ(weft::to_vector(visits), std::vector<u32>(n, 1));
+    EXPECT_EQ(pretend.most_groups, 65535u);
+}
+
+TEST_F(device_limits, primitives_pass_the_storage_buffer_range_but_a_binding_does_not) {
+    constexpr std::size_t n = (std::size_t{128} << 20) / 8 + 1;
+    pretend.properties = [](VkPhysicalDeviceProperties& device) {
+        device.limits.maxStorageBufferRange = 128 << 20;
+    };
+    const auto scope = pretending().make_current();
+    on_vulkan<u64> large(n);
+    vulkan::inclusive_scan(weft::constant_iterator(1u), n, large.begin(), std::plus<>{});
+    EXPECT_EQ(vulkan::sum(large.begin(), n), u64{n} * (n + 1) / 2);
+    EXPECT_EQ(weft::to_vector(large).back(), n);
+
+    auto shader = weft::shader::from_glsl(
+        "#version 450\nlayout(binding = 0) buffer all { uint x[]; };\nvoid main() { x[0] = 1; }");
+    EXPECT_TRUE(throws<weft::invalid_argument>("maxStorageBufferRange is 134217728",
+                                               [&] { shader.bind(large); }));
+}
+
+TEST_F(device_limits, ten_thousand_allocations_take_few_of_the_devices) {
+    const vulkan_context own = pretending();
+    const auto scope = own.make_current();
+    const int before = pretend.blocks;
+    std::vector<on_vulkan<u32>> all;
+    for (u32 k = 0; k < 10'000; ++k)
+        all.emplace_back(std::vector<u32>(k % 2000 + 1, k));
+    EXPECT_LE(pretend.blocks, before + 2);
+    for (u32 k = 0; k < all.size(); k += 99)
+        ASSERT_EQ(weft::to_vector(all[k]), std::vector<u32>(k % 2000 + 1, k));
+
+    const on_vulkan<u8> large(std::size_t{100} << 20);
+    all.clear();
+    own.trim();
+    EXPECT_EQ(pretend.blocks, before + 1);
+}
+
+TEST_F(device_limits, an_allocation_past_the_devices_largest_names_the_limit) {
+    const std::size_t most = vulkan_context::current().native().device().max_allocation_bytes;
+    EXPECT_TRUE(throws<weft::out_of_memory>("maxMemoryAllocationSize",
+                                            [&] { const on_vulkan<u8> all(most); }));
+}
+
+TEST_F(device_limits, a_reduction_passes_32_bits) {
+    if (vulkan_context::current().native().device().type == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        GTEST_SKIP() << "it would take minutes on a software driver";
+    constexpr u64 n = (u64{1} << 32) + 5;
+    EXPECT_EQ(vulkan::sum(weft::counting_iterator(u64{1}), n), n * ((n + 1) / 2));
+    on_vulkan<u64> late{0};
+    vulkan::for_each(
+        n, [&](auto i) { weft::if_(i >= n - 10, [&] { weft::atomic_add(late.view(), 0, i); }); });
+    EXPECT_EQ(weft::to_vector(late)[0], 10 * n - 55);
+}
+
+TEST_F(device_limits, a_long_loop_is_right_or_reported) {
+    on_vulkan<u32> steps{200'000};
+    vulkan::for_each(steps, [](auto& x) {
+        const auto limit = x;
+        auto k = x = 0u;
+        weft::while_([&] { return k < limit; }, [&] { x = x * 3u + ++k; });
+    });
+    u32 expected = 0;
+    for (u32 k = 1; k <= 200'000; ++k)
+        expected = expected * 3 + k;
+    if (vulkan_context::current().native().runtime().cuts_loops())
+        EXPECT_TRUE(throws<weft::device_error>("65535 rounds", vulkan::synchronize));
+    else
+        EXPECT_EQ(weft::to_vector(steps)[0], expected);
+    EXPECT_EQ(vulkan::sum(weft::counting_iterator(0u), 100), 4950u);
+}
+
+} // namespace
+} // namespace test

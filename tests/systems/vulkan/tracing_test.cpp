@@ -1,0 +1,133 @@
+// What becomes of the host's numbers and variables in a traced functor.
+#include "fixture.hpp"
+
+#include <cstddef>
+#include <tuple>
+#include <vector>
+
+namespace test {
+namespace {
+
+class tracing : public vulkan_test {
+protected:
+    /// `f(0)` to `f(9)`.
+    template <class F>
+    static std::vector<u32> table_of(F f) {
+        on_vulkan<u32> out(10);
+        vulkan::transform(weft::counting_iterator(0u), 10, out.begin(), f);
+        return weft::to_vector(out);
+    }
+};
+
+struct with_member {
+    u32 k;
+
+    template <class U>
+    U operator()(const U& x) const {
+        return (x + 1000u) / k + x % 7u * (k - 1u) + k / 50u;
+    }
+};
+
+TEST_F(tracing, a_member_that_changes_costs_at_most_two_compilations) {
+    // The count is of shaders that no cache on disk holds, so count the pipelines too.
+    const auto scope = pretending().make_current();
+    const std::size_t before = weft::compiled_shaders();
+    for (u32 k = 1; k <= 100; ++k) {
+        const std::vector<u32> table = table_of(with_member{k});
+        for (u32 x = 0; x < 10; ++x)
+            ASSERT_EQ(table[x], with_member{k}(x)) << "k = " << k;
+    }
+    EXPECT_LE(weft::compiled_shaders() - before, 2u);
+    EXPECT_LE(pretend.pipelines, 2);
+}
+
+TEST_F(tracing, a_member_that_steers_the_host_gives_another_shader) {
+    for (const bool doubles : {true, false, true})
+        EXPECT_EQ(table_of([&](auto x) { return doubles ? x + x : x * x; })[9],
+                  doubles ? 18u : 81u);
+}
+
+TEST_F(tracing, arguments_beyond_the_push_constants_go_to_a_buffer) {
+    on_vulkan<u64> out(2);
+    std::vector<u64> weights(300);
+    const auto weigh = [&](auto x) {
+        weft::lane<u64, decltype(x)> total = 0u;
+        for (const u64 weight : weights)
+            total = total * x + weight;
+        return total;
+    };
+    std::vector<u64> expected;
+    for (const std::size_t k : {0u, 1u}) { // both are queued before either runs
+        weights = random_bits<u64>(weights.size(), k);
+        vulkan::transform(weft::counting_iterator(3u), 1, out.subspan(k).begin(), weigh);
+        expected.push_back(weigh(3u));
+    }
+    EXPECT_EQ(weft::to_vector(out), expected);
+    weights = random_bits<u64>(3000, 2);
+    EXPECT_TRUE(throws<weft::invalid_argument>("put large tables in an allocation",
+                                               [&] { table_of(weigh); }));
+}
+
+TEST_F(tracing, a_scalar_that_changes_in_a_loop_or_a_branch_is_an_error) {
+    const auto counts_in_a_scalar = [](auto n) {
+        auto steps = 0u;
+        weft::while_([&] { return n > 1u; },
+                     [&] {
+                         n /= 2u;
+                         steps += 1u;
+                     });
+        return steps;
+    };
+    const auto sets_a_scalar = [](auto n) {
+        bool large = false;
+        weft::if_(n > 5u, [&] { large = true; });
+        return large;
+    };
+    EXPECT_TRUE(throws<weft::invalid_argument>("must be a lane value",
+                                               [&] { table_of(counts_in_a_scalar); }));
+    EXPECT_TRUE(
+        throws<weft::invalid_argument>("must be a lane value", [&] { table_of(sets_a_scalar); }));
+    EXPECT_EQ(table_of([](auto x) { return x + 1u; })[9], 10u);
+}
+
+TEST_F(tracing, an_access_at_a_scalar_index_runs_on_the_device) {
+    const on_vulkan<u32> table{5, 6};
+    EXPECT_EQ(table_of([&](auto x) {
+                  auto total = weft::load(table.view(), 1);
+                  total += x;
+                  return total;
+              })[9],
+              15u);
+    EXPECT_TRUE(throws<weft::invalid_argument>("as a scalar", [&] {
+        table_of([&](auto x) { return weft::load(table.view(), 0) > 1u ? x : x + x; });
+    }));
+    EXPECT_TRUE(throws<weft::invalid_argument>("on the host, use weft::copy",
+                                               [&] { weft::load(table.view(), 0); }));
+}
+
+TEST_F(tracing, a_functor_that_calls_a_primitive_is_an_error) {
+    EXPECT_TRUE(throws<weft::invalid_argument>("cannot call primitives", [] {
+        table_of([](auto x) { return x + vulkan::sum(weft::counting_iterator(0u), 3); });
+    }));
+}
+
+TEST_F(tracing, tuples_are_scanned_and_serve_as_keys) {
+    const on_vulkan<u8> major{1, 1, 1, 2};
+    const on_vulkan<double> minor{1, 1, 2, 2};
+    on_vulkan<u8> largest(4);
+    on_vulkan<double> totals(4);
+    const weft::zip_iterator pairs(major.begin(), minor.begin());
+    EXPECT_EQ(
+        vulkan::run_length_encode(pairs, 4, weft::discard_iterator{}, weft::discard_iterator{}),
+        3u);
+    vulkan::inclusive_scan(pairs, 4, weft::zip_iterator(largest.begin(), totals.begin()),
+                           [](auto a, auto b) {
+                               return std::make_tuple(weft::max(std::get<0>(a), std::get<0>(b)),
+                                                      std::get<1>(a) + std::get<1>(b));
+                           });
+    EXPECT_EQ(weft::to_vector(largest), (std::vector<u8>{1, 1, 1, 2}));
+    EXPECT_EQ(weft::to_vector(totals), (std::vector<double>{1, 2, 4, 6}));
+}
+
+} // namespace
+} // namespace test
