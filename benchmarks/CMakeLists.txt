@@ -15,6 +15,6 @@ else()
     message(WARNING "weft-bench-host is left out: its peer, Thrust (libthrust-dev), is missing")
 endif()
 
-if(WEFT_ENABLE_CUDA)
-    weft_add_program(weft-bench-cuda SOURCES cuda.cu LIBRARIES weft_contest weft::cuda)
+if(WEFT_ENABLE_CUDA OR WEFT_ENABLE_VULKAN)
+    weft_add_program(weft-bench-gpu PORTABLE gpu.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 endif()

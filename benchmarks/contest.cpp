@@ -18,10 +18,7 @@ struct record {
     std::vector<double> seconds{};
     std::uint64_t digest = 0;
 
-    double summary(const yardstick& against) {
-        std::sort(seconds.begin(), seconds.end());
-        return seconds[against.statistic == yardstick::best ? 0 : seconds.size() / 2];
-    }
+    double summary = 0;
 };
 
 std::deque<record> records;
@@ -39,9 +36,29 @@ void measure(benchmark::State& state, record& log) {
     log.digest = log.what.digest();
 }
 
+record* find_record(const std::string& task, std::size_t size, const std::string& contender) {
+    const auto found = std::find_if(records.begin(), records.end(), [&](const record& log) {
+        return log.what.task == task && log.what.size == size && log.what.contender == contender;
+    });
+    return found != records.end() ? &*found : nullptr;
+}
+
+void summarise(const yardstick& against) {
+    std::erase_if(records, [](const record& log) { return log.seconds.empty(); });
+    for (record& log : records) {
+        std::sort(log.seconds.begin(), log.seconds.end());
+        log.summary =
+            log.seconds[against.statistic == yardstick::best ? 0 : log.seconds.size() / 2];
+    }
+    for (record& log : records) {
+        const record* const overhead =
+            find_record(overhead_task, log.what.size, log.what.contender);
+        if (overhead != nullptr && overhead != &log) log.summary -= overhead->summary;
+    }
+}
+
 /// Returns whether all contenders agreed.
 bool print_table(const yardstick& against) {
-    std::erase_if(records, [](const record& log) { return log.seconds.empty(); });
     std::map<std::pair<std::string, std::size_t>, std::uint64_t> first_digest;
     bool agreed = true;
 
@@ -51,13 +68,10 @@ bool print_table(const yardstick& against) {
     for (record& log : records) {
         const entry& own = log.what;
         std::printf("%-22s %10zu  %-12s %10.3f", own.task.c_str(), own.size, own.contender.c_str(),
-                    1e3 * log.summary(against));
-        const auto unit = std::find_if(records.begin(), records.end(), [&](const record& other) {
-            return other.what.size == own.size && other.what.contender == against.contender &&
-                   other.what.task == (against.task.empty() ? own.task : against.task);
-        });
-        if (unit != records.end())
-            std::printf("  %7.2f", log.summary(against) / unit->summary(against));
+                    1e3 * log.summary);
+        const std::string& task = against.task.empty() ? own.task : against.task;
+        if (const record* const unit = find_record(task, own.size, against.contender))
+            std::printf("  %7.2f", log.summary / unit->summary);
         const bool same =
             first_digest.try_emplace({own.task, own.size}, log.digest).first->second == log.digest;
         std::puts(same ? "" : "  RESULT DIFFERS");
@@ -98,6 +112,7 @@ int run_contest(int argc, char** argv, const yardstick& against) {
     }
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
+    summarise(against);
     return print_table(against) ? 0 : 1;
 }
 

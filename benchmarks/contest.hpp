@@ -19,6 +19,9 @@ struct entry {
 
 void enter(entry contender);
 
+/// The time of this task is taken off its contender's other times at the same size.
+inline constexpr const char* overhead_task = "empty_submit";
+
 /// How the table sums up the runs of an entry, and what it divides them by.
 struct yardstick {
     enum { best, median } statistic;

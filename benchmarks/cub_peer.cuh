@@ -1,5 +1,7 @@
-// cuda beside CUB at its best: 32-bit sizes, storage ready, results written straight to the host.
-#include "contest.hpp"
+// CUB at its best: 32-bit sizes, storage ready, results written straight to the host.
+#pragma once
+
+#include "../examples/collatz.hpp"
 #include "workload.hpp"
 
 #include <weft/weft.hpp>
@@ -7,14 +9,11 @@
 #include <cub/cub.cuh>
 
 #include <algorithm>
-#include <cstdio>
-#include <exception>
 #include <stdexcept>
 
 namespace bench {
-namespace {
 
-void check(cudaError_t status) {
+inline void check(cudaError_t status) {
     if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
 }
 
@@ -45,6 +44,12 @@ public:
         enter("reduce_by_key", result::two_columns, [=](void* storage, std::size_t& bytes) {
             return cub::DeviceReduce::ReduceByKey(storage, bytes, runs, out, random, values, count,
                                                   ::cuda::std::plus<>{}, n);
+        });
+        enter("collatz", result::column, [=](void* storage, std::size_t& bytes) {
+            bytes = 1;
+            return storage == nullptr
+                       ? cudaSuccess
+                       : cub::DeviceTransform::Transform(random, out, n, collatz_steps{});
         });
         // An even number of passes leaves the result where the input was.
         enter("sort_u32", result::sorted_keys, [=, this](void* storage, std::size_t& bytes) {
@@ -96,21 +101,4 @@ private:
     u32* result_ = nullptr;
 };
 
-struct contest {
-    explicit contest(std::size_t n) : work(n) { enter_weft<weft::cuda>(work); }
-
-    workload<weft::cuda> work;
-    cub_contender peer{work};
-};
-
-} // namespace
 } // namespace bench
-
-int main(int argc, char** argv) try {
-    bench::contest small(std::size_t{1} << 24), large(std::size_t{1} << 28);
-    std::printf("%s\n", weft::parallel<weft::cuda>::capabilities().device.c_str());
-    return bench::run_contest(argc, argv, {bench::yardstick::median, "", "cub"});
-} catch (const std::exception& failure) {
-    std::fprintf(stderr, "%s\n", failure.what());
-    return 1;
-}
