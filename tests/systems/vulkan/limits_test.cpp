@@ -68,6 +68,7 @@ TEST_F(device_limits, ten_thousand_allocations_take_few_of_the_devices) {
     const auto scope = own.make_current();
     const int before = pretend.blocks;
     std::vector<on_vulkan<u32>> all;
+    all.reserve(10'000);
     for (u32 k = 0; k < 10'000; ++k)
         all.emplace_back(std::vector<u32>(k % 2000 + 1, k));
     EXPECT_LE(pretend.blocks, before + 2);

@@ -111,7 +111,7 @@ public:
         : logical_device(instance, device, device_request(instance->vk, device)) {}
 
     logical_device(PFN_vkGetInstanceProcAddr loader, const vulkan_handles& given)
-        : instance{{loader, checked(given).instance}}, physical(instance, given.physical_device),
+        : instance{{loader, checked_instance(given)}}, physical(instance, given.physical_device),
           features(*given.created_with, physical.v11.subgroupSupportedOperations),
           vk{{instance.vkGetDeviceProcAddr, given.device}}, handles(given) {
         if (!physical.problem.empty())
@@ -152,12 +152,12 @@ private:
         return device;
     }
 
-    static const vulkan_handles& checked(const vulkan_handles& given) {
+    static VkInstance checked_instance(const vulkan_handles& given) {
         if (given.instance == nullptr || given.physical_device == nullptr ||
             given.device == nullptr || given.created_with == nullptr || given.queue == nullptr)
             throw invalid_argument("vulkan_handles needs an instance, a physical_device, a device, "
                                    "what it was created_with, and a queue");
-        return given;
+        return given.instance;
     }
 
     std::shared_ptr<vulkan_instance> owner_;

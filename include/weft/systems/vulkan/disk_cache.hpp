@@ -75,7 +75,9 @@ public:
 
     void store(std::string_view value) const {
         const std::string rest = message(key_, value);
-        if (!path_.empty()) write_whole(path_, digest_of(rest) + rest);
+        if (path_.empty()) return;
+        [[maybe_unused]] const std::error_code costs_only_time =
+            write_whole(path_, digest_of(rest) + rest);
     }
 
 private:

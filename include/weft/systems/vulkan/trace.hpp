@@ -7,6 +7,7 @@
 #include <weft/core/error.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -24,16 +25,12 @@ enum class scalar : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, f32, i64
 template <class T>
 inline constexpr scalar scalar_of = [] {
     using enum scalar;
-    if constexpr (std::same_as<T, bool>)
-        return boolean;
-    else if constexpr (std::is_pointer_v<T>)
-        return pair;
-    else if constexpr (std::is_floating_point_v<T>)
-        return sizeof(T) == 4 ? f32 : f64;
-    else if constexpr (std::is_signed_v<T>)
-        return sizeof(T) == 1 ? i8 : sizeof(T) == 2 ? i16 : sizeof(T) == 4 ? i32 : i64;
-    else
-        return sizeof(T) == 1 ? u8 : sizeof(T) == 2 ? u16 : sizeof(T) == 4 ? u32 : u64;
+    constexpr scalar integers[2][4] = {{u8, u16, u32, u64}, {i8, i16, i32, i64}};
+    if (std::same_as<T, bool>) return boolean;
+    if (std::is_pointer_v<T>) return pair;
+    if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? f32 : f64;
+    return integers[std::is_signed_v<T> ? 1 : 0]
+                   [std::countr_zero(sizeof(T))]; // NOLINT(bugprone-sizeof-expression)
 }();
 
 constexpr bool is_wide(scalar type) {
