@@ -3,6 +3,7 @@
 
 #include <weft/core/allocation.hpp>
 #include <weft/core/error.hpp>
+#include <weft/core/files.hpp>
 #include <weft/core/pointer.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/systems/vulkan/compiler.hpp>
@@ -13,7 +14,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -22,9 +22,10 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
+
+#include <strings.h>
 
 namespace weft {
 
@@ -35,13 +36,12 @@ public:
     /// GLSL if the name ends in .comp or .glsl, and otherwise SPIR-V. Without an `entry` it takes
     /// the only compute entry point, or else "main".
     static shader from_file(const std::filesystem::path& path, std::string_view entry = {}) {
-        const auto bytes = detail::read_whole(path);
-        if (!bytes)
-            throw invalid_argument(detail::message("cannot read ", path.string(), ": ",
-                                                   std::generic_category().message(errno)));
-        if (path.extension() == ".comp" || path.extension() == ".glsl")
-            return {detail::compile_glsl(*bytes, path.string()), entry, path.string()};
-        return {detail::words_of(*bytes), entry, path.string()};
+        const std::string bytes = detail::read_required(path);
+        const std::string extension = path.extension().string();
+        if (strcasecmp(extension.c_str(), ".comp") == 0 ||
+            strcasecmp(extension.c_str(), ".glsl") == 0)
+            return {detail::compile_glsl(bytes, path.string()), entry, path.string()};
+        return {detail::words_of(bytes), entry, path.string()};
     }
 
     /// `name` is what error messages call it.
@@ -110,7 +110,7 @@ public:
 
     shader& dispatch_groups(std::size_t x, std::size_t y = 1, std::size_t z = 1) {
         const detail::extent groups{checked_count(x, 0), checked_count(y, 1), checked_count(z, 2)};
-        if (pushed_.size() < interface_.push_bytes)
+        if (interface_.uses_push && pushed_.size() < interface_.push_bytes)
             refuse("its ", interface_.push_bytes, " bytes of push constants have not been pushed");
         if (x == 0 || y == 0 || z == 0) return *this;
 

@@ -132,7 +132,7 @@ TEST_F(devices, an_applications_own_device_and_buffer_are_used) {
 TEST_F(devices, a_copy_crosses_from_one_to_another) {
     const on_vulkan<u32> first{1, 2, 3};
     const auto scope = pretending().make_current();
-    const on_vulkan<u32> second(first.view());
+    const on_vulkan<u32> second(first); // NOLINT(performance-unnecessary-copy-initialization)
     EXPECT_EQ(vulkan::sum(second.begin(), 3), 6u);
 }
 

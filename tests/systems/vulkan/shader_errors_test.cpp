@@ -49,7 +49,7 @@ TEST_F(shader_errors, files) {
         return [=, this] { weft::shader::from_file(file(name, bytes)); };
     };
     EXPECT_NO_THROW(load("whole.comp.spv", spirv)());
-    EXPECT_NO_THROW(load("windows.comp", "\xef\xbb\xbf#version 450\r\nvoid main() {}\r\n")());
+    EXPECT_NO_THROW(load("WINDOWS.COMP", "\xef\xbb\xbf#version 450\r\nvoid main() {}\r\n")());
     for (const std::size_t lost : {1u, 4u, 400u})
         expect_refusal("cut.spv is cut off", load("cut.spv", spirv.substr(0, spirv.size() - lost)));
     expect_refusal("empty.spv is not SPIR-V", load("empty.spv", ""));
@@ -88,6 +88,7 @@ TEST_F(shader_errors, constants) {
     auto shader = weft::shader::from_glsl(copy_glsl);
     expect_refusal("8 bytes of push constants have not been pushed", [&] { shader.dispatch(1); });
     expect_refusal("push constant 1 (scale) has 4 bytes, not 8", [&] { shader.push(0u, 2.0); });
+    expect_refusal("(scale) is a floating number", [&] { shader.push(0u, 2u); });
     expect_refusal("its push constants have 8 bytes, not 4", [&] { shader.push(0u); });
     expect_refusal("it has 2 push constants, not 3", [&] { shader.push(0u, 1.0F, 2u); });
     expect_refusal("it has 1 specialisation constants, not 2", [&] { shader.specialize(1, 2); });
@@ -103,6 +104,18 @@ TEST_F(shader_errors, limits_and_features) {
     expect_refusal("maxComputeWorkGroupSize", [&] { sized.specialize(1 << 20).dispatch(1); });
     expect_refusal("more than 4294967295 invocations",
                    [&] { sized.specialize(2).dispatch(std::size_t{1} << 33); });
+
+    const auto run = [](const std::string& text) {
+        return [=] { weft::shader::from_glsl("#version 450\n" + text).dispatch(1); };
+    };
+    expect_refusal("maxComputeSharedMemorySize",
+                   run("shared uint s[100000];\nvoid main() { s[0] = 1; }"));
+    expect_refusal("is a storage buffer at the same binding",
+                   run("layout(binding = 0) buffer a { uint x; };\nlayout(binding = 0) uniform b { "
+                       "uint y; };\nvoid main() { x = y; }"));
+    EXPECT_TRUE(throws<weft::unavailable>(
+        "SPV_KHR_shader_clock",
+        run("#extension GL_ARB_shader_clock : require\nvoid main() { clock2x32ARB(); }")));
 
     pretend.features = [](VkPhysicalDeviceFeatures& has) { has.shaderFloat64 = VK_FALSE; };
     const auto scope = pretending().make_current();

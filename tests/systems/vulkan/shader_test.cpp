@@ -64,6 +64,18 @@ TEST_F(shaders, are_specialised_in_order_of_id_and_in_their_own_types) {
     EXPECT_EQ(weft::to_vector(out), std::vector<float>(6, -3));
 }
 
+TEST_F(shaders, size_their_buffers_by_expressions_of_constants) {
+    auto shader = weft::shader::from_glsl(R"(#version 450
+        layout(constant_id = 0) const bool large = true;
+        layout(constant_id = 1) const int pairs = 5;
+        layout(binding = 0) buffer part { uint x[large ? 1000 : 2]; } parts[2 * pairs];
+        layout(push_constant) uniform unused { uint never_read; };
+        void main() { parts[1].x[1] = parts[0].x[0]; })");
+    on_vulkan<u32> a{7, 0}, b{0, 0};
+    shader.specialize(false, 1).bind(a, b).dispatch(1).push(1u);
+    EXPECT_EQ(weft::to_vector(b)[1], 7u);
+}
+
 TEST_F(shaders, take_push_constants_by_member_or_as_a_struct) {
     auto shader = weft::shader::from_glsl(R"(#version 450
         #extension GL_EXT_buffer_reference : require

@@ -87,7 +87,37 @@ TEST_F(tracing, a_scalar_that_changes_in_a_loop_or_a_branch_is_an_error) {
                                                [&] { table_of(counts_in_a_scalar); }));
     EXPECT_TRUE(
         throws<weft::invalid_argument>("must be a lane value", [&] { table_of(sets_a_scalar); }));
+    const auto passes_it_to_a_later_body = [](auto n) {
+        unsigned step = 5;
+        weft::if_(n > 1u, [&] { step = 9; });
+        weft::if_(n > 0u, [&] { n += step; });
+        return n;
+    };
+    const auto counts_within_its_body = [](auto n) {
+        unsigned step = 1;
+        weft::while_([&] { return n < 100u; }, [&] { n += step++; });
+        return n;
+    };
+    EXPECT_TRUE(throws<weft::invalid_argument>("must be a lane value",
+                                               [&] { table_of(passes_it_to_a_later_body); }));
+    EXPECT_TRUE(throws<weft::invalid_argument>("must be a lane value",
+                                               [&] { table_of(counts_within_its_body); }));
     EXPECT_EQ(table_of([](auto x) { return x + 1u; })[9], 10u);
+}
+
+/// Nests `left` branches.
+template <class U>
+void descend(const U& x, U& depth, unsigned left) {
+    if (left > 0) weft::if_(x * 5u > depth, [&] { descend(x, ++depth, left - 1); });
+}
+
+TEST_F(tracing, deep_nests_and_literals_are_right) {
+    EXPECT_EQ(table_of([](auto x) {
+                  decltype(x) depth = 0u;
+                  descend(x, depth, 30);
+                  return depth + weft::abs(weft::lane<i64, decltype(x)>(-5));
+              })[9],
+              35u);
 }
 
 TEST_F(tracing, an_access_at_a_scalar_index_runs_on_the_device) {

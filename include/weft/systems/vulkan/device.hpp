@@ -112,7 +112,7 @@ public:
 
     logical_device(PFN_vkGetInstanceProcAddr loader, const vulkan_handles& given)
         : instance{{loader, checked_instance(given)}}, physical(instance, given.physical_device),
-          features(*given.created_with, physical.v11.subgroupSupportedOperations),
+          features(*given.created_with, physical.v11.subgroupSupportedOperations, false),
           vk{{instance.vkGetDeviceProcAddr, given.device}}, handles(given) {
         if (!physical.problem.empty())
             vulkan_is_unavailable(physical.name + ": " + physical.problem);
@@ -138,7 +138,7 @@ private:
     logical_device(const std::shared_ptr<vulkan_instance>& owner, const physical_device& device,
                    const device_request& request)
         : instance(owner->vk), physical(device),
-          features(request.info, device.v11.subgroupSupportedOperations),
+          features(request.info, device.v11.subgroupSupportedOperations, true),
           vk{{instance.vkGetDeviceProcAddr, open(request)}}, owner_(owner) {
         handles = {instance.handle, device.handle, vk.handle};
         handles.queue_family = request.info.pQueueCreateInfos->queueFamilyIndex;

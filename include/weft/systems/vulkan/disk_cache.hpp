@@ -6,20 +6,16 @@
 
 #include <weft/core/environment.hpp>
 #include <weft/core/error.hpp>
+#include <weft/core/files.hpp>
 
-#include <cerrno>
 #include <cstddef>
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
-
-#include <unistd.h>
 
 namespace weft::detail {
 
@@ -30,31 +26,12 @@ inline std::string digest_of(std::string_view bytes) {
     return digits;
 }
 
-/// Nothing, with the cause in `errno`, if the file cannot be read.
-inline std::optional<std::string> read_whole(const std::filesystem::path& path) {
-    std::ifstream in(path, std::ios::binary);
-    std::string bytes;
-    char block[16384];
-    while (in.read(block, sizeof block).gcount() > 0)
-        bytes.append(block, static_cast<std::size_t>(in.gcount()));
-    return in.eof() ? std::optional(bytes) : std::nullopt;
-}
-
-/// Gives a file all of `bytes`, or leaves it as it was and returns why.
-inline std::error_code write_whole(const std::filesystem::path& path, std::string_view bytes) {
-    std::error_code failure, ignored;
+/// As `write_whole`, after making the folder.
+inline std::error_code write_into_folder(const std::filesystem::path& path,
+                                         std::string_view bytes) {
+    std::error_code failure;
     std::filesystem::create_directories(path.parent_path(), failure);
-    if (failure) return failure;
-    std::string draft = path.string() + ".XXXXXX";
-    const int descriptor = mkstemp(draft.data());
-    if (descriptor < 0) return {errno, std::generic_category()};
-    close(descriptor);
-    if (std::ofstream out(draft, std::ios::binary); out << bytes << std::flush)
-        std::filesystem::rename(draft, path, failure);
-    else
-        failure = {errno, std::generic_category()};
-    if (failure) std::filesystem::remove(draft, ignored);
-    return failure;
+    return failure ? failure : write_whole(path, bytes);
 }
 
 class cache_entry {
@@ -77,7 +54,7 @@ public:
         const std::string rest = message(key_, value);
         if (path_.empty()) return;
         [[maybe_unused]] const std::error_code costs_only_time =
-            write_whole(path_, digest_of(rest) + rest);
+            write_into_folder(path_, digest_of(rest) + rest);
     }
 
 private:

@@ -5,7 +5,9 @@
 #include <weft/systems/vulkan/api.hpp>
 #include <weft/systems/vulkan/spirv.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <string_view>
 
 namespace weft::detail {
@@ -17,9 +19,11 @@ struct vulkan_features {
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics{};
     VkSubgroupFeatureFlags subgroup_operations = 0;
     bool full_subgroups = false;
+    /// weft has opened the device, and so knows which extensions of SPIR-V it takes.
+    bool is_own = false;
 
-    vulkan_features(const VkDeviceCreateInfo& info, VkSubgroupFeatureFlags operations)
-        : subgroup_operations(operations) {
+    vulkan_features(const VkDeviceCreateInfo& info, VkSubgroupFeatureFlags operations, bool own)
+        : subgroup_operations(operations), is_own(own) {
         if (info.pEnabledFeatures != nullptr) core = *info.pEnabledFeatures;
         for (const void* link = info.pNext; link != nullptr;
              link = static_cast<const VkBaseInStructure*>(link)->pNext)
@@ -29,6 +33,12 @@ struct vulkan_features {
     /// Throws, with the name of the feature, if a shader needs one that is off.
     void require_for(spirv_view code, std::string_view shader) const {
         for_each_instruction(code, [&](SpvOp op, spirv_view operands) {
+            const std::string_view extension =
+                op == SpvOpExtension ? bytes_of(operands).data() : "";
+            if (op == SpvOpExtension && is_own && !takes(extension))
+                throw unavailable(
+                    message("vulkan: ", shader, " needs the extension ", extension,
+                            ", which weft does not enable; give it a device of your own"));
             if (op != SpvOpCapability) return;
             if (const char* const lacking = lacking_for(static_cast<SpvCapability>(operands[0])))
                 throw unavailable(message("vulkan: ", shader, " needs the feature ", lacking,
@@ -37,6 +47,25 @@ struct vulkan_features {
     }
 
 private:
+    /// Those that are part of Vulkan 1.3, and those that `device_request` enables.
+    static bool takes(std::string_view extension) {
+        constexpr std::string_view known[] = {"SPV_EXT_descriptor_indexing",
+                                              "SPV_EXT_physical_storage_buffer",
+                                              "SPV_EXT_shader_atomic_float_add",
+                                              "SPV_KHR_16bit_storage",
+                                              "SPV_KHR_8bit_storage",
+                                              "SPV_KHR_device_group",
+                                              "SPV_KHR_float_controls",
+                                              "SPV_KHR_integer_dot_product",
+                                              "SPV_KHR_no_integer_wrap_decoration",
+                                              "SPV_KHR_non_semantic_info",
+                                              "SPV_KHR_physical_storage_buffer",
+                                              "SPV_KHR_storage_buffer_storage_class",
+                                              "SPV_KHR_variable_pointers",
+                                              "SPV_KHR_vulkan_memory_model"};
+        return std::find(std::begin(known), std::end(known), extension) != std::end(known);
+    }
+
     void take(const void* link) {
         switch (static_cast<const VkBaseInStructure*>(link)->sType) {
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2:

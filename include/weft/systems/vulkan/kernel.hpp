@@ -53,22 +53,8 @@ public:
     kernel(vulkan_runtime& runtime, const kernel_traits& traits, description describe)
         : runtime_(runtime), lock_(runtime.lock()), parameter_bytes_(traits.parameter_bytes) {
         const auto whole = [&](trace& out) {
-            out.define("SUBGROUP", runtime.subgroup_size());
-            out.define("HAS_INT64", runtime.device.features.core.shaderInt64);
-            out.define("KEEPS_FLOAT_SPECIALS",
-                       runtime.device.physical.v12.shaderSignedZeroInfNanPreserveFloat32);
-            out.define("PARAMETER_BYTES", traits.parameter_bytes);
-            out.define("WIDE_BALLOTS", runtime.subgroup_size() > 32 || runtime.tuning.wide_ballots);
             describe(out);
-            if (runtime.device.physical.v12.shaderSignedZeroInfNanPreserveFloat64 != VK_FALSE &&
-                out.uses(scalar::f64))
-                out.define("KEEPS_DOUBLE_SPECIALS", 1);
-            out.function("void main()", [&] {
-                out.statement("run();");
-                if (runtime.cuts_loops())
-                    out.statement("if (loops_were_cut()) store32({0}, 1u);",
-                                  trace_ids(out.number(runtime.loops_were_cut, role::argument)));
-            });
+            complete(out, traits);
         };
         trace& call = runtime.call;
         call.record(whole);
@@ -114,14 +100,34 @@ private:
         return parameter_bytes_ + 4 * std::size_t{program_->push_words};
     }
 
-    /// Catches a scalar that changes in a branch or a loop, and a functor that is not pure.
+    /// Adds what the device is like, and `main`, which also reports a device that has misbehaved.
+    void complete(trace& out, const kernel_traits& traits) const {
+        const VkPhysicalDeviceVulkan12Properties& floats = runtime_.device.physical.v12;
+        const bool doubles = out.uses(scalar::f64);
+        out.define("SUBGROUP", runtime_.subgroup_size());
+        out.define("WIDE_BALLOTS", runtime_.subgroup_size() > 32 || runtime_.tuning.wide_ballots);
+        out.define("HAS_INT64", runtime_.device.features.core.shaderInt64);
+        out.define("STRICT_FLOATS", floats.shaderSignedZeroInfNanPreserveFloat32 &
+                                        floats.shaderRoundingModeRTEFloat32);
+        out.define("STRICT_DOUBLES", doubles ? floats.shaderSignedZeroInfNanPreserveFloat64 &
+                                                   floats.shaderRoundingModeRTEFloat64
+                                             : 0);
+        out.define("PARAMETER_BYTES", traits.parameter_bytes);
+        const auto report = [&](const char* text, vulkan_runtime::fault what) {
+            out.statement(text, trace_ids(out.number(runtime_.faults, role::argument)), what);
+        };
+        out.function("void main()", [&] {
+            if (traits.uses_subgroups && !runtime_.device.features.full_subgroups)
+                report("if (gl_NumSubgroups != SUBGROUPS) { store32({0}, {n}u); return; }",
+                       vulkan_runtime::partial_subgroups);
+            out.statement("run();");
+            if (runtime_.cuts_loops())
+                report("if (loops_were_cut()) store32({0}, {n}u);", vulkan_runtime::cut_loops);
+        });
+    }
+
     static void require_repeatable(const trace& call, description describe) {
-        trace twice, never;
-        twice.constants_address = never.constants_address = call.constants_address;
-        twice.record(describe, bodies::twice);
-        never.record(describe, bodies::never);
-        if (bytes_of(twice.operations) != bytes_of(call.operations) ||
-            twice.numbers != call.numbers || never.outer_numbers != call.outer_numbers)
+        if (!call.is_repeatable(describe))
             throw invalid_argument(
                 "vulkan: the functor traces differently the second time. A variable that "
                 "changes inside if_ or while_ must be a lane value: declare it as U or as "

@@ -107,10 +107,11 @@ public:
         glsl_writer written(call, push_room, is_literal);
         const std::size_t buffer_bytes = 4 * std::size_t{written.argument_words};
         if (buffer_bytes > most_buffer_bytes)
-            throw invalid_argument(message("vulkan: ", kernel.name, " has ", buffer_bytes,
-                                           " bytes of arguments, but the limit is ",
-                                           most_buffer_bytes,
-                                           "; put large tables in an allocation"));
+            throw invalid_argument(
+                message("vulkan: ", kernel.name, " has ", buffer_bytes,
+                        " bytes of arguments, but the limit is ", most_buffer_bytes,
+                        ", and each use of a number or a pointer counts; put large tables in an "
+                        "allocation, and make long loops with weft::while_"));
         dump(written.text, kernel.name);
 
         program built{{},
@@ -134,7 +135,7 @@ private:
         const std::filesystem::path folder = environment("WEFT_DUMP_SHADERS");
         if (folder.empty()) return;
         const auto path = folder / message(name, "-", digest_of(text), ".comp");
-        if (const auto failure = write_whole(path, text))
+        if (const auto failure = write_into_folder(path, text))
             throw error(message("WEFT_DUMP_SHADERS: cannot write ", path.string(), ": ",
                                 failure.message()));
     }

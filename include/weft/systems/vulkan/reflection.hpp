@@ -4,8 +4,8 @@
 #include <weft/core/error.hpp>
 #include <weft/systems/vulkan/pipeline.hpp>
 #include <weft/systems/vulkan/spirv.hpp>
+#include <weft/systems/vulkan/spirv_tools.hpp>
 
-#include <spirv-tools/libspirv.h>
 #include <spirv_cross/spirv_cross_c.h>
 
 #include <algorithm>
@@ -22,26 +22,6 @@
 #include <vector>
 
 namespace weft::detail {
-
-/// Throws unless `code` is valid for Vulkan. A driver given anything else may crash.
-inline void require_valid_spirv(spirv_view code, std::string_view name) {
-    if (code.size() < spirv_header_words || code[0] != SpvMagicNumber)
-        throw invalid_argument(message(name, " is not SPIR-V: it lacks the header"));
-    const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(
-        spvContextCreate(SPV_ENV_VULKAN_1_3), spvContextDestroy);
-    const std::unique_ptr<spv_validator_options_t, void (*)(spv_validator_options)> options(
-        spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
-    spvValidatorOptionsSetScalarBlockLayout(options.get(), true);
-    spvValidatorOptionsSetAllowLocalSizeId(options.get(), true);
-    spv_const_binary_t binary{code.data(), code.size()};
-    spv_diagnostic raw = nullptr;
-    const spv_result_t result = spvValidateWithOptions(context.get(), options.get(), &binary, &raw);
-    const std::unique_ptr<spv_diagnostic_t, void (*)(spv_diagnostic)> diagnostic(
-        raw, spvDiagnosticDestroy);
-    if (result != SPV_SUCCESS)
-        throw invalid_argument(message(name, " is cut off, or is not valid SPIR-V for Vulkan: ",
-                                       raw != nullptr ? raw->error : ""));
-}
 
 /// The values of specialisation constants by id, as their bits.
 using constant_values = std::map<std::uint32_t, std::uint64_t>;
@@ -69,6 +49,7 @@ struct shader_interface {
     struct push_member {
         std::string name;
         std::size_t offset, bytes;
+        bool is_real;
     };
 
     std::string entry;
@@ -77,6 +58,8 @@ struct shader_interface {
     std::vector<constant> constants; ///< In order of id.
     std::vector<push_member> push_members;
     std::size_t push_bytes = 0;
+    bool uses_push = false;
+    std::uint64_t shared_bytes = 0;
 };
 
 class reflector {
@@ -90,13 +73,11 @@ public:
         spvc_context created = nullptr;
         if (spvc_context_create(&created) != SPVC_SUCCESS) throw std::bad_alloc();
         context_.reset(created);
-        const spirv specialised = with_defaults(code, values);
-        spvc_parsed_ir parsed = nullptr;
-        check(spvc_context_parse_spirv(created, specialised.data(), specialised.size(), &parsed));
-        check(spvc_context_create_compiler(created, SPVC_BACKEND_NONE, parsed,
-                                           SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler_));
-        choose_entry(entry);
+        parse(code, entry);
         read_constants();
+        const spirv fixed = specialised(code, words_for(values), name);
+        parse(fixed, entry);
+        found.shared_bytes = shared_bytes_of(fixed);
         read_group_size();
         read_resources();
     }
@@ -108,19 +89,22 @@ private:
                 name_, " cannot be read: ", spvc_context_get_last_error_string(context_.get())));
     }
 
-    /// The module with `values` as its defaults, so that sizes which depend on them come out right.
-    static spirv with_defaults(spirv_view code, const constant_values& values) {
-        spirv copy(code.begin(), code.end());
-        std::map<std::uint32_t, std::uint64_t> by_result;
-        for_each_instruction(code, [&](SpvOp op, spirv_view operands) {
-            if (op == SpvOpDecorate && operands[1] == SpvDecorationSpecId &&
-                values.contains(operands[2]))
-                by_result[operands[0]] = values.at(operands[2]);
-            if (op == SpvOpSpecConstant && by_result.contains(operands[1]))
-                copy[&operands[2] - code.data()] =
-                    static_cast<std::uint32_t>(by_result[operands[1]]);
-        });
-        return copy;
+    void parse(spirv_view code, std::string_view entry) {
+        spvc_parsed_ir parsed = nullptr;
+        check(spvc_context_parse_spirv(context_.get(), code.data(), code.size(), &parsed));
+        check(spvc_context_create_compiler(context_.get(), SPVC_BACKEND_NONE, parsed,
+                                           SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler_));
+        choose_entry(entry);
+    }
+
+    constant_words words_for(const constant_values& values) const {
+        constant_words words;
+        for (const shader_interface::constant& constant : found.constants)
+            if (const auto value = values.find(constant.id); value != values.end())
+                for (std::size_t done = 0; done < constant.bytes; done += 4)
+                    words[constant.id].push_back(
+                        static_cast<std::uint32_t>(value->second >> 8 * done));
+        return words;
     }
 
     void choose_entry(std::string_view wanted) {
@@ -209,8 +193,10 @@ private:
                             std::any_of(in_use.begin(), in_use.end(),
                                         [&](const auto& other) { return other.id == buffer.id; })});
         }
-        for (const spvc_reflected_resource& block : list(used, SPVC_RESOURCE_TYPE_PUSH_CONSTANT))
-            read_push_block(block);
+        found.uses_push = !list(used, SPVC_RESOURCE_TYPE_PUSH_CONSTANT).empty();
+        const auto blocks =
+            list(found.uses_push ? used : declared, SPVC_RESOURCE_TYPE_PUSH_CONSTANT);
+        if (!blocks.empty()) read_push_block(blocks.front());
     }
 
     /// Several declarations may share a binding, as views of one buffer or for other entry points.
@@ -223,6 +209,10 @@ private:
                          [&](const auto& other) { return order(other) >= order(added); });
         if (place == found.buffers.end() || order(*place) != order(added))
             found.buffers.insert(place, added);
+        else if (added.is_used && place->is_used && added.where.type != place->where.type)
+            throw invalid_argument(message(name_, ": ", added.label(), " is a uniform buffer, but ",
+                                           place->name,
+                                           " is a storage buffer at the same binding"));
         else if (added.is_used && (!place->is_used || added.least_bytes > place->least_bytes))
             *place = added;
     }
@@ -235,8 +225,11 @@ private:
             std::size_t bytes = 0;
             check(spvc_compiler_type_struct_member_offset(compiler_, type, k, &offset));
             check(spvc_compiler_get_declared_struct_member_size(compiler_, type, k, &bytes));
+            const spvc_basetype base =
+                spvc_type_get_basetype(type_of(spvc_type_get_member_type(type, k)));
             found.push_members.push_back(
-                {spvc_compiler_get_member_name(compiler_, block.base_type_id, k), offset, bytes});
+                {spvc_compiler_get_member_name(compiler_, block.base_type_id, k), offset, bytes,
+                 base == SPVC_BASETYPE_FP32 || base == SPVC_BASETYPE_FP64});
         }
     }
 

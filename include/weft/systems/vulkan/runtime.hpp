@@ -24,6 +24,9 @@ namespace weft::detail {
 
 class vulkan_runtime {
 public:
+    /// What a kernel writes to `faults`.
+    enum fault : std::uint32_t { cut_loops = 1, partial_subgroups };
+
     /// `where` goes to `logical_device`. If the device never ends its work, the runtime is leaked:
     /// freeing what a device still uses would be worse.
     template <class... Where>
@@ -45,11 +48,11 @@ public:
     /// Call it with the lock held.
     void synchronize() {
         commands.synchronize();
-        report_cut_loops();
+        report_faults();
     }
 
     void check_errors() {
-        if (commands.is_idle()) report_cut_loops();
+        if (commands.is_idle()) report_faults();
     }
 
     /// lavapipe ends all loops once an invocation has made 65,535 rounds, and says nothing.
@@ -82,7 +85,7 @@ public:
         static_cast<std::byte*>(memory.allocate(program_cache::most_buffer_bytes));
     std::byte* const constants =
         static_cast<std::byte*>(memory.allocate(program_cache::most_buffer_bytes));
-    void* const loops_were_cut = host_memory.allocate(sizeof(std::uint32_t));
+    void* const faults = host_memory.allocate(sizeof(std::uint32_t));
 
     // Kept, so that a repeated call allocates nothing.
     trace call;
@@ -95,18 +98,22 @@ private:
     template <class... Where>
     explicit vulkan_runtime(std::chrono::nanoseconds timeout, const Where&... where)
         : device(where...), commands(device, timeout) {
-        cut_flag() = 0;
+        fault_word() = 0;
         call.constants_address = constants;
     }
 
-    std::uint32_t& cut_flag() const {
-        return *reinterpret_cast<std::uint32_t*>(host_memory.place_of(loops_were_cut, 4).mapped);
+    std::uint32_t& fault_word() const {
+        return *reinterpret_cast<std::uint32_t*>(host_memory.place_of(faults, 4).mapped);
     }
 
-    void report_cut_loops() const {
-        if (std::exchange(cut_flag(), 0) != 0)
-            throw device_error("vulkan: lavapipe cut a functor's loops short at its limit of 65535 "
-                               "rounds, so the results are wrong");
+    void report_faults() const {
+        const std::uint32_t found = std::exchange(fault_word(), 0);
+        if (found == cut_loops)
+            throw device_error("vulkan: lavapipe cut an invocation's loops short at its limit of "
+                               "65535 rounds, so the results are wrong");
+        if (found == partial_subgroups)
+            throw device_error("vulkan: the device did not fill its subgroups, so a call has not "
+                               "run; it needs the feature computeFullSubgroups");
     }
 
     std::mutex mutex_;

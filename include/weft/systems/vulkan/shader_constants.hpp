@@ -81,6 +81,7 @@ struct specialisation {
 struct push_value {
     std::string bytes;
     std::size_t alignment;
+    bool is_integer, is_real;
 };
 
 template <class T>
@@ -92,7 +93,8 @@ push_value push_value_of(const T& value) {
     } else {
         static_assert(std::is_trivially_copyable_v<T>, "a push constant is trivially copyable");
         return {std::string(reinterpret_cast<const char*>(&value), sizeof value),
-                std::is_class_v<T> ? alignof(T) : 1};
+                std::is_class_v<T> ? alignof(T) : 1, std::is_integral_v<T>,
+                std::is_floating_point_v<T>};
     }
 }
 
@@ -110,9 +112,14 @@ inline std::string push_block(std::string_view shader, const shader_interface& i
         value.bytes.copy(&block[offset], bytes);
     };
     if (values.size() == members.size()) {
-        for (std::size_t k = 0; k < members.size(); ++k)
-            place(values.begin()[k], members[k].offset, members[k].bytes,
-                  message("push constant ", k, " (", members[k].name, ") has"));
+        for (std::size_t k = 0; k < members.size(); ++k) {
+            const push_value& value = values.begin()[k];
+            const std::string what = message("push constant ", k, " (", members[k].name, ")");
+            place(value, members[k].offset, members[k].bytes, what + " has");
+            if (members[k].is_real ? value.is_integer : value.is_real)
+                throw invalid_argument(message(
+                    shader, ": ", what, value.is_real ? " is not" : " is", " a floating number"));
+        }
     } else if (values.size() == 1) {
         place(*values.begin(), 0, interface.push_bytes, "its push constants have");
     } else {

@@ -76,6 +76,8 @@ inline void require_fit(const physical_device& device, std::string_view shader,
                 limits.maxComputeWorkGroupSize[axis]);
     require("its group size", std::uint64_t{x} * y * z, "maxComputeWorkGroupInvocations",
             limits.maxComputeWorkGroupInvocations);
+    require("its shared memory", interface.shared_bytes, "maxComputeSharedMemorySize",
+            limits.maxComputeSharedMemorySize);
     require("the size of its push constants", recipe.push_bytes, "maxPushConstantsSize",
             limits.maxPushConstantsSize);
     require("its number of sets",

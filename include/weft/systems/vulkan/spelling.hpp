@@ -62,8 +62,9 @@ WEFT_SPELL(op::min, std::same_as<T, bool> ? "{0} && {1}"
 WEFT_SPELL(op::max, std::same_as<T, bool> ? "{0} || {1}"
                     : std::integral<T>    ? "max({0}, {1})"
                                           : "pick({0} < {1}, {1}, {0})")
+// glslang 12 folds `abs` of a 64-bit literal wrongly.
 WEFT_SPELL(op::abs, std::is_unsigned_v<T> ? "{0}"
-                    : std::integral<T>    ? "abs({0})"
+                    : std::integral<T>    ? "max({0}, -{0})"
                                           : "magnitude({0})")
 
 // `{n}` is the width of the operands.

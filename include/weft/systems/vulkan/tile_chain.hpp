@@ -3,6 +3,7 @@
 
 #include <weft/core/systems.hpp>
 #include <weft/core/workspace.hpp>
+#include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/heap.hpp>
 #include <weft/systems/vulkan/kernel.hpp>
 #include <weft/systems/vulkan/runtime.hpp>

@@ -86,6 +86,8 @@ struct trace_ids {
     trace_ids(trace_id a = 0, trace_id b = 0, trace_id c = 0) : ids{a, b, c} {}
     trace_id operator[](std::size_t k) const { return ids[k]; }
 
+    bool operator==(const trace_ids&) const = default;
+
     trace_id ids[3];
 };
 
@@ -96,19 +98,16 @@ struct operation {
     role kind;
     scalar type;
     std::uint8_t padding[6] = {};
+
+    bool operator==(const operation&) const = default;
 };
 static_assert(std::has_unique_object_representations_v<operation>);
-
-/// How often the bodies of `if_` and `while_` run. A functor that keeps the rules gives the same
-/// trace if they run twice, and the same numbers outside them if they do not run.
-enum class bodies { once, twice, never };
 
 class trace {
 public:
     std::vector<operation> operations;
     std::vector<std::uint64_t> numbers;
-    std::vector<std::uint64_t> outer_numbers; ///< The functor's own, outside all bodies.
-    std::string constants;                    ///< Structs that the call takes by value.
+    std::string constants; ///< Structs that the call takes by value.
     const std::byte* constants_address = nullptr;
 
     static bool is_running() { return running_ != nullptr; }
@@ -121,15 +120,30 @@ public:
         return *running_;
     }
 
+    /// Whether `describe` gives this trace again if any one body of an `if_` or a `while_` runs
+    /// twice, or not at all. It does unless a body changes a variable of the host.
+    template <class Describe>
+    bool is_repeatable(const Describe& describe) const {
+        trace again;
+        again.constants_address = constants_address;
+        again.original_ = this;
+        for (again.probed_ = 0; again.probed_ < std::max<std::size_t>(bodies_.size(), 1);
+             ++again.probed_)
+            for (const bool skips : {false, true}) {
+                again.skips_ = skips;
+                again.record(describe);
+                if (again.operations != operations || again.numbers != numbers) return false;
+            }
+        return true;
+    }
+
     /// Starts afresh, with what `describe(trace&)` does.
     template <class Describe>
-    void record(const Describe& describe, bodies mode = bodies::once) {
+    void record(const Describe& describe) {
         operations.clear();
         numbers.clear();
-        outer_numbers.clear();
         constants.clear();
-        mode_ = mode;
-        depth_ = 0;
+        bodies_.clear();
         struct scope {
             ~scope() { running_ = nullptr; }
         } const ending;
@@ -184,29 +198,48 @@ public:
     /// Runs the body of a branch or a loop.
     template <class Body>
     void nest(Body& body) {
-        const std::size_t first_operation = operations.size(), first_number = numbers.size();
-        ++depth_;
-        for (int runs = mode_ == bodies::once    ? 1
-                        : mode_ == bodies::twice ? 2
-                                                 : 0;
+        const std::size_t own = bodies_.size();
+        bodies_.push_back({operations.size(), numbers.size()});
+        for (int runs = original_ == nullptr || own != probed_ ? 1
+                        : skips_                               ? 0
+                                                               : 2;
              runs > 0; --runs) {
-            operations.resize(first_operation);
-            numbers.resize(first_number);
+            operations.resize(bodies_[own].operations);
+            numbers.resize(bodies_[own].numbers);
             body();
         }
-        --depth_;
+        close_body(own);
     }
 
 private:
+    /// How many operations and numbers there were when a body began; once it has ended, then.
+    struct sizes {
+        std::size_t operations, numbers;
+    };
+
+    /// A body that was skipped gets the operations that it had in the original.
+    void close_body(std::size_t own) {
+        if (original_ != nullptr && skips_ && own == probed_ && own < original_->bodies_.size()) {
+            while (operations.size() < original_->bodies_[own].operations)
+                operations.push_back(original_->operations[operations.size()]);
+            while (numbers.size() < original_->bodies_[own].numbers)
+                numbers.push_back(original_->numbers[numbers.size()]);
+        }
+        bodies_[own] = {operations.size(), numbers.size()};
+    }
+
     [[gnu::noinline]] trace_id add_number(role kind, scalar type, std::uint64_t bits) {
         numbers.push_back(bits);
-        if (depth_ == 0 && kind == role::number) outer_numbers.push_back(bits);
         return add(kind, type, "", {}, static_cast<std::uint32_t>(numbers.size() - 1));
     }
 
     static inline thread_local trace* running_ = nullptr;
-    bodies mode_ = bodies::once;
-    unsigned depth_ = 0;
+    std::vector<sizes> bodies_;
+
+    // Of a trace that checks another.
+    const trace* original_ = nullptr;
+    std::size_t probed_ = 0;
+    bool skips_ = false;
 };
 
 } // namespace weft::detail

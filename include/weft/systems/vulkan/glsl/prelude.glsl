@@ -16,12 +16,14 @@ R"glsl(
 
 layout(local_size_x = THREADS) in;
 
-// SignedZeroInfNanPreserve, without which a driver may assume that there are none.
-#if KEEPS_FLOAT_SPECIALS
+// SignedZeroInfNanPreserve and RoundingModeRTE, without which a driver may stray from IEEE 754.
+#if STRICT_FLOATS
 spirv_execution_mode(capabilities = [4466], 4461, 32);
+spirv_execution_mode(capabilities = [4467], 4462, 32);
 #endif
-#if KEEPS_DOUBLE_SPECIALS
+#if STRICT_DOUBLES
 spirv_execution_mode(capabilities = [4466], 4461, 64);
+spirv_execution_mode(capabilities = [4467], 4462, 64);
 #endif
 
 // Whether a thread with `room` elements left has one at `offset`.
