@@ -36,6 +36,13 @@ set_target_properties(weft_vulkan PROPERTIES EXPORT_NAME vulkan)
 target_link_libraries(weft_vulkan INTERFACE weft weft::vulkan_dependencies)
 target_compile_definitions(weft_vulkan INTERFACE WEFT_WITH_VULKAN)
 
+# The linkage component, likewise.
+include(cmake/linkage-dependencies.cmake)
+add_library(weft_linkage INTERFACE)
+add_library(weft::linkage ALIAS weft_linkage)
+set_target_properties(weft_linkage PROPERTIES EXPORT_NAME linkage)
+target_link_libraries(weft_linkage INTERFACE weft weft::linkage_dependencies)
+
 include(cmake/install.cmake)
 
 if(WEFT_BUILD_TESTS OR WEFT_BUILD_EXAMPLES OR WEFT_BUILD_BENCHMARKS)

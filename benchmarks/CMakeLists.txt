@@ -18,3 +18,16 @@ endif()
 if(WEFT_ENABLE_CUDA OR WEFT_ENABLE_VULKAN)
     weft_add_program(weft-bench-gpu PORTABLE gpu.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 endif()
+
+find_library(WEFT_CSV_LIBRARY csv)
+if(weft_linkage_missing OR NOT WEFT_CSV_LIBRARY)
+    message(WARNING "weft-bench-linkage is left out: it needs libcsv-dev, and ${weft_linkage_missing}")
+    return()
+endif()
+weft_add_program(weft-bench-linkage PORTABLE linkage.cpp SOURCES linkage_peer.cpp
+                 LIBRARIES weft_contest weft::linkage ${WEFT_CSV_LIBRARY} ${weft_vulkan_if_enabled})
+# RapidFuzz is a peer where its headers are found. CMAKE_INCLUDE_PATH can name their folder.
+find_path(WEFT_RAPIDFUZZ_DIR rapidfuzz/distance/JaroWinkler.hpp)
+if(WEFT_RAPIDFUZZ_DIR)
+    target_include_directories(weft-bench-linkage SYSTEM PRIVATE ${WEFT_RAPIDFUZZ_DIR})
+endif()

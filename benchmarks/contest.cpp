@@ -113,7 +113,9 @@ int run_contest(int argc, char** argv, const yardstick& against) {
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     summarise(against);
-    return print_table(against) ? 0 : 1;
+    const bool agreed = print_table(against);
+    records.clear(); // they may own memory of a GPU, whose driver ends before static objects do
+    return agreed ? 0 : 1;
 }
 
 } // namespace bench

@@ -8,14 +8,14 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
 
 # One export a component, so that a user loads only the targets they ask for.
 install(TARGETS weft EXPORT weft-targets)
-install(TARGETS weft_cuda EXPORT weft-cuda-targets)
-install(TARGETS weft_vulkan EXPORT weft-vulkan-targets)
 install(EXPORT weft-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
-install(EXPORT weft-cuda-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
-install(EXPORT weft-vulkan-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
+foreach(component cuda vulkan linkage)
+    install(TARGETS weft_${component} EXPORT weft-${component}-targets)
+    install(EXPORT weft-${component}-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
+endforeach()
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/weft-config-version.cmake
     COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-install(FILES cmake/weft-config.cmake cmake/vulkan-dependencies.cmake
+install(FILES cmake/weft-config.cmake cmake/vulkan-dependencies.cmake cmake/linkage-dependencies.cmake
               ${PROJECT_BINARY_DIR}/weft-config-version.cmake
         DESTINATION ${weft_package_dir})

@@ -4,8 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 library_packages=(g++ cmake ninja-build libtbb-dev)
 vulkan_packages=(libvulkan-dev glslang-dev glslang-tools spirv-tools libspirv-cross-c-shared-dev)
+linkage_packages=(libutf8proc-dev nlohmann-json3-dev libcsv-dev)
 example_packages=("${vulkan_packages[@]}" libcli11-dev libpng-dev libutf8proc-dev)
-test_packages=(git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers)
+test_packages=("${linkage_packages[@]}" git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 # Installs those of the given Debian packages that are missing. Elsewhere it can only name them.

@@ -78,6 +78,7 @@ foreach(level O0 O2)
     set_tests_properties(startup:${level}_without_avx2 PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+add_subdirectory(linkage)
 add_subdirectory(compile)
 add_subdirectory(downstream)
 if(WEFT_BUILD_EXAMPLES)

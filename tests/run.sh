@@ -14,4 +14,5 @@ build "$root/build/tests" -DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON \
 export VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
 export VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
 export WEFT_CACHE_DIR=$root/build/tests/shaders
+[[ -v WEFT_LINKAGE_DATA ]] || export WEFT_LINKAGE_DATA=$root/../shared/linkage/data
 ctest --test-dir "$root/build/tests" --output-on-failure --parallel "$jobs" "$@"

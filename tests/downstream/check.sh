@@ -42,6 +42,10 @@ vulkan_component)
     build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DWITH_VULKAN=ON
     if ((EXAMPLES)) && prefix/bin/weft-info --backend vulkan; then prefix/bin/weft-shader; fi
     ;;
+linkage_component)
+    install_weft
+    build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DWITH_LINKAGE=ON
+    ;;
 fetch_content)
     # The copy has no tests, examples or benchmarks, so a subproject that wanted them would fail.
     git init -q -b main repository

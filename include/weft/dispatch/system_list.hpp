@@ -58,5 +58,14 @@ template <>
 inline constexpr std::string_view why_not_built<avx2> = "this program was not built for x86-64";
 #endif
 
+/// Calls `f(System{})` for each system that this file is built with.
+template <class F>
+void for_each_built_system(const F& f) {
+    const auto if_built = [&]<class System>(System system) {
+        if constexpr (why_not_built<System>.empty()) f(system);
+    };
+    [&]<class... Systems>(system_list<Systems...>) { (if_built(Systems{}), ...); }(all_systems{});
+}
+
 } // namespace WEFT_SYSTEM_SET
 } // namespace weft::detail

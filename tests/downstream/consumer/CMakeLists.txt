@@ -1,6 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
+if(WITH_LINKAGE)
+    find_package(weft 0.1 REQUIRED COMPONENTS linkage)
+    add_executable(consumer linkage.cpp)
+    target_link_libraries(consumer PRIVATE weft::linkage)
+    return()
+endif()
+
 add_executable(consumer main.cpp count_distinct.cpp)
 
 if(WEFT_URL)

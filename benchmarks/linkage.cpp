@@ -1,0 +1,116 @@
+// Jaro-Winkler beside RapidFuzz; and accuracy and all pairs of the public data sets, if they are
+// here.
+#include "contest.hpp"
+#include "linkage_data.hpp"
+#include "linkage_peer.hpp"
+
+#include <weft/linkage/resolve.hpp>
+#include <weft/linkage/strings.hpp>
+#include <weft/weft.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <exception>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace bench {
+namespace {
+
+namespace linkage = weft::linkage;
+
+/// Random pairs of 4,096 random words of 4 to 10 letters.
+word_pairs random_word_pairs() {
+    constexpr std::size_t pairs = std::size_t{1} << 21;
+    std::mt19937 random(1);
+    word_pairs work{std::vector<std::string>(4096), {}, {}, std::vector<float>(pairs)};
+    for (std::string& word : work.words)
+        for (std::size_t letters = 4 + random() % 7; letters > 0; --letters)
+            word += static_cast<char>('a' + random() % 26);
+    for (std::size_t k = 0; k < pairs; ++k) {
+        work.left.push_back(random() % 4096);
+        work.right.push_back(random() % 4096);
+    }
+    return work;
+}
+
+/// The host systems get one thread, as the peer has.
+template <class System>
+void enter_jaro_winkler(word_pairs& work) {
+    struct resident {
+        linkage::strings<System> words;
+        weft::allocation<System, std::uint32_t> left, right;
+        weft::allocation<System, float> out;
+    };
+    using column = weft::allocation<System, std::uint32_t>;
+    auto context = weft::context<System>::current();
+    if constexpr (weft::host_system<System>) context = weft::context<System>(1);
+    const std::size_t n = work.left.size();
+    const std::shared_ptr<resident> own(new resident{linkage::strings<System>(work.words),
+                                                     column(work.left), column(work.right),
+                                                     weft::allocation<System, float>(n)});
+    const auto run = [=] {
+        const auto scope = context.make_current();
+        own->words.measure(own->left.begin(), own->right.begin(), n, own->out.begin(),
+                           linkage::jaro_winkler{});
+        context.synchronize();
+    };
+    enter({"jaro_winkler", n, std::string(System::name), [] {}, run,
+           [own, &work] {
+               weft::copy(own->out, work.similarities);
+               return work.digest();
+           }});
+}
+
+void print_accuracy(const weft::backend& backend, const data_set& data) {
+    const auto start = std::chrono::steady_clock::now();
+    const linkage::resolution found = linkage::resolve(backend, data.records());
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    const accuracy score(found.clusters, data.truth());
+    std::printf("%-15s on %-6s precision %.4f recall %.4f F1 %.4f, %.2f s\n", data.name.c_str(),
+                backend.name().c_str(), score.precision, score.recall, score.f1, time.count());
+}
+
+/// Compares and scores every pair, and keeps the links.
+template <class System>
+void enter_all_pairs(const linkage::records& all) {
+    const linkage::comparator<System> comparator(all);
+    linkage::scorer<System> scorer;
+    scorer.train(comparator.blocked_pairs());
+    const auto links = std::make_shared<std::size_t>();
+    enter({"all_pairs", all.possible_pairs(), std::string(System::name), [] {},
+           [=] { *links = scorer.links(comparator.all_pairs()).size(); },
+           [links] { return *links; }});
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char** argv) try {
+    bench::word_pairs work = bench::random_word_pairs();
+    bench::enter_rapidfuzz(work);
+    for (const weft::backend& backend : weft::backend::available()) {
+        backend.visit([&]<class System>(System) {
+            bench::enter_jaro_winkler<System>(work);
+            for (const bench::data_set& data : bench::data_sets()) {
+                if (!data.is_present()) {
+                    std::printf("%s is left out: it is not in WEFT_LINKAGE_DATA\n",
+                                data.name.c_str());
+                    continue;
+                }
+                bench::print_accuracy(backend, data);
+                if (!weft::host_system<System> && data.name == "historical_50k")
+                    bench::enter_all_pairs<System>(data.records());
+            }
+        });
+        if (backend.name() == "cpu") break; // only software drivers follow
+    }
+    return bench::run_contest(argc, argv, {bench::yardstick::median, "", "rapidfuzz"});
+} catch (const std::exception& failure) {
+    std::fprintf(stderr, "%s\n", failure.what());
+    return 1;
+}

@@ -1,0 +1,10 @@
+// Entity resolution, and the string measures under it.
+#pragma once
+
+#include <weft/linkage/comparator.hpp>
+#include <weft/linkage/custom.hpp>
+#include <weft/linkage/model_file.hpp>
+#include <weft/linkage/resolve.hpp>
+#include <weft/linkage/scorer.hpp>
+#include <weft/linkage/strings.hpp>
+#include <weft/weft.hpp>

@@ -1,0 +1,75 @@
+// Which pairs are worth comparing.
+#pragma once
+
+#include <weft/linkage/base.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace weft::linkage {
+
+/// Something about a field that two records can share.
+struct key_part {
+    enum part_kind : std::uint8_t { whole, prefix, key, word };
+
+    std::string field;
+    part_kind kind = whole;
+    unsigned length = 0;
+
+    key_part(const char* name) : field(name) {}
+    key_part(std::string name, part_kind what = whole, unsigned characters = 0)
+        : field(std::move(name)), kind(what), length(characters) {}
+
+    static key_part prefix_of(std::string name, unsigned characters) {
+        return {std::move(name), prefix, characters};
+    }
+    /// What `level::same_key` compares: for a name, its sound.
+    static key_part key_of(std::string name) { return {std::move(name), key}; }
+    /// Any of a value's four rarest words or aliases, among those that other records have too.
+    static key_part word_of(std::string name) { return {std::move(name), word}; }
+
+    std::string label() const {
+        if (kind == whole) return field;
+        return kind == prefix ? detail::message("prefix ", length, " of ", field)
+                              : (kind == key ? "key of " : "word of ") + field;
+    }
+};
+
+/// The records that share all of these form a block, and each pair in a block is a candidate.
+using blocking_rule = std::vector<key_part>;
+
+struct blocking {
+    /// None for automatic rules: each field, each pair of fields, and the words of long text.
+    std::vector<blocking_rule> rules{};
+    /// The largest blocks are dropped until the rest have at most this many pairs. With 0,
+    /// automatic rules get `default_budget`, and your own have no limit.
+    std::uint64_t max_pairs = 0;
+    /// Blocks of more records than this are dropped; 0 for no limit.
+    std::size_t max_block = 0;
+
+    /// A pair counts for each rule that finds it, so the budget grows with the rules.
+    static std::uint64_t default_budget(std::size_t records, std::size_t rules) {
+        return 1'000'000 + 5 * std::uint64_t{records} * rules;
+    }
+};
+
+struct blocking_report {
+    struct rule {
+        std::string label;
+        std::uint64_t pairs = 0; ///< In its kept blocks. Another rule may have some of them too.
+        std::uint64_t dropped_blocks = 0;
+        std::uint64_t dropped_pairs = 0;
+
+        bool operator==(const rule&) const = default;
+    };
+
+    std::vector<rule> rules;
+    std::size_t largest_block = 0; ///< Larger ones were dropped.
+
+    bool operator==(const blocking_report&) const = default;
+};
+
+} // namespace weft::linkage

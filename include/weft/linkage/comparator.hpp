@@ -1,0 +1,129 @@
+// Chooses pairs of records, and finds their levels.
+#pragma once
+
+#include <weft/backend.hpp>
+#include <weft/linkage/base.hpp>
+#include <weft/linkage/batch_sizer.hpp>
+#include <weft/linkage/blocking.hpp>
+#include <weft/linkage/compare/rules.hpp>
+#include <weft/linkage/engine.hpp>
+#include <weft/linkage/records.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace weft::linkage {
+
+/// Pairs of a comparator's records. They are computed batch by batch each time they are used, so
+/// this takes no memory for them. It keeps the records alive.
+class candidates {
+public:
+    /// A pair that meets under several blocking rules counts for each, but is compared once.
+    std::uint64_t size() const { return source_->size(); }
+
+    /// Empty unless the pairs come from blocking.
+    const blocking_report& report() const { return report_; }
+
+private:
+    friend class basic_comparator;
+    friend class basic_scorer;
+
+    candidates(std::shared_ptr<const detail::engine> engine, detail::source source,
+               blocking_report report = {})
+        : engine_(std::move(engine)), source_(std::move(source)), report_(std::move(report)) {}
+
+    std::shared_ptr<const detail::engine> engine_;
+    detail::source source_;
+    blocking_report report_;
+};
+
+/// The interface of `comparator<System>` and `device_comparator`. Copies share the records.
+class basic_comparator {
+public:
+    const linkage::records& records() const { return engine_->all; }
+
+    /// The name of the system that does the work.
+    std::string_view system() const { return engine_->system; }
+
+    candidates all_pairs() const { return {engine_, engine_->all_pairs(UINT64_MAX)}; }
+
+    candidates listed_pairs(std::span<const record_pair> pairs) const {
+        require_records(pairs);
+        return {engine_, engine_->listed_pairs(pairs)};
+    }
+
+    candidates blocked_pairs(const blocking& options = {}) const {
+        const bool automatic = options.rules.empty();
+        const auto rules = automatic ? detail::automatic_rules(records()) : options.rules;
+        const std::uint64_t budget = options.max_pairs != 0 ? options.max_pairs
+                                     : automatic
+                                         ? blocking::default_budget(records().size(), rules.size())
+                                         : UINT64_MAX;
+        const auto largest = static_cast<std::uint32_t>(std::min<std::size_t>(
+            options.max_block != 0 ? options.max_block : INT32_MAX, INT32_MAX));
+        blocking_report report;
+        detail::source found = engine_->blocked_pairs(rules, budget, largest, report);
+        return {engine_, std::move(found), std::move(report)};
+    }
+
+    /// The level of each field.
+    std::vector<std::uint8_t> compare(record_pair pair) const {
+        return compare(std::span(&pair, 1)).levels;
+    }
+
+    comparisons compare(std::span<const record_pair> pairs) const {
+        return compare(listed_pairs(pairs));
+    }
+
+    /// It returns every pair, so its memory does grow with them.
+    comparisons compare(const candidates& pairs) const {
+        return pairs.engine_->compare(pairs.source_);
+    }
+
+protected:
+    explicit basic_comparator(std::shared_ptr<const detail::engine> engine)
+        : engine_(std::move(engine)) {}
+
+private:
+    friend class basic_scorer;
+
+    void require_records(std::span<const record_pair> pairs) const {
+        for (const record_pair& pair : pairs)
+            if (const std::uint32_t last = std::max(pair.left, pair.right);
+                last >= records().size())
+                throw invalid_argument(
+                    detail::message("there is no record ", last, " among the ", records().size()));
+    }
+
+    std::shared_ptr<const detail::engine> engine_;
+};
+
+/// Holds records on `System`, in the context that is current when it is made.
+template <class System>
+class comparator : public basic_comparator {
+public:
+    explicit comparator(const linkage::records& all, batch_sizer sizer = {})
+        : basic_comparator(std::make_shared<detail::engine_on<System>>(all, sizer)) {}
+};
+
+inline namespace WEFT_SYSTEM_SET {
+
+/// The same, on a system that is chosen at run time.
+class device_comparator : public basic_comparator {
+public:
+    // A template, so that only the files which make one compile every system's kernels.
+    template <std::same_as<backend> Backend>
+    device_comparator(const Backend& where, const linkage::records& all, batch_sizer sizer = {})
+        : basic_comparator(where.visit([&]<class System>(System) -> basic_comparator {
+              return comparator<System>(all, sizer);
+          })) {}
+};
+
+} // namespace WEFT_SYSTEM_SET
+} // namespace weft::linkage

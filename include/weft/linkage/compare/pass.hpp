@@ -1,0 +1,73 @@
+// One pass over a batch of pairs: it applies one measure to one field.
+//
+// A pair's *pattern* has four bits for each field, eight fields to a word. The first pass of a
+// field sets its level, and each later one may lower it.
+#pragma once
+
+#include <weft/lanes.hpp>
+#include <weft/linkage/base.hpp>
+#include <weft/linkage/measures/table.hpp>
+#include <weft/linkage/measures/text.hpp>
+#include <weft/linkage/schema.hpp>
+#include <weft/parallel.hpp>
+
+#include <cstddef>
+
+namespace weft::linkage::detail {
+
+inline constexpr std::size_t fields_per_word = 8;
+
+inline std::size_t pattern_words(std::size_t fields) {
+    return (fields + fields_per_word - 1) / fields_per_word;
+}
+
+/// A field's level within a pattern.
+inline unsigned level_in(const u32* pattern, std::size_t field) {
+    return pattern[field / fields_per_word] >> field % fields_per_word * 4 & 15;
+}
+
+/// One field of a batch of pairs.
+template <class System>
+struct field_batch {
+    table_view<System> table;
+    input<System> entries; ///< Of each record.
+    input<System> left, right;
+    pointer<System, u32> words; ///< Those of the patterns that hold this field.
+    u32 shift;
+
+    template <class U>
+    WEFT_HD text<System, U> text_of(input<System> records, const U& pair) const {
+        return {table, load(entries, load(records, pair)), pair};
+    }
+
+    template <class U>
+    WEFT_HD void set_level(const U& pair, const U& word, const U& level) const {
+        store(words, pair, (word & ~(15u << shift)) | level << shift);
+    }
+};
+
+/// `test(a, b)` is a level, or `missing_level` for none. It is asked only where it could matter.
+template <class System, class Test>
+struct lower_level {
+    using is_lanewise = void;
+    field_batch<System> batch;
+    u32 lowest; ///< The lowest level that the test gives.
+    Test test;
+
+    template <class U>
+    WEFT_HD void operator()(const U& pair) const {
+        const U word = load(batch.words, pair), level = word >> batch.shift & 15u;
+        if_(level > lowest && level != u32{missing_level}, [&] {
+            const U found = test(batch.text_of(batch.left, pair), batch.text_of(batch.right, pair));
+            if_(found < level, [&] { batch.set_level(pair, word, found); });
+        });
+    }
+};
+
+template <class System, class Test>
+void run_pass(const field_batch<System>& batch, u32 lowest, const Test& test) {
+    parallel<System>::for_each(static_cast<u32>(batch.words.size()),
+                               lower_level<System, Test>{batch, lowest, test});
+}
+
+} // namespace weft::linkage::detail

@@ -1,0 +1,81 @@
+// Edit distance by Myers' bit vectors, with Hyyrö's term for transpositions.
+//
+// A word holds 32 cells of a column of the textbook matrix, as the signs of their differences. One
+// block of `a` meets all of `b`, and leaves the differences along its last row for the next block.
+#pragma once
+
+#include <weft/lanes.hpp>
+#include <weft/linkage/measures/text.hpp>
+
+namespace weft::linkage {
+
+/// The fewest insertions, deletions and substitutions of characters that turn one text into the
+/// other. With `transpositions`, swapping two neighbours counts as one too, if neither is edited
+/// again.
+struct levenshtein {
+    bool transpositions = false;
+
+    template <class System, class U>
+    WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {
+        const U a_size = a.size(), b_size = b.size();
+        U distance = b_size;
+        detail::for_each_block(a_size, [&](const U& a_first) {
+            const detail::block<System, U> rows(a, a_first);
+            column<U> cells;
+            detail::for_each_block(b_size, [&](const U& b_first) {
+                const detail::block<System, U> characters(b, b_first);
+                const U count = weft::min(b_size - b_first, 32u), place = (b_first >> 5) * 3u;
+                edge<U> row;
+                if_(a_first > 0u, [&] {
+                    row = {a.scratch(place), a.scratch(place + 1u), a.scratch(place + 2u)};
+                });
+                U j = 0u;
+                while_([&] { return j < count; },
+                       [&] {
+                           advance(cells, row, rows.equal_to(characters, j));
+                           j += 1u;
+                       });
+                if_(a_first + 32u < a_size, [&] {
+                    a.set_scratch(place, row.rises >> (32u - count));
+                    a.set_scratch(place + 1u, row.falls >> (32u - count));
+                    a.set_scratch(place + 2u, row.may_swap >> (32u - count));
+                });
+            });
+            const U used = detail::low_bits(U(a_size - a_first));
+            distance += popcount(cells.rises & used) - popcount(cells.falls & used);
+        });
+        return distance;
+    }
+
+private:
+    template <class U>
+    struct column {
+        U rises = ~0u, falls = 0u; ///< Against the cell above.
+        U level = 0u;              ///< Equal to the cell on the diagonal.
+        U equal = 0u;              ///< The rows that held the last character.
+    };
+
+    /// The row above a block. Each step takes the lowest bits, and puts its own in at the top.
+    template <class U>
+    struct edge {
+        U rises = ~0u, falls = 0u, may_swap = 0u;
+    };
+
+    template <class U>
+    WEFT_HD void advance(column<U>& cells, edge<U>& row, const U& equal) const {
+        constexpr detail::u32 top = 0x80000000;
+        const U seeds = equal | (row.falls & 1u), may_swap = ~cells.level & equal;
+        const U swapped =
+            (may_swap << 1 | (row.may_swap & 1u)) & cells.equal & (transpositions ? ~0u : 0u);
+        const U level =
+            (((seeds & cells.rises) + cells.rises) ^ cells.rises) | seeds | cells.falls | swapped;
+        const U rises = cells.falls | ~(level | cells.rises), falls = level & cells.rises;
+        const U rises_above = rises << 1 | (row.rises & 1u),
+                falls_above = falls << 1 | (row.falls & 1u);
+        cells = {falls_above | ~(level | rises_above), rises_above & level, level, equal};
+        row = {row.rises >> 1 | (rises & top), row.falls >> 1 | (falls & top),
+               row.may_swap >> 1 | (may_swap & top)};
+    }
+};
+
+} // namespace weft::linkage

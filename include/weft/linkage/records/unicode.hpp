@@ -1,0 +1,128 @@
+// Text, by way of utf8proc.
+#pragma once
+
+#include <weft/linkage/base.hpp>
+
+#include <utf8proc.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft::linkage {
+
+/// The most characters of one string.
+inline constexpr std::size_t max_string_length = 65535;
+
+namespace detail {
+
+inline const utf8proc_uint8_t* bytes_in(std::string_view text) {
+    return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+inline std::u32string decode(std::string_view text, int options = 0) {
+    const auto flags = static_cast<utf8proc_option_t>(options); // NOLINT(*EnumCastOutOfRange)
+    std::vector<utf8proc_int32_t> codes(text.size() + 1);
+    const auto decompose = [&] {
+        return utf8proc_decompose(bytes_in(text), std::ssize(text), codes.data(), std::ssize(codes),
+                                  flags);
+    };
+    utf8proc_ssize_t size = decompose();
+    if (size > std::ssize(codes)) {
+        codes.resize(static_cast<std::size_t>(size));
+        size = decompose();
+    }
+    if (size < 0) throw invalid_argument("it is not valid UTF-8");
+    size = utf8proc_normalize_utf32(codes.data(), size, flags);
+    if (static_cast<std::size_t>(size) > max_string_length)
+        throw invalid_argument(
+            message("it has ", size, " characters, and the limit is ", max_string_length));
+    return {codes.begin(), codes.begin() + size};
+}
+
+inline std::string encode(std::u32string_view codes) {
+    std::string text;
+    for (const char32_t code : codes) {
+        utf8proc_uint8_t bytes[4];
+        text.append(bytes,
+                    bytes + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes));
+    }
+    return text;
+}
+
+inline utf8proc_category_t category_of(char32_t code) {
+    return utf8proc_category(static_cast<utf8proc_int32_t>(code));
+}
+
+inline bool is_space(char32_t code) {
+    const auto category = category_of(code);
+    return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_CC;
+}
+
+/// A letter, a mark or a number.
+inline bool forms_words(char32_t code) {
+    const auto category = category_of(code);
+    return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
+}
+
+/// The pieces between the characters for which `separates` holds. None is empty.
+template <class Separates>
+std::vector<std::u32string> split(std::u32string_view codes, Separates separates) {
+    std::vector<std::u32string> pieces(1);
+    for (const char32_t code : codes) {
+        if (!separates(code))
+            pieces.back() += code;
+        else if (!pieces.back().empty())
+            pieces.emplace_back();
+    }
+    if (pieces.back().empty()) pieces.pop_back();
+    return pieces;
+}
+
+inline std::u32string join(const std::vector<std::u32string>& pieces,
+                           std::u32string_view between = U" ") {
+    std::u32string whole;
+    for (const std::u32string& piece : pieces)
+        whole.append(whole.empty() ? U"" : between).append(piece);
+    return whole;
+}
+
+inline std::u32string normal_codes(std::string_view text) {
+    return join(split(decode(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
+                                       UTF8PROC_CASEFOLD | UTF8PROC_IGNORE),
+                      is_space));
+}
+
+/// American Soundex of the Latin letters, whatever their accents; empty if there are none.
+inline std::string soundex(std::u32string_view codes) {
+    constexpr std::string_view classes =
+        "0123012-02245501262301-202"; // a to z; h and w are skipped
+    std::string sound;
+    char last = '0';
+    for (const char32_t code :
+         decode(encode(codes), UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK)) {
+        if (code < U'a' || code > U'z') continue;
+        const char next = classes[code - U'a'];
+        if (sound.empty())
+            sound = static_cast<char>(code);
+        else if (next > '0' && next != last)
+            sound += next;
+        if (next != '-') last = next;
+    }
+    if (!sound.empty()) sound.resize(4, '0');
+    return sound;
+}
+
+} // namespace detail
+
+/// NFKC, case-folded, without invisible characters, and with single spaces between its words only.
+inline std::string normalise(std::string_view text) {
+    try {
+        return detail::encode(detail::normal_codes(text));
+    } catch (const invalid_argument& cause) {
+        throw invalid_argument(detail::message("cannot normalise the text: ", cause.what()));
+    }
+}
+
+} // namespace weft::linkage

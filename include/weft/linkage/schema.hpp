@@ -1,0 +1,211 @@
+// The fields that records are compared on.
+#pragma once
+
+#include <weft/linkage/base.hpp>
+#include <weft/linkage/level.hpp>
+#include <weft/linkage/records/unicode.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace weft::linkage {
+
+/// docs/linkage.md says how each kind is read.
+enum class field_kind : std::uint8_t {
+    name,
+    date,
+    timestamp,
+    address,
+    id,
+    phone,
+    email,
+    licence_plate,
+    number,
+    coordinate,
+    category,
+    text,
+    alias_list
+};
+
+inline constexpr std::array<std::string_view, 13> field_kind_names{
+    "name",          "date",   "timestamp",  "address",  "id",   "phone",     "email",
+    "licence_plate", "number", "coordinate", "category", "text", "alias_list"};
+
+/// How to read a date whose year comes last. One whose year comes first needs no telling.
+enum class date_order : std::uint8_t { day_first, month_first };
+
+inline std::vector<level> default_levels(field_kind kind) {
+    const level equal = level::equal(), one_edit = level::within_edits(1),
+                two_edits = level::within_edits(2), same_key = level::same_key();
+    const auto similar = level::jaro_winkler, overlap = level::token_overlap,
+               within = level::within;
+    switch (kind) {
+    case field_kind::name:
+        return {equal, one_edit, similar(0.9), similar(0.8), same_key, similar(0.7)};
+    case field_kind::date:
+        return {equal, one_edit, same_key, within(1), two_edits, within(366)};
+    case field_kind::timestamp:
+        return {equal, within(60), within(3600), within(86400), within(30 * 86400)};
+    case field_kind::id:
+    case field_kind::licence_plate:
+        return {equal, one_edit, two_edits, similar(0.8)};
+    case field_kind::phone:
+        return {equal, same_key, one_edit, two_edits};
+    case field_kind::email:
+        return {equal, one_edit, same_key, similar(0.9), similar(0.8)};
+    case field_kind::number:
+        return {equal, level::within_percent(1), level::within_percent(5),
+                level::within_percent(20)};
+    case field_kind::coordinate:
+        return {equal, within(30), within(300), within(3000), within(30000)};
+    case field_kind::category:
+        return {equal, one_edit, similar(0.9)};
+    case field_kind::alias_list:
+        return {equal, level::similar_part(1), level::similar_part(0.9), level::similar_part(0.8)};
+    case field_kind::address:
+    case field_kind::text:
+        return {equal,        one_edit,     overlap(0.7), similar(0.9),
+                overlap(0.5), similar(0.8), overlap(0.25)};
+    }
+    throw invalid_argument(detail::message("there is no field kind ", static_cast<int>(kind)));
+}
+
+struct field {
+    std::string name;
+    field_kind kind = field_kind::text;
+    /// From the closest agreement down. Level `levels.size()` is for pairs that pass no test.
+    std::vector<level> levels = default_levels(kind);
+    /// Whether agreeing on a rare value counts for more. It needs `equal` as the first level.
+    bool by_frequency = true;
+    date_order order = date_order::day_first;
+
+    bool operator==(const field&) const = default;
+};
+
+/// The level of a pair in which either value is missing.
+inline constexpr unsigned missing_level = 15;
+
+inline std::string level_label(const field& of, std::size_t level) {
+    return level < of.levels.size() ? of.levels[level].label()
+           : level == missing_level ? "missing"
+                                    : "different";
+}
+
+class schema {
+public:
+    static constexpr std::size_t max_levels = 14, max_fields = 256;
+
+    /// Throws, naming the field, if there are none, a name repeats or a level makes no sense.
+    explicit schema(std::vector<field> fields) : fields_(std::move(fields)) {
+        if (fields_.empty() || fields_.size() > max_fields)
+            throw invalid_argument(detail::message("a schema has from 1 to ", max_fields,
+                                                   " fields, not ", fields_.size()));
+        for (std::size_t f = 0; f < size(); ++f) {
+            try {
+                check(f);
+            } catch (const invalid_argument& cause) {
+                throw invalid_argument(
+                    detail::message("field \"", fields_[f].name, "\": ", cause.what()));
+            }
+        }
+    }
+
+    const std::vector<field>& fields() const { return fields_; }
+    std::size_t size() const { return fields_.size(); }
+    const field& operator[](std::size_t f) const { return fields_.at(f); }
+
+    std::size_t index_of(std::string_view name) const {
+        for (std::size_t f = 0; f < size(); ++f)
+            if (fields_[f].name == name) return f;
+        throw invalid_argument(detail::message("the schema has no field \"", name, "\""));
+    }
+
+    bool operator==(const schema&) const = default;
+
+private:
+    void check(std::size_t f) const {
+        const field& own = fields_[f];
+        if (detail::decode(own.name).empty()) throw invalid_argument("it needs a name");
+        if (index_of(own.name) != f) throw invalid_argument("the name is repeated");
+        if (own.levels.empty() || own.levels.size() > max_levels)
+            throw invalid_argument(detail::message("it needs from 1 to ", max_levels,
+                                                   " levels, not ", own.levels.size()));
+        for (const level& each : own.levels)
+            if (const char* const problem = problem_with(own, each))
+                throw invalid_argument(detail::message("level \"", each.label(), "\" ", problem));
+    }
+
+    const char* problem_with(const field& own, const level& each) const {
+        using enum field_kind;
+        const auto is_any = [&](auto... kinds) { return ((own.kind == kinds) || ...); };
+        if (!(each.amount >= 0 && each.amount <= 1e12)) return "is not from 0 to 10^12";
+        switch (each.test) {
+        case level::overlaps:
+        case level::has_similar_part:
+            if (!is_any(name, address, text, alias_list)) return "needs a kind that has words";
+            [[fallthrough]];
+        case level::is_similar:
+            return each.amount <= 1 ? nullptr : "is above 1";
+        case level::has_same_key:
+            return is_any(name, address, text, date, phone, email) ? nullptr
+                                                                   : "needs a kind that has a key";
+        case level::is_swapped:
+            return each.name != own.name && fields_[index_of(each.name)].kind == own.kind
+                       ? nullptr
+                       : "needs another field of this kind";
+        case level::is_within:
+            return is_any(date, timestamp, number, coordinate)
+                       ? nullptr
+                       : "needs a date, timestamp, number or coordinate";
+        case level::is_within_percent:
+            return own.kind == number && each.amount <= 100 ? nullptr
+                                                            : "needs a number, and is at most 100";
+        case level::is_custom:
+            return detail::decode(each.name).empty() ? "needs a name" : nullptr;
+        default:
+            return nullptr;
+        }
+    }
+
+    std::vector<field> fields_;
+};
+
+class schema_builder {
+public:
+    /// A field with its kind's levels. The first two such names are also tried swapped.
+    schema_builder& field(std::string name, field_kind kind) {
+        if (kind == field_kind::name) plain_names_.push_back(fields_.size());
+        return field({std::move(name), kind});
+    }
+
+    schema_builder& field(std::string name, field_kind kind, std::vector<level> levels) {
+        return field({std::move(name), kind, std::move(levels)});
+    }
+
+    schema_builder& field(linkage::field whole) {
+        fields_.push_back(std::move(whole));
+        return *this;
+    }
+
+    schema build() const {
+        std::vector<linkage::field> fields = fields_;
+        for (std::size_t k = 0; k < 2 && plain_names_.size() >= 2; ++k) {
+            std::vector<level>& levels = fields[plain_names_[k]].levels;
+            const std::string& other = fields[plain_names_[1 - k]].name;
+            if (other != fields[plain_names_[k]].name)
+                levels.insert(levels.begin() + 2, level::swapped_with(other));
+        }
+        return schema(std::move(fields));
+    }
+
+private:
+    std::vector<linkage::field> fields_;
+    std::vector<std::size_t> plain_names_;
+};
+
+} // namespace weft::linkage

@@ -1,0 +1,100 @@
+// A model's weights in fixed point, whose sums are the same on every system.
+#pragma once
+
+#include <weft/lanes.hpp>
+#include <weft/linkage/base.hpp>
+#include <weft/linkage/compare/pass.hpp>
+#include <weft/linkage/compare/rules.hpp>
+#include <weft/linkage/model.hpp>
+#include <weft/linkage/records.hpp>
+
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <tuple>
+#include <vector>
+
+namespace weft::linkage::detail {
+
+inline constexpr double steps_per_bit = 1024;
+
+inline i32 fixed_weight(double bits) {
+    return static_cast<i32>(std::lround(bits * steps_per_bit));
+}
+
+inline bool weighs_by_frequency(const field& own) {
+    return own.by_frequency && own.levels.front().test == level::is_equal;
+}
+
+/// For each field in turn, what each record adds where it agrees exactly: the chance that another
+/// record has its value takes the place of u. 0 for a field that is not weighed so.
+inline std::vector<i32> rarities_of(const records& all) {
+    std::vector<i32> rarities(all.entries().size());
+    for (std::size_t f = 0; f < all.schema().size(); ++f) {
+        if (!weighs_by_frequency(all.schema()[f])) continue;
+        const std::vector<u32> counts = entry_counts(all, f);
+        const double present = std::accumulate(counts.begin(), counts.end(), 0.0);
+        for (std::size_t r = 0; r < all.size(); ++r)
+            if (const u32 entry = all.entries(f)[r]; entry != no_entry)
+                rarities[f * all.size() + r] = fixed_weight(std::log2(present / counts[entry]));
+    }
+    return rarities;
+}
+
+struct fixed_model {
+    i32 prior, match, review;
+    std::vector<i32> weights; ///< Sixteen for each field, by level.
+
+    explicit fixed_model(const model& of)
+        : prior(fixed_weight(weight_of(of.prior))),
+          match(fixed_weight(weight_of(of.thresholds.match))),
+          review(fixed_weight(weight_of(of.thresholds.review))), weights(16 * of.fields.size()) {
+        for (std::size_t f = 0; f < of.fields.size(); ++f)
+            for (std::size_t level = 0; level < of.fields[f].m.size(); ++level) {
+                const double u =
+                    level == 0 && weighs_by_frequency(of.schema[f]) ? 1 : of.fields[f].u[level];
+                weights[16 * f + level] =
+                    fixed_weight(std::log2(of.fields[f].m[level]) - std::log2(u));
+            }
+    }
+
+    scored_pair scored(record_pair pair, i32 weight) const {
+        return {pair, weight / steps_per_bit,
+                weight >= match    ? band::match
+                : weight >= review ? band::review
+                                   : band::reject};
+    }
+};
+
+/// Adds the fields of one word of a pattern to a pair's weight.
+template <class System>
+struct add_weights {
+    using is_lanewise = void;
+    input<System, i32> weights, rarities; ///< From the word's first field on.
+    u32 fields;
+    u64 records;
+
+    template <class Pair>
+    WEFT_HD auto operator()(const Pair& pair) const {
+        const auto record = std::get<0>(pair), word = std::get<1>(pair);
+        lane<i32, Pair> weight = std::get<2>(pair);
+        for (u32 f = 0; f < fields; ++f) {
+            const auto level = word >> 4 * f & 15u;
+            weight += load(weights, level + 16 * f);
+            if_(level == 0u, [&] { weight += load(rarities, record + f * records); });
+        }
+        return weight;
+    }
+};
+
+struct weighs_at_least {
+    using is_lanewise = void;
+    i32 least;
+
+    template <class Link>
+    WEFT_HD auto operator()(const Link& link) const {
+        return std::get<2>(link) >= least;
+    }
+};
+
+} // namespace weft::linkage::detail

@@ -1,0 +1,120 @@
+// Fuzzy matching on its own.
+#pragma once
+
+#include <weft/linkage/base.hpp>
+#include <weft/linkage/batch_sizer.hpp>
+#include <weft/linkage/measures/edit_distance.hpp>
+#include <weft/linkage/measures/jaro.hpp>
+#include <weft/linkage/measures/table.hpp>
+#include <weft/linkage/measures/text.hpp>
+#include <weft/linkage/measures/words.hpp>
+#include <weft/linkage/records/dictionary.hpp>
+#include <weft/linkage/records/unicode.hpp>
+#include <weft/parallel.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+namespace weft::linkage {
+namespace detail {
+
+struct larger_index {
+    using is_lanewise = void;
+
+    template <class Pair>
+    WEFT_HD auto operator()(const Pair& pair) const {
+        using index =
+            std::make_unsigned_t<weft::detail::common_of<std::tuple_element_t<0, Pair>,
+                                                         std::tuple_element_t<1, Pair>, int>>;
+        return weft::max(cast<index>(std::get<0>(pair)), cast<index>(std::get<1>(pair)));
+    }
+};
+
+template <class System, class Measure, class Result>
+struct measure_pair {
+    using is_lanewise = void;
+    table_view<System> table;
+    Measure measure;
+
+    template <class Job>
+    WEFT_HD auto operator()(const Job& job) const {
+        const auto& [slot, left, right] = job;
+        using side = text<System, lane<u32, Job>>;
+        const auto result =
+            measure(side{table, cast<u32>(left), slot}, side{table, cast<u32>(right), slot});
+        if constexpr (std::same_as<decltype(result), const fraction<lane<u32, Job>>>) {
+            static_assert(std::is_floating_point_v<Result>,
+                          "a similarity is written to float or double");
+            return result.template value<Result>();
+        } else {
+            return result;
+        }
+    }
+};
+
+} // namespace detail
+
+/// UTF-8 strings on a system, to be measured in pairs. They are compared as given, character by
+/// character; `normalise` them first to ignore case and spelling of accents.
+template <class System>
+class strings {
+public:
+    explicit strings(const std::vector<std::string>& utf8)
+        : size_(utf8.size()), table_(dictionary_of(utf8)) {}
+
+    std::size_t size() const { return size_; }
+
+    /// `out[i] = f(left[i], right[i])`, for `n` pairs of indices. `f` is `levenshtein`, `jaro`,
+    /// `jaro_winkler`, `token_overlap`, `sounds_alike`, or a lanewise functor of two `text`s.
+    template <iterator_on<System> Left, iterator_on<System> Right, output_on<System> Out,
+              class Measure>
+    void measure(Left left, Right right, std::size_t n, Out out, Measure f,
+                 batch_sizer sizer = {}) const {
+        using par = parallel<System>;
+        const std::uint64_t largest =
+            par::reduce(transform_iterator(zip_iterator(left, right), detail::larger_index{}), n,
+                        0u, maximum{});
+        if (n > 0 && largest >= size_)
+            throw invalid_argument(
+                detail::message("measure: there is no string ", largest, " among the ", size_));
+
+        const std::size_t words = table_.scratch_words();
+        const std::size_t batch =
+            words > 0 ? sizer.batch_size<System>(4 * words) : std::size_t{INT32_MAX};
+        allocation<System, std::uint32_t> scratch(std::min(batch, n) * words);
+        const detail::measure_pair<System, Measure, weft::detail::value_of<Out>> each{
+            table_.view(scratch), f};
+        for (std::size_t done = 0; done < n; done += batch) {
+            const auto offset = static_cast<std::ptrdiff_t>(done);
+            par::transform(zip_iterator(counting_iterator(0u), left + offset, right + offset),
+                           std::min(batch, n - done), out + offset, each);
+        }
+    }
+
+private:
+    static detail::dictionary dictionary_of(const std::vector<std::string>& utf8) {
+        detail::dictionary values;
+        values.entries.resize(utf8.size());
+        for (std::size_t i = 0; i < utf8.size(); ++i) {
+            try {
+                const std::u32string codes = detail::decode(utf8[i]);
+                values.set(static_cast<std::uint32_t>(i),
+                           {codes, detail::split(codes, detail::is_space), detail::soundex(codes)});
+            } catch (const invalid_argument& cause) {
+                throw invalid_argument(detail::message("string ", i, ": ", cause.what()));
+            }
+        }
+        return values;
+    }
+
+    std::size_t size_;
+    detail::value_table<System> table_;
+};
+
+} // namespace weft::linkage

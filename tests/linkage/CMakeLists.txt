@@ -1,0 +1,16 @@
+if(weft_linkage_missing)
+    message(FATAL_ERROR "The tests need ${weft_linkage_missing}")
+endif()
+find_library(WEFT_CSV_LIBRARY csv REQUIRED)
+
+# These files share their kernels, so they are compiled as one.
+set(portable measures_test.cpp comparator_test.cpp blocking_test.cpp scorer_test.cpp)
+set(libraries weft::linkage ${WEFT_CSV_LIBRARY})
+
+weft_add_gtest(linkage-host SOURCES ${portable} records_test.cpp model_file_test.cpp LIBRARIES ${libraries})
+if(WEFT_ENABLE_CUDA)
+    weft_add_gtest(linkage-cuda PORTABLE ${portable} LIBRARIES ${libraries})
+endif()
+if(WEFT_ENABLE_VULKAN)
+    weft_add_gtest(linkage-vulkan SOURCES ${portable} LIBRARIES ${libraries} weft::vulkan)
+endif()

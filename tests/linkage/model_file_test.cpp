@@ -1,0 +1,80 @@
+#include "people.hpp"
+
+#include <weft/linkage/model_file.hpp>
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <string>
+
+namespace test {
+namespace {
+
+/// Every option differs from its default.
+linkage::model unusual_model() {
+    const linkage::schema fields({{"naïve \"name\"",
+                                   field_kind::alias_list,
+                                   {level::similar_part(0.1 + 0.2), {level::is_custom, 0, "mine"}},
+                                   false},
+                                  {"born",
+                                   field_kind::date,
+                                   {level::within_edits(3, false)},
+                                   false,
+                                   linkage::date_order::month_first}});
+    return {fields,
+            {{{1.0 / 3, 0.5, 1.0 / 6}, {1e-300, 0.25, 0.75}}, {{0.9, 0.1}, {0.2, 0.8}}},
+            1.0 / 7,
+            {0.93, 0.31}};
+}
+
+TEST(model_files, keep_every_option_and_every_bit) {
+    const auto path = std::filesystem::temp_directory_path() /
+                      ("weft-model-" + std::to_string(getpid()) + ".json");
+    const linkage::model saved = unusual_model();
+    linkage::save(saved, path);
+    EXPECT_TRUE(linkage::load_model(path) == saved);
+    EXPECT_EQ(linkage::to_json(linkage::load_model(path)), linkage::to_json(saved));
+
+    linkage::model broken = saved;
+    broken.prior = 1;
+    EXPECT_TRUE(throws<weft::invalid_argument>("prior", [&] { linkage::save(broken, path); }));
+    EXPECT_TRUE(linkage::load_model(path) == saved);
+    EXPECT_TRUE(
+        throws<weft::error>("cannot write", [&] { linkage::save(saved, path / "below_a_file"); }));
+    std::filesystem::remove(path);
+    EXPECT_TRUE(throws<weft::invalid_argument>("No such file", [&] { linkage::load_model(path); }));
+}
+
+// What users have stored must open for ever: add to this, and never change it.
+constexpr const char* version_1 = R"({"format": "weft-linkage-model", "version": 1, "prior": 0.25,
+    "thresholds": {"match": 0.75, "review": 0.5},
+    "fields": [{"name": "x", "kind": "number", "by_frequency": true, "date_order": "day_first",
+                "levels": [{"test": "within_percent", "amount": 5}], "m": [0.75, 0.25], "u": [0.125, 0.875]}]})";
+
+TEST(model_files, of_version_1_open) {
+    EXPECT_TRUE(linkage::from_json(version_1) ==
+                (linkage::model{one_field(field_kind::number, {level::within_percent(5)}),
+                                {{{0.75, 0.25}, {0.125, 0.875}}},
+                                0.25,
+                                {0.75, 0.5}}));
+}
+
+TEST(model_files, that_are_damaged_are_refused_with_the_cause) {
+    const auto refused = [](const std::string& from, const std::string& to,
+                            const std::string& cause) {
+        std::string text = version_1;
+        text.replace(text.find(from), from.size(), to);
+        return throws<weft::invalid_argument>(cause, [&] { linkage::from_json(text, "m.json"); });
+    };
+    EXPECT_TRUE(refused("]}]}", "]", "cannot load m.json: "));
+    EXPECT_TRUE(refused("weft-linkage-model", "other", "not a weft model"));
+    EXPECT_TRUE(refused("\"version\": 1", "\"version\": 2", "version 2, and this weft reads 1"));
+    EXPECT_TRUE(refused("\"number\"", "\"colour\"", "no kind \"colour\""));
+    EXPECT_TRUE(refused("\"prior\"", "\"p\"", "'prior' not found"));
+    EXPECT_TRUE(refused("0.125, ", "", "for each of 2 levels"));
+    EXPECT_TRUE(refused("0.125", "0", "not above 0"));
+    EXPECT_TRUE(refused("\"match\": 0.75", "\"match\": 0.25", "review <= match"));
+}
+
+} // namespace
+} // namespace test

@@ -1,0 +1,69 @@
+// Schemas and records, which stay on the host.
+#include "people.hpp"
+
+#include <string>
+#include <vector>
+
+namespace test {
+namespace {
+
+template <class Call>
+void expect_refusal(const std::string& cause, Call call) {
+    EXPECT_TRUE(throws<weft::invalid_argument>(cause, call));
+}
+
+TEST(schemas, refuse_what_makes_no_sense) {
+    using builder = linkage::schema_builder;
+    expect_refusal("from 1 to 256 fields, not 0", [] { builder().build(); });
+    expect_refusal("field \"a\": the name is repeated", [] {
+        builder().field("a", field_kind::name).field("a", field_kind::name).build();
+    });
+    expect_refusal("needs a name", [] { builder().field("", field_kind::id).build(); });
+    expect_refusal("from 1 to 14 levels, not 0", [] { one_field(field_kind::id, {}); });
+    expect_refusal("\"jaro_winkler 88\" is above 1",
+                   [] { one_field(field_kind::name, {level::jaro_winkler(88)}); });
+    expect_refusal("\"within -1\" is not from 0",
+                   [] { one_field(field_kind::date, {level::within(-1)}); });
+    expect_refusal("needs a date", [] { one_field(field_kind::name, {level::within(1)}); });
+    expect_refusal("no field \"y\"",
+                   [] { one_field(field_kind::name, {level::swapped_with("y")}); });
+    for (std::size_t kind = 0; kind < linkage::field_kind_names.size(); ++kind)
+        EXPECT_NO_THROW(builder().field("a", static_cast<field_kind>(kind)).build());
+}
+
+TEST(tables, are_refused_with_the_place_of_the_fault) {
+    const auto fields =
+        linkage::schema_builder().field("a", field_kind::name).field("b", field_kind::id).build();
+    const auto make = [&](const linkage::table& rows) {
+        return [&fields, rows] { linkage::records(fields, rows); };
+    };
+    expect_refusal("no column \"b\"", make({{"a", {"x"}}}));
+    expect_refusal("column \"a\" has 1 elements but column \"b\" has 2",
+                   make({{"a", {"x"}}, {"b", {"1", "2"}}}));
+    expect_refusal("record 1, field \"a\": it is not valid UTF-8",
+                   make({{"a", {"x", "\xff"}}, {"b", {"1", "2"}}}));
+    expect_refusal("the limit is 65535", make({{"a", {std::string(70'000, 'x')}}, {"b", {"1"}}}));
+}
+
+TEST(tables, count_what_they_cannot_read_in_a_warning) {
+    const linkage::records dates(one_field(field_kind::date, {level::equal()}),
+                                 {{"x", {"2021-02-28", "2021-02-30", "", "2021-02-30", "1/2/03"}}});
+    EXPECT_EQ(dates.warnings(), cells{"field \"x\": 3 of 4 values are no valid date and are "
+                                      "compared as text; the first is \"2021-02-30\""});
+    EXPECT_TRUE(
+        mentions(linkage::records(one_field(field_kind::id, {level::equal()}), {{"x", {"", "-"}}})
+                     .warnings(),
+                 "has no values"));
+}
+
+TEST(tables, read_dates_in_the_order_of_their_field) {
+    linkage::field born{"x", field_kind::date};
+    born.order = linkage::date_order::month_first;
+    const linkage::records dates(linkage::schema({born}),
+                                 {{"x", {"3/4/2001", "2001-03-04", "2001-04-03"}}});
+    EXPECT_EQ(dates.entries()[0], dates.entries()[1]);
+    EXPECT_NE(dates.entries()[0], dates.entries()[2]);
+}
+
+} // namespace
+} // namespace test
