@@ -84,9 +84,36 @@ void expect_textbook(const std::vector<std::u32string>& texts) {
 
 TYPED_TEST(measures, match_the_textbook_on_random_unicode) {
     expect_textbook<TypeParam>(random_texts(4, {0, 1, 2, 3, 5, 8, 13, 29}, 1));
+    expect_textbook<TypeParam>(random_texts(25, {2, 530}, 2));
     for (const std::size_t alphabet : {3u, 100u, 1500u})
         expect_textbook<TypeParam>(
             random_texts(alphabet, {0, 1, 7, 31, 32, 33, 64, 65, 300}, alphabet));
+}
+
+// The comparator skips the measures where it can tell that they reach no level.
+TYPED_TEST(measures, decide_levels_as_the_textbook_does) {
+    const std::vector<std::u32string> texts = random_texts(45, {2, 3, 5, 8, 13, 40}, 9);
+    cells column;
+    std::vector<linkage::record_pair> pairs;
+    for (const std::u32string& text : texts) {
+        column.push_back(linkage::normalise("a" + linkage::detail::encode(text)));
+        if (const auto k = static_cast<u32>(column.size()); k % 2 == 0)
+            pairs.push_back({k - 2, k - 1});
+    }
+    for (const double least : {0.5, 0.75, 0.9}) {
+        const auto fields =
+            one_field(field_kind::category, {level::within_edits(2), level::jaro_winkler(least)});
+        const auto found = linkage::comparator<TypeParam>(linkage::records(fields, {{"x", column}}))
+                               .compare(pairs);
+        for (std::size_t k = 0; k < pairs.size(); ++k) {
+            const std::u32string a = linkage::detail::decode(column[2 * k]),
+                                 b = linkage::detail::decode(column[2 * k + 1]);
+            ASSERT_EQ(found.level(k, 0), textbook::levenshtein(a, b, true) <= 2          ? 0u
+                                         : textbook::jaro_winkler(a, b) >= least - 1e-12 ? 1u
+                                                                                         : 2u)
+                << k;
+        }
+    }
 }
 
 TYPED_TEST(measures, give_the_known_values) {

@@ -65,13 +65,13 @@ TYPED_TEST(scorers, weigh_rare_values_more_and_explain_each_field) {
     const linkage::explanation rare = scorer.explain(own, {0, 1}),
                                common = scorer.explain(own, {2, 3});
     EXPECT_EQ(rare.prior_weight, -1);
-    EXPECT_NEAR(rare.fields[0].weight, std::log2(0.75 / (2.0 / 8)), 0.002);
+    EXPECT_NEAR(rare.fields[0].weight, std::log2(0.75 / (1.0 / 8)), 0.002);
     EXPECT_EQ(rare.fields[1].weight, 2);
     EXPECT_EQ(rare.weight, rare.prior_weight + rare.fields[0].weight + rare.fields[1].weight);
     EXPECT_EQ(rare.band, linkage::band::match);
     EXPECT_EQ(common.fields[1].label, "missing");
     EXPECT_EQ(common.fields[1].weight, 0);
-    EXPECT_EQ(common.weight, -1);
+    EXPECT_NEAR(common.weight, -1 + std::log2(0.75 / (5.0 / 8)), 0.002);
     EXPECT_EQ(common.band, linkage::band::review);
     EXPECT_EQ(scorer.explain(own, {0, 7}).band, linkage::band::reject);
     EXPECT_EQ(linkage::device_scorer(weft::backend::select("cpu"), scorer.model())
@@ -89,13 +89,16 @@ TYPED_TEST(scorers, stay_finite_and_warn_where_there_is_nothing_to_learn) {
                             .field("land", field_kind::category)
                             .build();
     const auto resolve = [&](const cells& names, const cells& lands) {
-        const linkage::resolution found = linkage::resolve<TypeParam>(
+        linkage::resolution found = linkage::resolve<TypeParam>(
             linkage::records(fields, {{"name", names}, {"land", lands}}));
         EXPECT_NO_THROW(found.model.check());
         return found;
     };
-    const linkage::resolution apart = resolve({"ann", "bob", "cy"}, {"x", "y", "z"});
-    EXPECT_EQ(apart.clusters, (std::vector<u32>{0, 1, 2}));
+    EXPECT_EQ(resolve({"ann", "bob", "cy"}, {"x", "y", "z"}).clusters, (std::vector<u32>{0, 1, 2}));
+    const linkage::resolution apart = linkage::resolve<TypeParam>(
+        linkage::records(fields, {{"name", {"ann", "bob"}}, {"land", {"x", "x"}}}),
+        {.blocking = {{{"name"}}}});
+    EXPECT_EQ(apart.clusters, (std::vector<u32>{0, 1}));
     EXPECT_TRUE(mentions(apart.warnings, "no pairs"));
     EXPECT_TRUE(resolve({}, {}).clusters.empty());
     EXPECT_EQ(resolve({"ann"}, {""}).clusters, std::vector<u32>{0});
@@ -105,6 +108,7 @@ TYPED_TEST(scorers, stay_finite_and_warn_where_there_is_nothing_to_learn) {
     EXPECT_EQ(strangers.clusters, (std::vector<u32>{0, 1, 2, 3, 4, 5}));
     EXPECT_TRUE(mentions(strangers.warnings, "no matches"));
     EXPECT_TRUE(mentions(strangers.warnings, "\"land\" has one level"));
+    EXPECT_TRUE(mentions(strangers.warnings, "two or more fields"));
     EXPECT_TRUE(mentions(resolve({"ann", "ann", "bob"}, {"x", "x", "y"}).warnings,
                          "\"name\": no pair in training had the level \"edits 1\""));
 }
@@ -122,7 +126,7 @@ TYPED_TEST(scorers, cluster_without_chaining_and_one_to_one) {
     const linkage::comparator<TypeParam> one(linkage::records(fields, {{"x", cells(9, "a")}}));
     const std::vector links{link(2, 3, 8), link(0, 1, 9), link(0, 2, 9),
                             link(1, 2, 9), link(3, 4, 9), link(3, 5, 9),
-                            link(4, 5, 9), link(5, 6, 1), link(7, 8, -1)};
+                            link(4, 5, 9), link(5, 6, 4), link(7, 8, -1)};
     EXPECT_EQ(scorer.cluster(one, links), (std::vector<u32>{0, 0, 0, 3, 3, 3, 3, 7, 8}));
     EXPECT_TRUE(throws<weft::invalid_argument>("needs two tables",
                                                [&] { scorer.cluster(one, links, true); }));

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -58,6 +59,10 @@ public:
         return {engine_, engine_->listed_pairs(pairs)};
     }
 
+    candidates listed_pairs(std::initializer_list<record_pair> pairs) const {
+        return listed_pairs(std::span(pairs));
+    }
+
     candidates blocked_pairs(const blocking& options = {}) const {
         const bool automatic = options.rules.empty();
         const auto rules = automatic ? detail::automatic_rules(records()) : options.rules;
@@ -78,6 +83,10 @@ public:
     }
 
     comparisons compare(std::span<const record_pair> pairs) const {
+        return compare(listed_pairs(pairs));
+    }
+
+    comparisons compare(std::initializer_list<record_pair> pairs) const {
         return compare(listed_pairs(pairs));
     }
 

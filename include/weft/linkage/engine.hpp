@@ -50,7 +50,7 @@ class engine {
 public:
     const records all;
     const std::string_view system;
-    const std::vector<i32> rarities = rarities_of(all);
+    const value_frequencies frequencies{all};
 
     engine(const records& given, std::string_view name) : all(given), system(name) {}
     engine(const engine&) = delete;
@@ -99,6 +99,7 @@ public:
         for_each_batch(pairs, 0, "compare", {}, [&](const pair_batch<System>& batch) {
             const std::vector<u32> left = to_vector(batch.left), right = to_vector(batch.right);
             std::vector<std::vector<u32>> words;
+            words.reserve(batch.patterns.size());
             for (const column& each : batch.patterns)
                 words.push_back(to_vector(each));
             for (std::size_t k = 0; k < batch.size(); ++k) {
@@ -220,7 +221,7 @@ private:
     context<System> context_ = context<System>::current();
     batch_sizer sizer_;
     resident_records<System> resident_{all};
-    allocation<System, i32> rarities_{rarities};
+    allocation<System, i32> rarities_{frequencies.rarities};
 };
 
 } // namespace detail

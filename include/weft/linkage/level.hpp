@@ -83,7 +83,7 @@ struct level {
     /// Such as "jaro_winkler 0.9".
     std::string label() const {
         if (test == is_custom) return name;
-        const std::string kind(test_names.at(test));
+        std::string kind(test_names.at(test));
         if (test == is_equal || test == has_same_key) return kind;
         return kind + " " + (test == is_swapped ? name : detail::shortest(amount));
     }

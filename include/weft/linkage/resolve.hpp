@@ -9,9 +9,11 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -41,21 +43,45 @@ struct resolution {
 
 namespace detail {
 
+inline bool needs_no_blocking(const records& all, const blocking& options) {
+    return options.rules.empty() && options.max_block == 0 &&
+           all.possible_pairs() <=
+               (options.max_pairs != 0 ? options.max_pairs : blocking::default_budget(0, 0));
+}
+
+/// The most records that agree on every field, and have a value in any.
+inline std::size_t most_identical(const records& all) {
+    std::unordered_map<std::u32string, std::size_t> copies;
+    std::size_t most = 0;
+    for (std::size_t r = 0; r < all.size(); ++r) {
+        std::u32string row;
+        for (std::size_t f = 0; f < all.schema().size(); ++f)
+            row += static_cast<char32_t>(all.entries(f)[r] + 1);
+        if (row.find_first_not_of(U'\0') != row.npos) most = std::max(most, ++copies[row]);
+    }
+    return most;
+}
+
 inline resolution resolve_with(const basic_comparator& pairs_of, basic_scorer& scores,
                                const resolve_options& options) {
     const records& all = pairs_of.records();
     std::vector<std::string> warnings = all.warnings();
 
     report(options.progress, "block", 0, 1);
-    const candidates pairs =
-        options.all_pairs ? pairs_of.all_pairs() : pairs_of.blocked_pairs(options.blocking);
+    const candidates pairs = options.all_pairs || needs_no_blocking(all, options.blocking)
+                                 ? pairs_of.all_pairs()
+                                 : pairs_of.blocked_pairs(options.blocking);
     report(options.progress, "block", 1, 1);
-    const auto& rules = pairs.report().rules;
-    if (!rules.empty() && std::all_of(rules.begin(), rules.end(),
-                                      [](const auto& rule) { return rule.dropped_blocks > 0; }))
-        warnings.push_back(message(
-            "every blocking rule dropped blocks of more than ", pairs.report().largest_block,
-            " records, so very common duplicates may be missed; a larger max_pairs keeps them"));
+    if (pairs.size() == 0) warnings.emplace_back("there are no pairs to compare");
+    const blocking_report& blocks = pairs.report();
+    if (std::any_of(blocks.rules.begin(), blocks.rules.end(),
+                    [](const auto& rule) { return rule.dropped_blocks > 0; })) {
+        if (const std::size_t copies = most_identical(all); copies > blocks.largest_block)
+            warnings.push_back(message(copies,
+                                       " records are identical but were not compared, because "
+                                       "blocking dropped blocks of more than ",
+                                       blocks.largest_block, "; a larger max_pairs keeps them"));
+    }
 
     const training_report training =
         options.model ? training_report{} : scores.train(pairs, options.training, options.progress);

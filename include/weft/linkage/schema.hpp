@@ -36,6 +36,26 @@ inline constexpr std::array<std::string_view, 13> field_kind_names{
     "name",          "date",   "timestamp",  "address",  "id",   "phone",     "email",
     "licence_plate", "number", "coordinate", "category", "text", "alias_list"};
 
+namespace detail {
+
+inline bool has_parts(field_kind kind) {
+    using enum field_kind;
+    return kind == name || kind == address || kind == text || kind == alias_list;
+}
+
+inline bool has_key(field_kind kind) {
+    using enum field_kind;
+    return kind == name || kind == address || kind == text || kind == date || kind == phone ||
+           kind == email;
+}
+
+inline bool is_quantity(field_kind kind) {
+    using enum field_kind;
+    return kind == date || kind == timestamp || kind == number || kind == coordinate;
+}
+
+} // namespace detail
+
 /// How to read a date whose year comes last. One whose year comes first needs no telling.
 enum class date_order : std::uint8_t { day_first, month_first };
 
@@ -141,30 +161,27 @@ private:
     }
 
     const char* problem_with(const field& own, const level& each) const {
-        using enum field_kind;
-        const auto is_any = [&](auto... kinds) { return ((own.kind == kinds) || ...); };
         if (!(each.amount >= 0 && each.amount <= 1e12)) return "is not from 0 to 10^12";
         switch (each.test) {
         case level::overlaps:
         case level::has_similar_part:
-            if (!is_any(name, address, text, alias_list)) return "needs a kind that has words";
+            if (!detail::has_parts(own.kind)) return "needs a kind that has words";
             [[fallthrough]];
         case level::is_similar:
             return each.amount <= 1 ? nullptr : "is above 1";
         case level::has_same_key:
-            return is_any(name, address, text, date, phone, email) ? nullptr
-                                                                   : "needs a kind that has a key";
+            return detail::has_key(own.kind) ? nullptr : "needs a kind that has a key";
         case level::is_swapped:
             return each.name != own.name && fields_[index_of(each.name)].kind == own.kind
                        ? nullptr
                        : "needs another field of this kind";
         case level::is_within:
-            return is_any(date, timestamp, number, coordinate)
-                       ? nullptr
-                       : "needs a date, timestamp, number or coordinate";
+            return detail::is_quantity(own.kind) ? nullptr
+                                                 : "needs a date, timestamp, number or coordinate";
         case level::is_within_percent:
-            return own.kind == number && each.amount <= 100 ? nullptr
-                                                            : "needs a number, and is at most 100";
+            return own.kind == field_kind::number && each.amount <= 100
+                       ? nullptr
+                       : "needs a number, and is at most 100";
         case level::is_custom:
             return detail::decode(each.name).empty() ? "needs a name" : nullptr;
         default:

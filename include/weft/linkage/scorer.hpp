@@ -12,6 +12,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -50,7 +51,7 @@ public:
     /// Replaces the model. If there is one, training starts from it and keeps its thresholds.
     training_report train(const candidates& pairs, const training_options& options = {},
                           const progress& listener = {}) {
-        const detail::engine& engine = checked(*pairs.engine_);
+        const detail::engine& engine = checked(pairs.engine_);
         if (options.random_pairs == 0)
             throw invalid_argument("training needs at least one random pair");
         const detail::pattern_counts counts = engine.count(pairs.source_, "compare", listener);
@@ -64,27 +65,28 @@ public:
 
     /// Every pair, in order.
     std::vector<scored_pair> score(const candidates& pairs) const {
-        return checked(*pairs.engine_)
-            .score(pairs.source_, detail::fixed_model(model()), INT32_MIN, {});
+        return pairs.engine_->score(
+            pairs.source_, detail::fixed_model(model(), checked(pairs.engine_).frequencies),
+            INT32_MIN, {});
     }
 
     /// The pairs in the bands review and match, in order.
     std::vector<scored_pair> links(const candidates& pairs, const progress& listener = {}) const {
-        const detail::fixed_model weights(model());
-        return checked(*pairs.engine_).score(pairs.source_, weights, weights.review, listener);
+        const detail::fixed_model weights(model(), checked(pairs.engine_).frequencies);
+        return pairs.engine_->score(pairs.source_, weights, weights.review, listener);
     }
 
     /// One pair's score, with each field's share.
     explanation explain(const basic_comparator& on, record_pair pair) const {
-        const detail::engine& engine = checked(*on.engine_);
-        const detail::fixed_model weights(model());
+        const detail::engine& engine = checked(on.engine_);
+        const detail::fixed_model weights(model(), engine.frequencies);
         const std::vector<std::uint8_t> levels = on.compare(pair);
-        explanation made{score(on.listed_pairs({&pair, 1})).at(0),
+        explanation made{score(on.listed_pairs({pair})).at(0),
                          weights.prior / detail::steps_per_bit};
         for (std::size_t f = 0; f < levels.size(); ++f) {
             const field& own = model().schema[f];
             const std::int32_t rarity =
-                levels[f] == 0 ? engine.rarities[f * engine.all.size() + pair.left] : 0;
+                levels[f] == 0 ? engine.frequencies.rarities[f * engine.all.size() + pair.left] : 0;
             made.fields.push_back(
                 {own.name, levels[f], level_label(own, levels[f]),
                  (weights.weights[16 * f + levels[f]] + rarity) / detail::steps_per_bit});
@@ -97,7 +99,7 @@ public:
     std::vector<std::uint32_t> cluster(const basic_comparator& on,
                                        std::span<const scored_pair> links,
                                        bool one_to_one = false) const {
-        const records& all = checked(*on.engine_).all;
+        const records& all = checked(on.engine_).all;
         detail::require_two_tables(all, one_to_one);
         const detail::ranked_links ranked = on.engine_->rank(links);
         std::vector<std::size_t> firsts(ranked.lengths.size());
@@ -118,7 +120,8 @@ protected:
     }
 
 private:
-    const detail::engine& checked(const detail::engine& engine) const {
+    const detail::engine& checked(const std::shared_ptr<const detail::engine>& given) const {
+        const detail::engine& engine = *given;
         if (engine.system != system_)
             throw invalid_argument(detail::message("the scorer is on ", system_,
                                                    ", but the comparator on ", engine.system));

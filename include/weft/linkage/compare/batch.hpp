@@ -104,10 +104,9 @@ private:
             [](const ladder& rungs) { return edits_test{rungs, {false}}; });
         run(level::overlaps,
             [](const ladder& rungs) { return similarity_test<token_overlap>{rungs}; });
-        run(level::is_similar,
-            [](const ladder& rungs) { return similarity_test<jaro_winkler>{rungs}; });
+        run(level::is_similar, [](const ladder& rungs) { return jaro_winkler_test(rungs); });
         run(level::has_similar_part,
-            [](const ladder& rungs) { return similar_part_test{{rungs}}; });
+            [](const ladder& rungs) { return similar_part_test{jaro_winkler_test(rungs)}; });
     }
 
     records host_;

@@ -40,6 +40,12 @@ inline std::vector<u32> entry_counts(const records& all, std::size_t field) {
 /// For each record in turn, the numbers that stand for a part. `no_entry` matches nothing.
 inline std::vector<u32> numbers_for(const records& all, const key_part& part) {
     const std::size_t field = all.schema().index_of(part.field), choices = choices_of(part);
+    const field_kind kind = all.schema()[field].kind;
+    if ((part.kind == key_part::key && !has_key(kind)) ||
+        (part.kind == key_part::word && !has_parts(kind)))
+        throw invalid_argument(message("blocking: there is no ", part.label(),
+                                       ", which is of the kind ",
+                                       field_kind_names.at(static_cast<std::size_t>(kind))));
     const std::vector<entry>& entries = all.dictionary().entries;
     const std::vector<u32> counts = entry_counts(all, field);
     std::vector<u32> word_counts(entries.size()), of_entry(entries.size() * choices, no_entry);
@@ -85,23 +91,21 @@ inline std::vector<blocking_rule> automatic_rules(const records& all) {
     const schema& fields = all.schema();
     std::vector<std::pair<std::size_t, std::size_t>> ranked; // values that are not distinct, field
     std::vector<blocking_rule> rules;
-    const auto has_words = [&](std::size_t f) {
-        using enum field_kind;
-        return fields[f].kind == text || fields[f].kind == address || fields[f].kind == alias_list;
+    const auto is_long = [&](std::size_t f) {
+        return has_parts(fields[f].kind) && fields[f].kind != field_kind::name;
     };
     for (std::size_t f = 0; f < fields.size(); ++f) {
         const std::vector<u32> counts = entry_counts(all, f);
         ranked.emplace_back(std::count(counts.begin(), counts.end(), 0u), f);
         rules.push_back({fields[f].name});
-        if (has_words(f) || fields[f].kind == field_kind::name)
-            rules.push_back({key_part::word_of(fields[f].name)});
+        if (has_parts(fields[f].kind)) rules.push_back({key_part::word_of(fields[f].name)});
         if (fields[f].kind == field_kind::phone || fields[f].kind == field_kind::email)
             rules.push_back({key_part::key_of(fields[f].name)});
     }
     std::sort(ranked.begin(), ranked.end());
     ranked.resize(std::min(ranked.size(), paired_fields));
     const auto part_for = [&](std::size_t f) {
-        return has_words(f) ? key_part::word_of(fields[f].name) : key_part(fields[f].name);
+        return is_long(f) ? key_part::word_of(fields[f].name) : key_part(fields[f].name);
     };
     for (std::size_t a = 0; a < ranked.size(); ++a)
         for (std::size_t b = a + 1; b < ranked.size(); ++b)

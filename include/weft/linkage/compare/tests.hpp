@@ -20,12 +20,15 @@ struct ladder {
     u32 size = 0;
     u32 levels[schema::max_levels] = {};
     i64 bounds[schema::max_levels] = {};
+    i64 smallest = INT64_MAX, largest = 0;
 
     ladder(const field& of, level::test_kind test) {
         for (u32 k = 0; k < of.levels.size(); ++k)
             if (of.levels[k].test == test) {
                 levels[size] = k;
-                bounds[size++] = bound_of(of.levels[k], of.kind);
+                bounds[size] = bound_of(of.levels[k], of.kind);
+                smallest = std::min(smallest, bounds[size]);
+                largest = std::max(largest, bounds[size++]);
             }
     }
 
@@ -59,14 +62,26 @@ private:
     }
 };
 
+/// At most this many characters of the two texts can be paired. It rules out most pairs cheaply.
+template <class System, class U>
+WEFT_HD inline U most_shared(const text<System, U>& a, const text<System, U>& b) {
+    const U in_a = a.letters(), in_b = b.letters();
+    return weft::min(a.size() - popcount(in_a & ~in_b), b.size() - popcount(in_b & ~in_a));
+}
+
 struct edits_test {
     ladder rungs;
     levenshtein distance;
 
     template <class System, class U>
     WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {
-        const U edits = distance(a, b);
-        return rungs.climb<U>([&](i64 most) { return edits <= static_cast<u32>(most); });
+        const U a_size = a.size(), b_size = b.size();
+        U found = u32{missing_level};
+        if_(weft::max(a_size, b_size) - most_shared(a, b) <= static_cast<u32>(rungs.largest), [&] {
+            const U edits = distance(a, b);
+            found = rungs.climb<U>([&](i64 most) { return edits <= static_cast<u32>(most); });
+        });
+        return found;
     }
 };
 
@@ -82,8 +97,31 @@ struct similarity_test {
     }
 };
 
+struct jaro_winkler_test {
+    similarity_test<jaro_winkler> exact;
+    float least_shares; ///< What the two texts' shares of matched characters must add up to.
+
+    /// Even with no transposition and the longest prefix. The margin covers any rounding.
+    explicit jaro_winkler_test(const ladder& rungs) : exact{rungs} {
+        const double least = static_cast<double>(rungs.smallest) / 1e6;
+        least_shares =
+            static_cast<float>(3 * std::min(least, std::max(0.7, (least - 0.4) / 0.6)) - 1.001);
+    }
+
+    template <class System, class U>
+    WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {
+        const U a_size = a.size(), b_size = b.size();
+        const auto real = [](const U& x) { return cast<float>(cast<i32>(x)); };
+        U found = u32{missing_level};
+        if_(real(most_shared(a, b)) * real(a_size + b_size) >=
+                least_shares * real(a_size) * real(b_size),
+            [&] { found = exact(a, b); });
+        return found;
+    }
+};
+
 struct similar_part_test {
-    similarity_test<jaro_winkler> of_parts;
+    jaro_winkler_test of_parts;
 
     template <class System, class U>
     WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {

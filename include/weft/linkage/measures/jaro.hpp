@@ -22,18 +22,10 @@ public:
         count_misplaced();
     }
 
-    /// Two empty texts are equal.
-    WEFT_HD fraction<U> jaro() const {
-        const auto m = cast<u64>(weft::max(matches_, 1u)), sizes = cast<u64>(a_.size * b_.size);
-        const auto numerator = m * m * (a_.size + b_.size) + (m - (misplaced_ >> 1)) * sizes;
-        const auto empty = cast<u64>((a_.size | b_.size) == 0u);
-        return {select(matches_ > 0u, numerator, empty), select(matches_ > 0u, 3u * m * sizes, 1u)};
-    }
-
-    WEFT_HD fraction<U> winkler() const {
-        const auto [part, whole] = jaro();
-        const U counted = select(10u * part > 7u * whole, prefix_, 0u);
-        return {10u * part + counted * (whole - part), 10u * whole};
+    WEFT_HD fraction<U> similarity(bool with_prefix) const {
+        // With up to 512 characters the products fit in 32 bits.
+        if (a_.whole.table.scratch_words <= 3 * 16) return similarity_in<u32>(with_prefix);
+        return similarity_in<u64>(with_prefix);
     }
 
 private:
@@ -65,6 +57,22 @@ private:
         }
     };
 
+    /// Two empty texts are equal.
+    template <class T>
+    WEFT_HD fraction<U> similarity_in(bool with_prefix) const {
+        const auto m = cast<T>(matches_), sizes = cast<T>(a_.size * b_.size);
+        const auto part = m * m * (a_.size + b_.size) + (m - (misplaced_ >> 1)) * sizes +
+                          cast<T>((a_.size | b_.size) == 0u);
+        const auto whole = weft::max(3u * m * sizes, 1u);
+        if (!with_prefix) return {part, whole};
+        return {10u * part + select(10u * part > 7u * whole, prefix_, 0u) * (whole - part),
+                10u * whole};
+    }
+
+    WEFT_HD static U bits_between(const lane<i32, U>& low, const lane<i32, U>& high) {
+        return low_bits(cast<u32>(weft::max(high, 0))) & ~low_bits(cast<u32>(weft::max(low, 0)));
+    }
+
     WEFT_HD void match() {
         const auto reach = cast<i32>(weft::max(weft::max(a_.size, b_.size) >> 1, 1u) - 1u);
         a_.clear_marks();
@@ -72,27 +80,27 @@ private:
         for_each_block(b_.size, [&](const U& b_first) {
             b_.move_to(b_first);
             const U present = low_bits(U(b_.size - b_first));
+            U free = present & ~b_.marks;
             for_each_block(a_.size, [&](const U& a_first) {
                 a_.move_to(a_first);
                 // The window of character j is from `low + j` up to `high + j`, within this block.
                 const auto apart = cast<i32>(a_first) - cast<i32>(b_first);
                 const auto low = apart - reach, high = apart + reach + 1;
                 const U count = weft::min(a_.size - a_first, 32u);
-                U window = low_bits(cast<u32>(weft::max(high, 0))) &
-                           ~low_bits(cast<u32>(weft::max(low, 0))),
-                  j = 0u;
+                const U grows = bits_between(-high, -low), taken_before = a_.marks;
+                U window = bits_between(low, high), j = 0u;
                 while_([&] { return j < count; },
                        [&] {
-                           const U free = b_.characters.equal_to(a_.characters, j) & window &
-                                          present & ~b_.marks;
-                           const auto takes = free != 0u && (a_.marks >> j & 1u) == 0u;
-                           b_.marks |= select(takes, free & (0u - free), 0u);
-                           a_.marks |= cast<u32>(takes) << j;
+                           U found = b_.characters.equal_to(a_.characters, j) & window & free;
+                           if (a_.whole.table.scratch_words > 0)
+                               found &= (taken_before >> j & 1u) - 1u;
+                           free ^= found & (0u - found);
+                           a_.marks |= weft::min(found, 1u) << j;
+                           window = window << 1 | (grows >> j & 1u);
                            j += 1u;
-                           window = window << 1 |
-                                    cast<u32>(low + cast<i32>(j) <= 0 && high + cast<i32>(j) > 0);
                        });
             });
+            b_.marks = present & ~free;
             matches_ += popcount(b_.marks);
         });
     }
@@ -129,7 +137,7 @@ private:
 struct jaro {
     template <class System, class U>
     WEFT_HD fraction<U> operator()(const text<System, U>& a, const text<System, U>& b) const {
-        return detail::jaro_counts<System, U>(a, b).jaro();
+        return detail::jaro_counts<System, U>(a, b).similarity(false);
     }
 };
 
@@ -137,7 +145,7 @@ struct jaro {
 struct jaro_winkler {
     template <class System, class U>
     WEFT_HD fraction<U> operator()(const text<System, U>& a, const text<System, U>& b) const {
-        return detail::jaro_counts<System, U>(a, b).winkler();
+        return detail::jaro_counts<System, U>(a, b).similarity(true);
     }
 };
 

@@ -22,7 +22,7 @@ inline constexpr u32 near_planes = 8;
 
 template <class System>
 struct table_view {
-    input<System> lengths, planes, second_blocks, first_parts, parts, keys;
+    input<System> lengths, letters, planes, second_blocks, first_parts, parts, keys;
     input<System, i64> numbers; ///< Three for each entry.
     u32 plane_count = 0;
 
@@ -64,16 +64,18 @@ public:
             throw invalid_argument(message("the distinct strings fill ", blocks,
                                            " blocks of 32 characters, and the limit is ",
                                            INT32_MAX / stride));
-        std::vector<u32> planes(blocks * stride);
+        std::vector<u32> planes(blocks * stride), letters(entries.size());
         for (std::size_t e = 0; e < entries.size(); ++e)
             for (std::size_t i = 0; i < lengths[e]; ++i) {
                 const std::size_t block = i < 32 ? e : second_blocks[e] + i / 32 - 1;
                 const u32 symbol = symbols[entries[e].characters[i]];
+                letters[e] |= 1u << symbol % 32;
                 for (u32 k = 0; k < plane_count_; ++k)
                     planes[block * stride + k] |= (symbol >> k & 1) << i % 32;
             }
 
         lengths_ = column(lengths);
+        letters_ = column(letters);
         planes_ = column(planes);
         second_blocks_ = column(second_blocks);
         first_parts_ = column(first_parts);
@@ -86,14 +88,14 @@ public:
     u32 scratch_words() const { return scratch_words_; }
 
     table_view<System> view(pointer<System, u32> scratch) const {
-        return {lengths_, planes_,  second_blocks_, first_parts_, parts_,
-                keys_,    numbers_, plane_count_,   scratch,      scratch_words_};
+        return {lengths_, letters_, planes_,      second_blocks_, first_parts_,  parts_,
+                keys_,    numbers_, plane_count_, scratch,        scratch_words_};
     }
 
 private:
     using column = allocation<System, u32>;
 
-    column lengths_, planes_, second_blocks_, first_parts_, parts_, keys_;
+    column lengths_, letters_, planes_, second_blocks_, first_parts_, parts_, keys_;
     allocation<System, i64> numbers_;
     u32 plane_count_ = 0, scratch_words_ = 0;
 };

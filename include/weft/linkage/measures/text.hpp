@@ -21,6 +21,9 @@ struct text {
     /// In characters.
     WEFT_HD U size() const { return load(table.lengths, entry); }
 
+    /// Bit k is set if it has a character whose number, modulo 32, is k.
+    WEFT_HD U letters() const { return load(table.letters, entry); }
+
     /// Whether the value was read as a date, a time, a number or a place.
     WEFT_HD lane<bool, U> has_number() const { return number() != detail::no_number; }
 
@@ -105,8 +108,8 @@ public:
 private:
     WEFT_HD block(const text<System, U>& of, const U& start, int)
         : table_(of.table), start_(start),
-          planes_{plane(0), plane(1), plane(2),      plane(3),
-                  plane(4), plane(5), rare_plane(6), rare_plane(7)} {}
+          planes_{plane(0), plane(1),      plane(2),      plane(3),
+                  plane(4), rare_plane(5), rare_plane(6), rare_plane(7)} {}
 
     WEFT_HD static U start_of(const text<System, U>& of, const U& first) {
         U place = of.entry;
@@ -119,13 +122,13 @@ private:
     WEFT_HD U plane(u32 k) const { return load(table_.planes, start_ + k); }
     WEFT_HD U rare_plane(u32 k) const { return k < table_.plane_count ? plane(k) : U(0u); }
 
-    /// The OR of `f` over the planes of two blocks. Six serve an alphabet of 64.
+    /// The OR of `f` over the planes of two blocks. Five serve an alphabet of 32.
     template <class F>
     WEFT_HD U any_plane(const block& other, const F& f) const {
         const auto near = [&](u32 k) { return f(planes_[k], other.planes_[k]); };
-        U any = near(0) | near(1) | near(2) | near(3) | near(4) | near(5);
-        if (table_.plane_count > 6) {
-            any |= near(6) | near(7);
+        U any = near(0) | near(1) | near(2) | near(3) | near(4);
+        if (table_.plane_count > 5) {
+            any |= near(5) | near(6) | near(7);
             for (u32 k = near_planes; k < table_.plane_count; ++k)
                 any |= f(plane(k), other.plane(k));
         }

@@ -81,11 +81,6 @@ inline value place_value(const std::u32string& codes) {
     return {decode(message((*place)[0], ":", (*place)[1], ":", (*place)[2])), {}, {}, *place};
 }
 
-inline bool is_quantity(field_kind kind) {
-    using enum field_kind;
-    return kind == date || kind == timestamp || kind == number || kind == coordinate;
-}
-
 /// A value with no characters is missing.
 inline value value_in(std::string_view cell, const field& of) {
     const std::u32string codes = normal_codes(cell);

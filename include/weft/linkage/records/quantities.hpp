@@ -35,13 +35,14 @@ struct scanner {
     int take_digits(std::size_t most) {
         const std::size_t count = std::min(digits_ahead(), most);
         int number = -1;
-        std::from_chars(rest.data(), rest.data() + count, number);
+        const std::string_view digits = rest.substr(0, count);
+        std::from_chars(digits.data(), digits.data() + digits.size(), number);
         rest.remove_prefix(count);
         return number;
     }
 
     std::optional<double> take_decimal() {
-        take_one_of("+");
+        if (take_one_of("+") && rest.starts_with('-')) return {};
         double number = 0;
         const auto [end, failure] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
         if (failure != std::errc{} || !std::isfinite(number)) return {};
@@ -97,8 +98,11 @@ inline std::optional<i64> take_time(scanner& in) {
     if (in.take_one_of("+-")) {
         const int offset_hours = in.take_digits(2);
         in.take_one_of(":");
-        if (offset_hours < 0) return {};
-        offset = 60 * offset_hours + std::max(in.take_digits(2), 0);
+        const int offset_minutes = std::max(in.take_digits(2), 0);
+        if (offset_hours < 0 || offset_hours > 23 || offset_minutes > 59) return {};
+        offset = 60 * offset_hours + offset_minutes;
+    } else if (in.rest == "utc" || in.rest == "gmt") {
+        in.rest = {};
     } else {
         in.take_one_of("z");
     }

@@ -25,8 +25,8 @@ namespace weft::linkage {
 struct training_options {
     std::uint64_t random_pairs = 1'000'000; ///< For u.
     unsigned max_iterations = 500;
-    double tolerance =
-        1e-6; ///< It has converged when no m, and not the prior, moves by this share.
+    /// It has converged when no m, and not the prior, moves by this share.
+    double tolerance = 1e-6;
 };
 
 struct training_report {
@@ -158,7 +158,9 @@ private:
         if (report.pairs == 0) return warn("there are no pairs to train on");
         if (!report.converged)
             warn("training has not converged after ", report.iterations, " iterations");
-        if (report.expected_matches < 1) warn("training found no matches");
+        const bool has_matches = report.expected_matches >= 0.5;
+        if (!has_matches) warn("training found no matches");
+        std::size_t telling = 0;
         for (std::size_t f = 0; f < seen_.size(); ++f) {
             const field& own = trained.schema[f];
             std::string unseen;
@@ -173,12 +175,18 @@ private:
                     if (level > 0) trained.fields[f].u[level] = trained.fields[f].m[level];
                 }
             }
+            telling += used >= 2 ? 1 : 0;
+            if (has_matches && trained.fields[f].m.back() > 0.5)
+                warn("field \"", own.name,
+                     "\" differs in most of the matches that training found: ",
+                     "either it changes often, or those are relatives or namesakes");
             if (used < 2)
                 warn("field \"", own.name,
                      "\" has one level or none in all pairs, and tells nothing");
             else if (!unseen.empty())
                 warn("field \"", own.name, "\": no pair in training had the level ", unseen);
         }
+        if (telling < 2) warn("training needs two or more fields that tell records apart");
     }
 
     const pattern_counts& candidates_;

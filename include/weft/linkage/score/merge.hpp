@@ -1,8 +1,8 @@
 // Clusters that resist chaining.
 //
-// Links are taken strongest first. A record on its own joins the cluster of its best link. Two
-// clusters merge only if their pairs are a match on average, so a stray link cannot join two
-// crowds.
+// Links are taken strongest first. Two clusters merge only if their pairs are a match on average,
+// so a stray link cannot join two crowds. A record on its own, which may be a poor copy, needs
+// less: of n pairs, the square root.
 #pragma once
 
 #include <weft/linkage/base.hpp>
@@ -10,6 +10,7 @@
 #include <weft/linkage/records.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -64,7 +65,7 @@ public:
                 std::swap(small, large);
             const std::tuple attempt(small, large, size_[small] + size_[large]);
             if (refused.contains(attempt)) continue;
-            if (size_[small] == 1 || match_on_average(small, large))
+            if (belong_together(small, large))
                 absorb(small, large);
             else
                 refused.insert(attempt);
@@ -94,7 +95,7 @@ private:
     }
 
     /// A pair that is no link counts as 0, unless it is one that cannot match.
-    bool match_on_average(u32 small, u32 large) const {
+    bool belong_together(u32 small, u32 large) const {
         double total = 0;
         for_each_member(small, [&](u32 member) {
             for (std::size_t k = first_neighbour_[member]; k < first_neighbour_[member + 1]; ++k)
@@ -102,8 +103,8 @@ private:
         });
         const double a = size_[small], b = size_[large], a_left = left_[small],
                      b_left = left_[large];
-        return total >=
-               threshold_ * (links_only_ ? a_left * (b - b_left) + (a - a_left) * b_left : a * b);
+        const double pairs = links_only_ ? a_left * (b - b_left) + (a - a_left) * b_left : a * b;
+        return pairs == 1 || total >= threshold_ * (a == 1 ? std::sqrt(pairs) : pairs);
     }
 
     void absorb(u32 small, u32 large) {

@@ -8,6 +8,7 @@
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/records.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <numeric>
@@ -26,35 +27,42 @@ inline bool weighs_by_frequency(const field& own) {
     return own.by_frequency && own.levels.front().test == level::is_equal;
 }
 
-/// For each field in turn, what each record adds where it agrees exactly: the chance that another
-/// record has its value takes the place of u. 0 for a field that is not weighed so.
-inline std::vector<i32> rarities_of(const records& all) {
-    std::vector<i32> rarities(all.entries().size());
-    for (std::size_t f = 0; f < all.schema().size(); ++f) {
-        if (!weighs_by_frequency(all.schema()[f])) continue;
-        const std::vector<u32> counts = entry_counts(all, f);
-        const double present = std::accumulate(counts.begin(), counts.end(), 0.0);
-        for (std::size_t r = 0; r < all.size(); ++r)
-            if (const u32 entry = all.entries(f)[r]; entry != no_entry)
-                rarities[f * all.size() + r] = fixed_weight(std::log2(present / counts[entry]));
+/// Where a pair agrees exactly, u gives way to the chance of that very value:
+///
+///     (other records that have it + 1) / (other records + 1 / u)
+///
+/// That is the value's frequency in a large table, and the model's u in a small one.
+struct value_frequencies {
+    std::vector<i32> rarities; ///< For each field in turn, each record's weight from the numerator.
+    std::vector<double> others; ///< For each field, the records with a value, less a pair.
+
+    explicit value_frequencies(const records& all)
+        : rarities(all.entries().size()), others(all.schema().size()) {
+        for (std::size_t f = 0; f < all.schema().size(); ++f) {
+            if (!weighs_by_frequency(all.schema()[f])) continue;
+            const std::vector<u32> counts = entry_counts(all, f);
+            others[f] = std::max(std::accumulate(counts.begin(), counts.end(), -2.0), 0.0);
+            for (std::size_t r = 0; r < all.size(); ++r)
+                if (const u32 entry = all.entries(f)[r]; entry != no_entry && counts[entry] > 2)
+                    rarities[f * all.size() + r] = fixed_weight(-std::log2(counts[entry] - 1));
+        }
     }
-    return rarities;
-}
+};
 
 struct fixed_model {
     i32 prior, match, review;
     std::vector<i32> weights; ///< Sixteen for each field, by level.
 
-    explicit fixed_model(const model& of)
+    fixed_model(const model& of, const value_frequencies& frequencies)
         : prior(fixed_weight(weight_of(of.prior))),
           match(fixed_weight(weight_of(of.thresholds.match))),
           review(fixed_weight(weight_of(of.thresholds.review))), weights(16 * of.fields.size()) {
         for (std::size_t f = 0; f < of.fields.size(); ++f)
             for (std::size_t level = 0; level < of.fields[f].m.size(); ++level) {
-                const double u =
-                    level == 0 && weighs_by_frequency(of.schema[f]) ? 1 : of.fields[f].u[level];
-                weights[16 * f + level] =
-                    fixed_weight(std::log2(of.fields[f].m[level]) - std::log2(u));
+                const double u = of.fields[f].u[level],
+                             others = level == 0 ? frequencies.others[f] : 0;
+                weights[16 * f + level] = fixed_weight(std::log2(of.fields[f].m[level]) -
+                                                       std::log2(u) + std::log2(1 + others * u));
             }
     }
 
