@@ -4,6 +4,7 @@
 #include "linkage_data.hpp"
 #include "linkage_peer.hpp"
 
+#include <weft/linkage/accuracy.hpp>
 #include <weft/linkage/resolve.hpp>
 #include <weft/linkage/strings.hpp>
 #include <weft/weft.hpp>
@@ -70,7 +71,7 @@ void print_accuracy(const weft::backend& backend, const data_set& data) {
     const auto start = std::chrono::steady_clock::now();
     const linkage::resolution found = linkage::resolve(backend, data.records());
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    const accuracy score(found.clusters, data.truth());
+    const linkage::accuracy score(found.clusters, data.truth());
     std::printf("%-15s on %-6s precision %.4f recall %.4f F1 %.4f, %.2f s\n", data.name.c_str(),
                 backend.name().c_str(), score.precision, score.recall, score.f1, time.count());
 }

@@ -1,5 +1,5 @@
-// The public data sets, read from the folder that WEFT_LINKAGE_DATA names. docs/linkage.md lists
-// them.
+// The public data sets, read from the folder that WEFT_LINKAGE_DATA names. docs/performance.md
+// lists them.
 #pragma once
 
 #include <weft/core/environment.hpp>
@@ -62,12 +62,13 @@ struct data_set {
     }
 
     /// Each record's true cluster.
-    std::vector<std::string> truth() const {
+    std::vector<std::uint32_t> truth() const {
         const weft::linkage::table labels = read_table(name + ".truth");
-        std::map<std::string, std::string> by_id;
+        std::map<std::string, std::uint32_t> by_id;
         for (std::size_t k = 0; k < labels.at("id").size(); ++k)
-            by_id[labels.at("id")[k]] = labels.at("cluster")[k];
-        std::vector<std::string> clusters;
+            by_id[labels.at("id")[k]] =
+                static_cast<std::uint32_t>(std::stoul(labels.at("cluster")[k]));
+        std::vector<std::uint32_t> clusters;
         for (const std::string& file : files) {
             const weft::linkage::table rows = read_table(file);
             for (const std::string& id : rows.at("id"))
@@ -103,26 +104,5 @@ inline std::vector<data_set> data_sets() {
              {"chicago"},
              {{"site_name", text}, {"address", address}, {"zip", category}, {"phone", phone}}}};
 }
-
-/// Pairwise, over all true pairs.
-struct accuracy {
-    double precision, recall, f1;
-
-    template <class Label>
-    accuracy(const std::vector<std::uint32_t>& found, const std::vector<Label>& truth) {
-        std::map<std::uint32_t, double> in_found;
-        std::map<Label, double> in_truth;
-        std::map<std::pair<std::uint32_t, Label>, double> in_both;
-        double proposed = 0, real = 0, right = 0;
-        for (std::size_t r = 0; r < found.size(); ++r) {
-            proposed += in_found[found[r]]++;
-            real += in_truth[truth.at(r)]++;
-            right += in_both[{found[r], truth[r]}]++;
-        }
-        precision = right / proposed;
-        recall = right / real;
-        f1 = 2 * right / (proposed + real);
-    }
-};
 
 } // namespace bench

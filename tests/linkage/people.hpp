@@ -4,6 +4,7 @@
 #include "support/conformance.hpp"
 #include "support/data.hpp"
 
+#include <weft/linkage/accuracy.hpp>
 #include <weft/linkage/resolve.hpp>
 #include <weft/linkage/strings.hpp>
 

@@ -194,7 +194,8 @@ TYPED_TEST(scorers, reach_their_accuracy_on_public_data) {
             data.name != "fake_1000" && data.name != "febrl3")
             continue;
         EXPECT_GE(
-            bench::accuracy(linkage::resolve<TypeParam>(data.records()).clusters, data.truth()).f1,
+            linkage::accuracy(linkage::resolve<TypeParam>(data.records()).clusters, data.truth())
+                .f1,
             least.at(data.name))
             << data.name;
     }

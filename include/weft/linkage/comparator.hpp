@@ -8,6 +8,7 @@
 #include <weft/linkage/compare/rules.hpp>
 #include <weft/linkage/engine.hpp>
 #include <weft/linkage/records.hpp>
+#include <weft/linkage/team.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -31,6 +32,14 @@ public:
     /// Empty unless the pairs come from blocking.
     const blocking_report& report() const { return report_; }
 
+    /// The same pairs, of which a scorer compares only this member's share.
+    candidates shared_among(const team& members) const {
+        members.check();
+        candidates shared = *this;
+        shared.team_ = members;
+        return shared;
+    }
+
 private:
     friend class basic_comparator;
     friend class basic_scorer;
@@ -42,6 +51,7 @@ private:
     std::shared_ptr<const detail::engine> engine_;
     detail::source source_;
     blocking_report report_;
+    team team_;
 };
 
 /// The interface of `comparator<System>` and `device_comparator`. Copies share the records.

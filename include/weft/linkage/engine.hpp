@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/connected_components.hpp>
+#include <weft/algorithms/histogram.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/batch_sizer.hpp>
 #include <weft/linkage/blocking.hpp>
@@ -13,6 +14,7 @@
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/score/merge.hpp>
 #include <weft/linkage/score/patterns.hpp>
+#include <weft/linkage/score/sharing.hpp>
 #include <weft/linkage/score/weights.hpp>
 #include <weft/parallel.hpp>
 
@@ -46,6 +48,14 @@ namespace detail {
 
 using source = std::shared_ptr<const any_pair_source>;
 
+/// Some indices of a source, and who hears of the progress through them.
+struct stretch {
+    const any_pair_source* pairs;
+    index_span indices;
+    std::string_view step{};
+    progress listener{};
+};
+
 class engine {
 public:
     const records all;
@@ -63,10 +73,10 @@ public:
                                  u32 max_block, blocking_report& report) const = 0;
 
     virtual comparisons compare(const source& pairs) const = 0;
-    virtual pattern_counts count(const source& pairs, std::string_view step,
-                                 const progress& listener) const = 0;
-    virtual std::vector<scored_pair> score(const source& pairs, const fixed_model& weights,
-                                           i32 least, const progress& listener) const = 0;
+    virtual void count(const stretch& pairs, pattern_counts& counts) const = 0;
+    /// Appends those that weigh at least `least`, and adds all to a histogram that is not null.
+    virtual void score(const stretch& pairs, const fixed_model& model, i32 least,
+                       std::vector<scored_pair>& links, weight_histogram* spread) const = 0;
     virtual ranked_links rank(std::span<const scored_pair> links) const = 0;
 };
 
@@ -96,7 +106,7 @@ public:
 
     comparisons compare(const source& pairs) const override {
         comparisons made{all.schema().size()};
-        for_each_batch(pairs, 0, "compare", {}, [&](const pair_batch<System>& batch) {
+        for_each_batch({pairs.get(), {0, pairs->size()}}, 0, [&](const pair_batch<System>& batch) {
             const std::vector<u32> left = to_vector(batch.left), right = to_vector(batch.right);
             std::vector<std::vector<u32>> words;
             words.reserve(batch.patterns.size());
@@ -112,25 +122,22 @@ public:
         return made;
     }
 
-    pattern_counts count(const source& pairs, std::string_view step,
-                         const progress& listener) const override {
-        pattern_counts counts;
-        for_each_batch(pairs, counting_bytes, step, listener,
+    void count(const stretch& pairs, pattern_counts& counts) const override {
+        for_each_batch(pairs, counting_bytes,
                        [&](const pair_batch<System>& batch) { count_patterns(batch, counts); });
-        return counts;
     }
 
-    std::vector<scored_pair> score(const source& pairs, const fixed_model& model, i32 least,
-                                   const progress& listener) const override {
+    void score(const stretch& pairs, const fixed_model& model, i32 least,
+               std::vector<scored_pair>& links, weight_histogram* spread) const override {
         const auto scope = context_.make_current();
         const allocation<System, i32> table(model.weights);
         const u64 most = sizer_.link_limit<System>();
         allocation<System, i32> weights, kept_weights;
         column kept_left, kept_right;
-        std::vector<scored_pair> links;
-        for_each_batch(pairs, 16, "score", listener, [&](const pair_batch<System>& batch) {
+        for_each_batch(pairs, 16, [&](const pair_batch<System>& batch) {
             const std::size_t n = batch.size();
             weigh(batch, model.prior, table, weights);
+            if (spread != nullptr) tally(weights, *spread);
             kept_weights.resize(n);
             kept_left.resize(n);
             kept_right.resize(n);
@@ -140,7 +147,7 @@ public:
                 weighs_at_least{least});
             if (links.size() + kept > most)
                 throw out_of_memory(
-                    message("more than ", most, " of the ", pairs->size(),
+                    message("more than ", most, " of the ", pairs.pairs->size(),
                             " pairs are links, which is the batch_sizer's "
                             "max_links; raise it or the review threshold, or block more tightly"));
             const auto left = to_vector(kept_left.subspan(0, kept)),
@@ -149,7 +156,6 @@ public:
             for (std::size_t k = 0; k < kept; ++k)
                 links.push_back(model.scored({left[k], right[k]}, weight[k]));
         });
-        return links;
     }
 
     ranked_links rank(std::span<const scored_pair> links) const override {
@@ -186,21 +192,19 @@ private:
 
     /// Compares the pairs batch by batch. `use` needs `own_bytes` for each pair.
     template <class Use>
-    void for_each_batch(const source& pairs, std::size_t own_bytes, std::string_view step,
-                        const progress& listener, Use use) const {
+    void for_each_batch(const stretch& part, std::size_t own_bytes, Use use) const {
         constexpr std::size_t taking_bytes = 12;
         const auto scope = context_.make_current();
-        const auto& typed = static_cast<const pair_source<System>&>(*pairs);
+        const auto& typed = static_cast<const pair_source<System>&>(*part.pairs);
         const std::size_t size =
             sizer_.batch_size<System>(resident_.bytes_per_pair() + taking_bytes + own_bytes);
         pair_batch<System> batch;
-        for (u64 done = 0; done < typed.size(); done += size) {
-            report(listener, step, done, typed.size());
-            typed.take(done, std::min<u64>(size, typed.size() - done), batch);
+        for (u64 done = part.indices.first; done < part.indices.last; done += size) {
+            report(part.listener, part.step, done, typed.size());
+            typed.take(done, std::min<u64>(size, part.indices.last - done), batch);
             resident_.compare(batch);
             use(batch);
         }
-        report(listener, step, typed.size(), typed.size());
     }
 
     void weigh(const pair_batch<System>& batch, i32 prior, input<System, i32> table,
@@ -216,6 +220,15 @@ private:
                     table.subspan(16 * first), rarities_.subspan(first * all.size()),
                     static_cast<u32>(std::min(fields_per_word, all.schema().size() - first)),
                     all.size()});
+    }
+
+    static void tally(const allocation<System, i32>& weights, weight_histogram& spread) {
+        column bins(spread.pairs.size());
+        histogram<System>(transform_iterator(weights.begin(), bin_of_weight{}), weights.size(),
+                          bins);
+        const std::vector<u32> found = to_vector(bins);
+        std::transform(found.begin(), found.end(), spread.pairs.begin(), spread.pairs.begin(),
+                       std::plus<>{});
     }
 
     context<System> context_ = context<System>::current();

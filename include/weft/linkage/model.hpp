@@ -4,6 +4,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/schema.hpp>
 
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -85,6 +86,15 @@ struct scored_pair {
     double probability() const { return probability_of(weight); }
 
     bool operator==(const scored_pair&) const = default;
+};
+
+/// How many pairs have each whole number of bits as their weight, rounded down.
+struct weight_histogram {
+    static constexpr int lowest = -64, highest = 63; ///< These two stand for all beyond them too.
+
+    std::array<std::uint64_t, highest - lowest + 1> pairs{};
+
+    bool operator==(const weight_histogram&) const = default;
 };
 
 /// A pair's weight is that of the prior plus those of its fields.

@@ -46,7 +46,7 @@ inline json json_of(const field& own, const field_model& chances) {
         if (!each.name.empty()) written["name"] = each.name;
     }
     return {{"name", own.name},
-            {"kind", field_kind_names.at(static_cast<std::size_t>(own.kind))},
+            {"kind", name_of(own.kind)},
             {"by_frequency", own.by_frequency},
             {"date_order", date_order_names.at(static_cast<std::size_t>(own.order))},
             {"levels", levels},

@@ -13,7 +13,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <unordered_map>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -27,7 +27,9 @@ struct resolve_options {
     training_options training{};
     std::optional<linkage::thresholds> thresholds{}; ///< In place of the model's.
     bool one_to_one = false;
+    bool with_histogram = false;
     batch_sizer sizer{};
+    linkage::team team{};
     /// The steps are "block", "compare", "sample", "score" and "cluster".
     linkage::progress progress{};
 };
@@ -39,6 +41,7 @@ struct resolution {
     blocking_report blocking;
     training_report training;
     std::vector<std::string> warnings; ///< Of all steps.
+    weight_histogram histogram;        ///< Of all pairs that were compared, if it was asked for.
 };
 
 namespace detail {
@@ -51,61 +54,80 @@ inline bool needs_no_blocking(const records& all, const blocking& options) {
 
 /// The most records that agree on every field, and have a value in any.
 inline std::size_t most_identical(const records& all) {
-    std::unordered_map<std::u32string, std::size_t> copies;
-    std::size_t most = 0;
-    for (std::size_t r = 0; r < all.size(); ++r) {
-        std::u32string row;
-        for (std::size_t f = 0; f < all.schema().size(); ++f)
-            row += static_cast<char32_t>(all.entries(f)[r] + 1);
-        if (row.find_first_not_of(U'\0') != row.npos) most = std::max(most, ++copies[row]);
-    }
+    const std::size_t width = all.schema().size();
+    std::vector<u32> rows(width * all.size());
+    for (std::size_t f = 0; f < width; ++f)
+        for (std::size_t r = 0; r < all.size(); ++r)
+            rows[r * width + f] = all.entries(f)[r] + 1;
+    const auto row = [&](std::size_t r) {
+        return std::string_view(reinterpret_cast<const char*>(&rows[r * width]),
+                                sizeof(u32) * width);
+    };
+    const numbering equal(all.size(), row);
+    std::vector<u32> copies(equal.firsts.size());
+    u32 most = 0;
+    for (std::size_t r = 0; r < all.size(); ++r)
+        if (row(r).find_first_not_of('\0') != std::string_view::npos)
+            most = std::max(most, ++copies[equal.of_item[r]]);
     return most;
 }
 
-inline resolution resolve_with(const basic_comparator& pairs_of, basic_scorer& scores,
-                               const resolve_options& options) {
+/// A warning, if records that agree on every field were too many for any block.
+inline void check_dropped(const records& all, const blocking_report& blocks,
+                          std::vector<std::string>& warnings) {
+    if (std::none_of(blocks.rules.begin(), blocks.rules.end(),
+                     [](const auto& rule) { return rule.dropped_blocks > 0; }))
+        return;
+    if (const std::size_t copies = most_identical(all); copies > blocks.largest_block)
+        warnings.push_back(message(copies,
+                                   " records are identical but were not compared, because "
+                                   "blocking dropped blocks of more than ",
+                                   blocks.largest_block, "; a larger budget of pairs keeps them"));
+}
+
+} // namespace detail
+
+/// Blocks, trains, scores and clusters. The comparator has its own `batch_sizer`.
+inline resolution resolve(const basic_comparator& pairs_of, const resolve_options& options = {}) {
+    // Refuse bad options before the work, not after it.
     const records& all = pairs_of.records();
+    if (options.thresholds) options.thresholds->check();
+    detail::require_two_tables(all, options.one_to_one);
+    basic_scorer scores(pairs_of, options.model);
     std::vector<std::string> warnings = all.warnings();
 
-    report(options.progress, "block", 0, 1);
-    const candidates pairs = options.all_pairs || needs_no_blocking(all, options.blocking)
-                                 ? pairs_of.all_pairs()
-                                 : pairs_of.blocked_pairs(options.blocking);
-    report(options.progress, "block", 1, 1);
+    detail::report(options.progress, "block", 0, 1);
+    const candidates pairs = (options.all_pairs || detail::needs_no_blocking(all, options.blocking)
+                                  ? pairs_of.all_pairs()
+                                  : pairs_of.blocked_pairs(options.blocking))
+                                 .shared_among(options.team);
+    detail::report(options.progress, "block", 1, 1);
     if (pairs.size() == 0) warnings.emplace_back("there are no pairs to compare");
-    const blocking_report& blocks = pairs.report();
-    if (std::any_of(blocks.rules.begin(), blocks.rules.end(),
-                    [](const auto& rule) { return rule.dropped_blocks > 0; })) {
-        if (const std::size_t copies = most_identical(all); copies > blocks.largest_block)
-            warnings.push_back(message(copies,
-                                       " records are identical but were not compared, because "
-                                       "blocking dropped blocks of more than ",
-                                       blocks.largest_block, "; a larger max_pairs keeps them"));
-    }
+    detail::check_dropped(all, pairs.report(), warnings);
 
     const training_report training =
         options.model ? training_report{} : scores.train(pairs, options.training, options.progress);
     warnings.insert(warnings.end(), training.warnings.begin(), training.warnings.end());
     if (options.thresholds) scores.set_thresholds(*options.thresholds);
 
-    std::vector<scored_pair> links = scores.links(pairs, options.progress);
-    report(options.progress, "cluster", 0, 1);
+    weight_histogram spread;
+    std::vector<scored_pair> links =
+        scores.links(pairs, options.progress, options.with_histogram ? &spread : nullptr);
+    detail::report(options.progress, "cluster", 0, 1);
     std::vector<std::uint32_t> clusters = scores.cluster(pairs_of, links, options.one_to_one);
-    report(options.progress, "cluster", 1, 1);
-    return {std::move(clusters), std::move(links), scores.model(),
-            pairs.report(),      training,         std::move(warnings)};
+    detail::report(options.progress, "cluster", 1, 1);
+    return {std::move(clusters),
+            std::move(links),
+            scores.model(),
+            pairs.report(),
+            training,
+            std::move(warnings),
+            spread};
 }
 
-} // namespace detail
-
-/// Blocks, trains, scores and clusters.
 template <class System>
 resolution resolve(const records& all, const resolve_options& options = {}) {
-    // Refuse bad options before the work, not after it.
-    if (options.thresholds) options.thresholds->check();
-    detail::require_two_tables(all, options.one_to_one);
-    scorer<System> scores(options.model);
-    return detail::resolve_with(comparator<System>(all, options.sizer), scores, options);
+    return resolve(comparator<System>(all, options.sizer), options);
 }
 
 inline namespace WEFT_SYSTEM_SET {

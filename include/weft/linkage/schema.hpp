@@ -36,6 +36,10 @@ inline constexpr std::array<std::string_view, 13> field_kind_names{
     "name",          "date",   "timestamp",  "address",  "id",   "phone",     "email",
     "licence_plate", "number", "coordinate", "category", "text", "alias_list"};
 
+inline std::string_view name_of(field_kind kind) {
+    return field_kind_names.at(static_cast<std::size_t>(kind));
+}
+
 namespace detail {
 
 inline bool has_parts(field_kind kind) {

@@ -8,6 +8,7 @@
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/score/em.hpp>
 #include <weft/linkage/score/merge.hpp>
+#include <weft/linkage/score/sharing.hpp>
 #include <weft/linkage/score/weights.hpp>
 
 #include <cstddef>
@@ -35,6 +36,10 @@ inline void require_two_tables(const records& all, bool one_to_one) {
 /// its system, and once it has a model, of any with that model's schema.
 class basic_scorer {
 public:
+    /// On the system of that comparator.
+    explicit basic_scorer(const basic_comparator& on, std::optional<linkage::model> given = {})
+        : basic_scorer(on.system(), std::move(given)) {}
+
     /// Throws if it has neither been given one nor been trained.
     const linkage::model& model() const {
         if (!model_) throw invalid_argument("the scorer has no model: train it, or give it one");
@@ -54,9 +59,10 @@ public:
         const detail::engine& engine = checked(pairs.engine_);
         if (options.random_pairs == 0)
             throw invalid_argument("training needs at least one random pair");
-        const detail::pattern_counts counts = engine.count(pairs.source_, "compare", listener);
+        const candidates sample(pairs.engine_, engine.all_pairs(options.random_pairs));
+        const detail::pattern_counts counts = count(pairs, "compare", listener);
         const detail::pattern_counts random =
-            engine.count(engine.all_pairs(options.random_pairs), "sample", listener);
+            count(sample.shared_among(pairs.team_), "sample", listener);
         detail::trainer em(engine.all, counts, random, model_ ? &*model_ : nullptr, options);
         if (model_) em.trained.thresholds = model_->thresholds;
         model_ = std::move(em.trained);
@@ -65,33 +71,45 @@ public:
 
     /// Every pair, in order.
     std::vector<scored_pair> score(const candidates& pairs) const {
-        return pairs.engine_->score(
-            pairs.source_, detail::fixed_model(model(), checked(pairs.engine_).frequencies),
-            INT32_MIN, {});
+        return keep(pairs, false, {}, nullptr);
     }
 
-    /// The pairs in the bands review and match, in order.
-    std::vector<scored_pair> links(const candidates& pairs, const progress& listener = {}) const {
-        const detail::fixed_model weights(model(), checked(pairs.engine_).frequencies);
-        return pairs.engine_->score(pairs.source_, weights, weights.review, listener);
+    /// The pairs in the bands review and match, in order. `spread` gets the weights of all.
+    std::vector<scored_pair> links(const candidates& pairs, const progress& listener = {},
+                                   weight_histogram* spread = nullptr) const {
+        return keep(pairs, true, listener, spread);
     }
 
-    /// One pair's score, with each field's share.
-    explanation explain(const basic_comparator& on, record_pair pair) const {
+    /// The scores of some pairs, with each field's share.
+    std::vector<explanation> explain(const basic_comparator& on,
+                                     std::span<const record_pair> pairs) const {
         const detail::engine& engine = checked(on.engine_);
         const detail::fixed_model weights(model(), engine.frequencies);
-        const std::vector<std::uint8_t> levels = on.compare(pair);
-        explanation made{score(on.listed_pairs({pair})).at(0),
-                         weights.prior / detail::steps_per_bit};
-        for (std::size_t f = 0; f < levels.size(); ++f) {
-            const field& own = model().schema[f];
-            const std::int32_t rarity =
-                levels[f] == 0 ? engine.frequencies.rarities[f * engine.all.size() + pair.left] : 0;
-            made.fields.push_back(
-                {own.name, levels[f], level_label(own, levels[f]),
-                 (weights.weights[16 * f + levels[f]] + rarity) / detail::steps_per_bit});
-        }
+        const comparisons found = on.compare(pairs);
+        std::vector<explanation> made(pairs.size());
+        weft::detail::on_host_threads(pairs.size(), [&](std::size_t k) {
+            std::int32_t total = weights.prior;
+            std::vector<explanation::share> shares;
+            shares.reserve(found.fields);
+            for (std::size_t f = 0; f < found.fields; ++f) {
+                const unsigned level = found.level(k, f);
+                const std::int32_t weight =
+                    weights.weights[16 * f + level] +
+                    (level == 0 ? engine.frequencies.rarities[f * engine.all.size() + pairs[k].left]
+                                : 0);
+                const field& own = model().schema[f];
+                shares.push_back(
+                    {own.name, level, level_label(own, level), weight / detail::steps_per_bit});
+                total += weight;
+            }
+            made[k] = {weights.scored(pairs[k], total), weights.prior / detail::steps_per_bit,
+                       std::move(shares)};
+        });
         return made;
+    }
+
+    explanation explain(const basic_comparator& on, record_pair pair) const {
+        return explain(on, std::span(&pair, 1)).front();
     }
 
     /// Each record's cluster, named by its first record. With `one_to_one`, a cluster has at most
@@ -120,6 +138,33 @@ protected:
     }
 
 private:
+    static detail::pattern_counts count(const candidates& pairs, std::string_view step,
+                                        const progress& listener) {
+        detail::pattern_counts counts;
+        for (const detail::index_span slice : detail::slices_for(pairs.team_, pairs.size()))
+            pairs.engine_->count({pairs.source_.get(), slice, step, listener}, counts);
+        detail::add_up(pairs.team_, counts,
+                       detail::pattern_words(pairs.engine_->all.schema().size()));
+        detail::report(listener, step, pairs.size(), pairs.size());
+        return counts;
+    }
+
+    std::vector<scored_pair> keep(const candidates& pairs, bool links_only,
+                                  const progress& listener, weight_histogram* spread) const {
+        const detail::fixed_model weights(model(), checked(pairs.engine_).frequencies);
+        if (spread != nullptr) *spread = {};
+        std::vector<scored_pair> kept;
+        for (const detail::index_span slice : detail::slices_for(pairs.team_, pairs.size())) {
+            const std::size_t before = kept.size();
+            pairs.engine_->score({pairs.source_.get(), slice, "score", listener}, weights,
+                                 links_only ? weights.review : INT32_MIN, kept, spread);
+            detail::pool_links(pairs.team_, weights, kept, before);
+        }
+        if (spread != nullptr) detail::add_up(pairs.team_, *spread);
+        detail::report(listener, "score", pairs.size(), pairs.size());
+        return kept;
+    }
+
     const detail::engine& checked(const std::shared_ptr<const detail::engine>& given) const {
         const detail::engine& engine = *given;
         if (engine.system != system_)

@@ -16,6 +16,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -99,18 +100,18 @@ public:
 
 private:
     static detail::dictionary dictionary_of(const std::vector<std::string>& utf8) {
-        detail::dictionary values;
-        values.entries.resize(utf8.size());
-        for (std::size_t i = 0; i < utf8.size(); ++i) {
+        detail::value_list values;
+        values.add(utf8.size(), [&](std::size_t i) -> detail::value {
             try {
                 const std::u32string codes = detail::decode(utf8[i]);
-                values.set(static_cast<std::uint32_t>(i),
-                           {codes, detail::split(codes, detail::is_space), detail::soundex(codes)});
+                return {codes, detail::split(codes, detail::is_space), detail::soundex(codes)};
             } catch (const invalid_argument& cause) {
                 throw invalid_argument(detail::message("string ", i, ": ", cause.what()));
             }
-        }
-        return values;
+        });
+        std::vector<std::uint32_t> all(utf8.size());
+        std::iota(all.begin(), all.end(), 0);
+        return {values, all};
     }
 
     std::size_t size_;

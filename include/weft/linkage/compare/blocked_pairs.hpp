@@ -8,6 +8,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/blocking.hpp>
 #include <weft/linkage/compare/blocks.hpp>
+#include <weft/linkage/compare/indexing.hpp>
 #include <weft/linkage/compare/pair_source.hpp>
 #include <weft/parallel.hpp>
 
@@ -20,32 +21,7 @@
 
 namespace weft::linkage::detail {
 
-/// How many elements of an ascending sequence are less than `x`.
-template <class System, class T, class X>
-WEFT_HD inline lane<u32, X> count_below(input<System, T> sorted, const X& x) {
-    lane<u32, X> low = 0u, high = static_cast<u32>(sorted.size());
-    while_([&] { return low < high; },
-           [&] {
-               const auto middle = low + ((high - low) >> 1);
-               const auto is_below = load(sorted, middle) < x;
-               low = select(is_below, middle + 1u, low);
-               high = select(is_below, high, middle);
-           });
-    return low;
-}
-
-template <class System>
-struct place_among {
-    using is_lanewise = void;
-    input<System> sorted;
-
-    template <class U>
-    WEFT_HD U operator()(const U& x) const {
-        return count_below(sorted, x);
-    }
-};
-
-/// The block of each member, plus one; 0 if it was dropped or has no pair.
+/// The block of each member, plus one; 0 if it was dropped.
 template <class System>
 struct block_of_member {
     using is_lanewise = void;
@@ -54,12 +30,8 @@ struct block_of_member {
 
     template <class U>
     WEFT_HD U operator()(const U& member) const {
-        U block = count_below(starts, member + 1u);
-        if_(block > 0u, [&] {
-            const U size = load(sizes, block - 1u);
-            block = select(size <= largest && member - load(starts, block - 1u) < size, block, 0u);
-        });
-        return block;
+        const U block = count_below(starts, member + 1u);
+        return select(load(sizes, block - 1u) <= largest, block, 0u);
     }
 };
 
@@ -97,11 +69,11 @@ class blocked_pairs_source : public pair_source<System> {
 public:
     blocked_pairs_source(const records& all, const std::vector<blocking_rule>& rules, u64 max_pairs,
                          u32 max_block)
-        : blocks_(all, rules), largest_(largest_within(max_pairs, max_block)),
-          first_pairs_(blocks_.size()), first_on_list_(all.size()) {
-        par::exclusive_scan(blocks_.pairs_within(0, largest_), blocks_.size(), first_pairs_.begin(),
-                            0, std::plus<>{});
-        size_ = pairs_up_to(largest_);
+        : blocks_(all, rules, max_pairs, max_block), first_pairs_(blocks_.size()),
+          first_on_list_(all.size()) {
+        par::exclusive_scan(blocks_.pairs_within(0, blocks_.largest), blocks_.size(),
+                            first_pairs_.begin(), 0, std::plus<>{});
+        size_ = blocks_.pairs_up_to(blocks_.largest);
         list_blocks();
     }
 
@@ -121,13 +93,13 @@ public:
     }
 
     blocking_report report(const std::vector<blocking_rule>& rules) const {
-        blocking_report made{{}, largest_};
+        blocking_report made{{}, blocks_.largest};
         for (std::size_t r = 0; r < rules.size(); ++r) {
             const auto first = static_cast<std::ptrdiff_t>(blocks_.first_of_rule[r]);
             const std::size_t n = blocks_.first_of_rule[r + 1] - blocks_.first_of_rule[r];
-            const auto dropped = blocks_.pairs_within(largest_ + 1, UINT32_MAX) + first;
+            const auto dropped = blocks_.pairs_within(blocks_.largest + 1, UINT32_MAX) + first;
             made.rules.push_back(
-                {label_of(rules[r]), par::sum(blocks_.pairs_within(0, largest_) + first, n),
+                {label_of(rules[r]), par::sum(blocks_.pairs_within(0, blocks_.largest) + first, n),
                  par::sum(transform_iterator(dropped, is_not_zero{}), n), par::sum(dropped, n)});
         }
         return made;
@@ -137,30 +109,12 @@ private:
     using par = parallel<System>;
     using column = allocation<System, u32>;
 
-    u64 pairs_up_to(u32 size) const {
-        return par::sum(blocks_.pairs_within(0, size), blocks_.size());
-    }
-
-    /// The largest size of block at which the pairs stay within the budget.
-    u32 largest_within(u64 max_pairs, u32 max_block) const {
-        u32 low = 0, high = std::min(max_block, par::reduce(blocks_.sizes.begin(), blocks_.size(),
-                                                            0u, maximum{}));
-        while (low < high) {
-            const u32 middle = high - (high - low) / 2;
-            if (pairs_up_to(middle) <= max_pairs)
-                low = middle;
-            else
-                high = middle - 1;
-        }
-        return low;
-    }
-
     void list_blocks() {
         const std::size_t n = blocks_.members.size();
         column blocks(n), owners(n);
         lists_.resize(n);
         par::transform(counting_iterator(0u), n, blocks.begin(),
-                       block_of_member<System>{blocks_.starts, blocks_.sizes, largest_});
+                       block_of_member<System>{blocks_.starts, blocks_.sizes, blocks_.largest});
         owners.resize(par::copy_flagged(zip_iterator(blocks_.members.begin(), blocks.begin()), n,
                                         zip_iterator(owners.begin(), lists_.begin()),
                                         blocks.begin()));
@@ -171,7 +125,6 @@ private:
     }
 
     block_list<System> blocks_;
-    u32 largest_;
     u64 size_ = 0;
     allocation<System, u64> first_pairs_; // of each block
     column first_on_list_, lists_;

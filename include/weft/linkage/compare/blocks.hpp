@@ -4,6 +4,7 @@
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/blocking.hpp>
+#include <weft/linkage/compare/indexing.hpp>
 #include <weft/linkage/compare/pair_source.hpp>
 #include <weft/linkage/compare/rules.hpp>
 #include <weft/parallel.hpp>
@@ -73,6 +74,14 @@ struct block_pairs {
     }
 };
 
+/// A block's size if it has a pair that counts, and else 0.
+struct members_needed : block_pairs {
+    template <class Block>
+    WEFT_HD lane<u32, Block> operator()(const Block& block) const {
+        return select(block_pairs::operator()(block) != 0u, std::get<0>(block), 0u);
+    }
+};
+
 struct is_not_zero {
     using is_lanewise = void;
 
@@ -98,21 +107,25 @@ struct block_list {
     using column = allocation<System, u32>;
 
     bool links_only;
-    column members;              ///< The records of each block, in ascending order.
+    u32 largest; ///< Blocks of more records are dropped. It falls as rules use up the budget.
+    /// The records of each block, in ascending order. One that was dropped at once has none.
+    column members;
     column starts, sizes, lefts; ///< Of each block.
     std::vector<std::size_t> first_of_rule{0};
 
-    block_list(const records& all, const std::vector<blocking_rule>& rules)
-        : links_only(all.links_only()) {
+    block_list(const records& all, const std::vector<blocking_rule>& rules, u64 max_pairs,
+               u32 max_block)
+        : links_only(all.links_only()), largest(max_block) {
         std::map<std::string, column> numbers; // by the label of their part
         for (const blocking_rule& rule : rules) {
             if (rule.empty()) throw invalid_argument("a blocking rule needs at least one part");
             for (const key_part& part : rule)
                 if (!numbers.contains(name_of(part)))
                     numbers[name_of(part)] = column(numbers_for(all, part));
-            add_rule(all, rule, numbers);
+            add_rule(all, rule, numbers, max_pairs);
             first_of_rule.push_back(size());
         }
+        largest = std::min(largest, par::reduce(sizes.begin(), size(), 0u, maximum{}));
     }
 
     std::size_t size() const { return sizes.size(); }
@@ -123,13 +136,27 @@ struct block_list {
                                   block_pairs{links_only, least, most});
     }
 
+    u64 pairs_up_to(u32 most) const { return par::sum(pairs_within(0, most), size()); }
+
 private:
+    /// Lowers `largest` until the pairs are within the budget.
+    void fit(u64 max_pairs) {
+        if (pairs_up_to(largest) <= max_pairs) return;
+        for (u32 low = 0; low < largest;) {
+            const u32 middle = largest - (largest - low) / 2;
+            if (pairs_up_to(middle) <= max_pairs)
+                low = middle;
+            else
+                largest = middle - 1;
+        }
+    }
+
     static std::string name_of(const key_part& part) {
         return message(int{part.kind}, " ", part.length, " ", part.field);
     }
 
     void add_rule(const records& all, const blocking_rule& rule,
-                  const std::map<std::string, column>& numbers) {
+                  const std::map<std::string, column>& numbers, u64 max_pairs) {
         u64 each = 1;
         for (const key_part& part : rule)
             each = std::min<u64>(each * choices_of(part), UINT32_MAX);
@@ -158,28 +185,42 @@ private:
                               zip_iterator(keys.begin(), owners.begin()), all_keys.begin());
         keys.resize(n);
         owners.resize(n);
+        all_keys = {};
         par::sort_by_key(keys, owners);
+        add_blocks(keys, owners, static_cast<u32>(all.left_size()), max_pairs);
+    }
 
-        // Each run is a block. Keep those that have a pair.
-        column run_sizes(n), run_lefts(n), run_starts(n), kept_starts(n), kept_sizes(n),
-            kept_lefts(n);
+    void add_blocks(const allocation<System, u64>& keys, const column& owners, u32 left_size,
+                    u64 max_pairs) {
+        // Each run of a key is a block. Keep those that have a pair.
+        const std::size_t n = keys.size();
+        column run_sizes(n), run_lefts(n), kept(n), also_kept(n);
         const std::size_t runs =
             par::run_length_encode(keys.begin(), n, discard_iterator{}, run_sizes.begin());
-        par::reduce_by_key(
-            keys.begin(), keys.end(),
-            transform_iterator(owners.begin(), is_below{static_cast<u32>(all.left_size())}),
-            discard_iterator{}, run_lefts.begin(), std::plus<>{});
-        par::exclusive_scan(run_sizes.begin(), runs, run_starts.begin(),
+        par::reduce_by_key(keys.begin(), keys.end(),
+                           transform_iterator(owners.begin(), is_below{left_size}),
+                           discard_iterator{}, run_lefts.begin(), std::plus<>{});
+        const zip_iterator each_run(run_sizes.begin(), run_lefts.begin());
+        const std::size_t blocks =
+            par::copy_flagged(each_run, runs, zip_iterator(kept.begin(), also_kept.begin()),
+                              transform_iterator(each_run, block_pairs{links_only}));
+        append(sizes, kept.begin(), blocks);
+        append(lefts, also_kept.begin(), blocks);
+        fit(max_pairs);
+
+        // Keep the members of those that still fit.
+        const members_needed needed{{links_only, 0, largest}};
+        par::transform(zip_iterator(kept.begin(), also_kept.begin()), blocks, kept.begin(), needed);
+        par::exclusive_scan(kept.begin(), blocks, also_kept.begin(),
                             static_cast<u32>(members.size()), std::plus<>{});
-        const std::size_t kept = par::copy_flagged(
-            zip_iterator(run_starts.begin(), run_sizes.begin(), run_lefts.begin()), runs,
-            zip_iterator(kept_starts.begin(), kept_sizes.begin(), kept_lefts.begin()),
-            transform_iterator(zip_iterator(run_sizes.begin(), run_lefts.begin()),
-                               block_pairs{links_only}));
-        append(members, owners.begin(), n);
-        append(starts, kept_starts.begin(), kept);
-        append(sizes, kept_sizes.begin(), kept);
-        append(lefts, kept_lefts.begin(), kept);
+        append(starts, also_kept.begin(), blocks);
+        par::transform(each_run, runs, run_sizes.begin(), needed);
+        par::inclusive_scan(transform_iterator(counting_iterator(0u), starts_run<System>{keys}), n,
+                            also_kept.begin(), std::plus<>{});
+        append(
+            members, kept.begin(),
+            par::copy_flagged(owners.begin(), n, kept.begin(),
+                              transform_iterator(also_kept.begin(), look_up<System>{run_sizes})));
     }
 };
 

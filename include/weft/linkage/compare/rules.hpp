@@ -1,15 +1,17 @@
 // Blocking rules, and what each record has for them.
 #pragma once
 
+#include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/blocking.hpp>
 #include <weft/linkage/records.hpp>
+#include <weft/linkage/records/numbering.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -31,56 +33,66 @@ inline std::string label_of(const blocking_rule& rule) {
 
 /// How many records have each entry.
 inline std::vector<u32> entry_counts(const records& all, std::size_t field) {
-    std::vector<u32> counts(all.dictionary().entries.size());
+    std::vector<u32> counts(all.dictionary().size());
     for (const u32 entry : all.entries(field))
         if (entry != no_entry) ++counts[entry];
     return counts;
 }
 
+/// For each record in turn, its rarest words among those that another record has too.
+inline std::vector<u32> rarest_words(const dictionary& values, std::span<const u32> entries) {
+    std::vector<u32> counts(values.size()), chosen(entries.size() * words_per_record, no_entry);
+    for (const u32 entry : entries)
+        if (entry != no_entry)
+            for (const u32 word : values.parts_of(entry))
+                ++counts[word];
+    const auto rank = [&](u32 word) {
+        return std::pair(word == no_entry ? UINT32_MAX : counts[word], word);
+    };
+    weft::detail::on_host_threads(entries.size(), [&](std::size_t r) {
+        if (entries[r] == no_entry) return;
+        for (u32 word : values.parts_of(entries[r]))
+            if (counts[word] >= 2)
+                for (u32& place : std::span(chosen).subspan(r * words_per_record, words_per_record))
+                    if (rank(word) < rank(place)) std::swap(word, place);
+    });
+    return chosen;
+}
+
+inline std::vector<u32> prefixes(const dictionary& values, std::span<const u32> entries,
+                                 unsigned length) {
+    return numbering(entries.size(),
+                     [&](std::size_t r) {
+                         const std::string_view whole =
+                             entries[r] != no_entry ? values.characters[entries[r]] : "";
+                         std::string_view rest = whole;
+                         for (unsigned k = 0; k < length && !rest.empty(); ++k)
+                             take_character(rest);
+                         return whole.substr(0, whole.size() - rest.size());
+                     })
+        .of_item;
+}
+
 /// For each record in turn, the numbers that stand for a part. `no_entry` matches nothing.
 inline std::vector<u32> numbers_for(const records& all, const key_part& part) {
-    const std::size_t field = all.schema().index_of(part.field), choices = choices_of(part);
+    const std::size_t field = all.schema().index_of(part.field);
     const field_kind kind = all.schema()[field].kind;
     if ((part.kind == key_part::key && !has_key(kind)) ||
         (part.kind == key_part::word && !has_parts(kind)))
         throw invalid_argument(message("blocking: there is no ", part.label(),
-                                       ", which is of the kind ",
-                                       field_kind_names.at(static_cast<std::size_t>(kind))));
-    const std::vector<entry>& entries = all.dictionary().entries;
-    const std::vector<u32> counts = entry_counts(all, field);
-    std::vector<u32> word_counts(entries.size()), of_entry(entries.size() * choices, no_entry);
-    for (std::size_t e = 0; e < entries.size(); ++e)
-        for (const u32 word : entries[e].parts)
-            word_counts[word] += counts[e];
-
-    std::unordered_map<std::u32string_view, u32> prefixes;
-    for (u32 e = 0; e < entries.size(); ++e) {
-        if (counts[e] == 0) continue;
-        if (part.kind == key_part::whole) {
-            of_entry[e] = e;
-        } else if (part.kind == key_part::key) {
-            of_entry[e] = entries[e].key != 0 ? entries[e].key : no_entry;
-        } else if (part.kind == key_part::prefix) {
-            of_entry[e] =
-                prefixes
-                    .try_emplace(std::u32string_view(entries[e].characters).substr(0, part.length),
-                                 e)
-                    .first->second;
-        } else {
-            std::vector<u32> words = entries[e].parts;
-            std::erase_if(words, [&](u32 word) { return word_counts[word] < 2; });
-            std::sort(words.begin(), words.end(), [&](u32 a, u32 b) {
-                return std::pair(word_counts[a], a) < std::pair(word_counts[b], b);
-            });
-            std::copy_n(words.begin(), std::min(words.size(), choices), &of_entry[e * choices]);
-        }
+                                       ", which is of the kind ", name_of(kind)));
+    const dictionary& values = all.dictionary();
+    const std::span<const u32> entries = all.entries(field);
+    if (part.kind == key_part::word) return rarest_words(values, entries);
+    std::vector<u32> numbers = part.kind == key_part::prefix
+                                   ? prefixes(values, entries, part.length)
+                                   : std::vector(entries.begin(), entries.end());
+    for (std::size_t r = 0; r < numbers.size(); ++r) {
+        if (entries[r] == no_entry)
+            numbers[r] = no_entry;
+        else if (part.kind == key_part::key)
+            numbers[r] = values.keys[entries[r]] != 0 ? values.keys[entries[r]] : no_entry;
     }
-
-    std::vector<u32> numbers;
-    numbers.reserve(all.size() * choices);
-    for (const u32 entry : all.entries(field))
-        for (std::size_t k = 0; k < choices; ++k)
-            numbers.push_back(entry == no_entry ? no_entry : of_entry[entry * choices + k]);
     return numbers;
 }
 

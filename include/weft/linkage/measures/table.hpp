@@ -5,6 +5,7 @@
 // operations, with no table and no branch. Block e is the first of entry e.
 #pragma once
 
+#include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/records/dictionary.hpp>
 
@@ -12,7 +13,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <unordered_map>
+#include <string_view>
 #include <vector>
 
 namespace weft::linkage::detail {
@@ -36,52 +37,49 @@ template <class System>
 class value_table {
 public:
     explicit value_table(const dictionary& values) {
-        const std::vector<entry>& entries = values.entries;
-        std::unordered_map<char32_t, u32> symbols;
-        std::vector<u32> lengths, second_blocks, first_parts{0}, parts, keys;
-        std::vector<i64> numbers;
-        std::size_t blocks = entries.size(), most_blocks = 1;
-        for (const entry& each : entries) {
-            for (const char32_t character : each.characters)
-                symbols.try_emplace(character, static_cast<u32>(symbols.size()));
-            const std::size_t own_blocks =
-                std::max<std::size_t>((each.characters.size() + 31) / 32, 1);
-            lengths.push_back(static_cast<u32>(each.characters.size()));
-            second_blocks.push_back(static_cast<u32>(blocks));
+        std::vector<u32> symbols; // by character
+        std::vector<u32> lengths(values.size()), second_blocks(values.size());
+        std::size_t blocks = values.size(), most_blocks = 1;
+        u32 symbol_count = 0;
+        for (std::size_t e = 0; e < values.size(); ++e) {
+            for (std::string_view rest = values.characters[e]; !rest.empty(); ++lengths[e]) {
+                const char32_t character = take_character(rest);
+                if (character >= symbols.size()) symbols.resize(character + 1, no_entry);
+                if (symbols[character] == no_entry) symbols[character] = symbol_count++;
+            }
+            const std::size_t own_blocks = std::max((lengths[e] + 31) / 32, 1u);
+            second_blocks[e] = static_cast<u32>(blocks);
             blocks += own_blocks - 1;
             most_blocks = std::max(most_blocks, own_blocks);
-            parts.insert(parts.end(), each.parts.begin(), each.parts.end());
-            first_parts.push_back(static_cast<u32>(parts.size()));
-            keys.push_back(each.key);
-            numbers.insert(numbers.end(), each.numbers.begin(), each.numbers.end());
         }
-        plane_count_ =
-            static_cast<u32>(std::bit_width(std::max<std::size_t>(symbols.size(), 1) - 1));
+        plane_count_ = static_cast<u32>(std::bit_width(std::max(symbol_count, 1u) - 1));
         scratch_words_ = most_blocks > 1 ? 3 * static_cast<u32>(most_blocks) : 0;
 
         const std::size_t stride = std::max(plane_count_, near_planes);
-        if (blocks * stride > INT32_MAX || parts.size() > INT32_MAX)
+        if (blocks * stride > INT32_MAX)
             throw invalid_argument(message("the distinct strings fill ", blocks,
                                            " blocks of 32 characters, and the limit is ",
                                            INT32_MAX / stride));
-        std::vector<u32> planes(blocks * stride), letters(entries.size());
-        for (std::size_t e = 0; e < entries.size(); ++e)
+        std::vector<u32> planes(blocks * stride), letters(values.size());
+        weft::detail::on_host_threads(values.size(), [&](std::size_t e) {
+            std::string_view rest = values.characters[e];
             for (std::size_t i = 0; i < lengths[e]; ++i) {
                 const std::size_t block = i < 32 ? e : second_blocks[e] + i / 32 - 1;
-                const u32 symbol = symbols[entries[e].characters[i]];
+                const u32 symbol = symbols[take_character(rest)];
                 letters[e] |= 1u << symbol % 32;
                 for (u32 k = 0; k < plane_count_; ++k)
                     planes[block * stride + k] |= (symbol >> k & 1) << i % 32;
             }
+        });
 
         lengths_ = column(lengths);
         letters_ = column(letters);
         planes_ = column(planes);
         second_blocks_ = column(second_blocks);
-        first_parts_ = column(first_parts);
-        parts_ = column(parts);
-        keys_ = column(keys);
-        numbers_ = allocation<System, i64>(numbers);
+        first_parts_ = column(values.first_parts);
+        parts_ = column(values.parts);
+        keys_ = column(values.keys);
+        numbers_ = allocation<System, i64>(values.numbers);
     }
 
     /// For each pair of a batch.

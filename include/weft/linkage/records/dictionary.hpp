@@ -1,14 +1,22 @@
 // Distinct values on the host, with all that a comparison needs to know about each.
 #pragma once
 
+#include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/packed_strings.hpp>
+#include <weft/linkage/records/numbering.hpp>
+#include <weft/linkage/records/unicode.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
+#include <functional>
+#include <numeric>
+#include <span>
 #include <string>
-#include <unordered_map>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -22,50 +30,101 @@ struct value {
     std::vector<std::u32string> parts{}; ///< Its words, or its aliases.
     std::string key{};                   ///< What similar values share, such as their sound.
     std::array<i64, 3> numbers{no_number, 0, 0};
+    char family = 0; ///< Only values of one family can be equal.
 };
 
-struct entry {
-    std::u32string characters;
-    std::vector<u32> parts{}; ///< Entries, in ascending order, each once.
-    u32 key = 0;              ///< 0 for none.
-    std::array<i64, 3> numbers{no_number, 0, 0};
-};
+/// Values, some of which may be equal, as a structure of arrays.
+struct value_list {
+    packed_strings spellings; ///< The family, and then the characters in UTF-8.
+    packed_strings parts, keys;
+    std::vector<std::size_t> first_parts{0};
+    std::vector<std::array<i64, 3>> numbers;
 
-class dictionary {
-public:
-    std::vector<entry> entries;
+    std::size_t size() const { return spellings.size(); }
 
-    /// The entry of a value. Only values of one `family` can be equal.
-    u32 find_or_add(char32_t family, const value& added) {
-        const auto [found, is_new] = places_.try_emplace(family + added.characters, next_place());
-        const u32 place = found->second;
-        if (is_new) {
-            entries.emplace_back();
-            set(place, added);
+    /// Appends `read(0)` to `read(n - 1)`. Of several that throw, the first is heard.
+    void add(std::size_t n, const std::function<value(std::size_t)>& read) {
+        constexpr std::size_t per_chunk = 1024;
+        std::vector<value_list> chunks((n + per_chunk - 1) / per_chunk);
+        std::vector<std::exception_ptr> failures(chunks.size());
+        weft::detail::on_host_threads(chunks.size(), [&](std::size_t k) {
+            try {
+                for (std::size_t i = k * per_chunk; i < std::min(n, (k + 1) * per_chunk); ++i)
+                    chunks[k].push_back(read(i));
+            } catch (...) {
+                failures[k] = std::current_exception();
+            }
+        });
+        for (std::size_t k = 0; k < chunks.size(); ++k) {
+            if (failures[k]) std::rethrow_exception(failures[k]);
+            append(std::exchange(chunks[k], {}));
         }
-        return place;
-    }
-
-    /// Fills an entry that exists, and that `find_or_add` will never return.
-    void set(u32 place, const value& added) {
-        entry made{added.characters, {}, 0, added.numbers};
-        for (const std::u32string& part : added.parts)
-            made.parts.push_back(find_or_add(family_of_parts, {part}));
-        std::sort(made.parts.begin(), made.parts.end());
-        made.parts.erase(std::unique(made.parts.begin(), made.parts.end()), made.parts.end());
-        if (!added.key.empty())
-            made.key =
-                keys_.try_emplace(added.key, static_cast<u32>(keys_.size() + 1)).first->second;
-        entries[place] = std::move(made);
     }
 
 private:
-    static constexpr char32_t family_of_parts = U'*';
+    void push_back(const value& added) {
+        spellings.push_back(added.family + encode(added.characters));
+        for (const std::u32string& part : added.parts)
+            parts.push_back(encode(part));
+        first_parts.push_back(parts.size());
+        keys.push_back(added.key);
+        numbers.push_back(added.numbers);
+    }
 
-    u32 next_place() const { return static_cast<u32>(entries.size()); }
+    void append(const value_list& more) {
+        for (std::size_t i = 1; i <= more.size(); ++i)
+            first_parts.push_back(parts.size() + more.first_parts[i]);
+        spellings.append(more.spellings);
+        parts.append(more.parts);
+        keys.append(more.keys);
+        numbers.insert(numbers.end(), more.numbers.begin(), more.numbers.end());
+    }
+};
 
-    std::unordered_map<std::u32string, u32> places_;
-    std::unordered_map<std::string, u32> keys_;
+/// Each member has something for each *entry*.
+struct dictionary {
+    packed_strings characters;
+    std::vector<u32> first_parts{0};
+    std::vector<u32> parts;   ///< Entries; those of one entry in ascending order, each once.
+    std::vector<u32> keys;    ///< 0 for none.
+    std::vector<i64> numbers; ///< Three for each.
+
+    dictionary() = default;
+
+    /// Entry e is `values[chosen[e]]`. The distinct parts follow as entries of their own.
+    dictionary(const value_list& values, std::span<const u32> chosen) {
+        const numbering words(values.parts.size(), [&](std::size_t i) { return values.parts[i]; });
+        const numbering sounds(chosen.size(),
+                               [&](std::size_t e) { return values.keys[chosen[e]]; });
+        const std::size_t count = chosen.size() + words.firsts.size();
+        numbers.reserve(3 * count);
+        for (std::size_t e = 0; e < chosen.size(); ++e) {
+            const u32 i = chosen[e];
+            for (std::size_t k = values.first_parts[i]; k < values.first_parts[i + 1]; ++k)
+                parts.push_back(static_cast<u32>(chosen.size() + words.of_item[k]));
+            const auto own = parts.begin() + first_parts.back();
+            std::sort(own, parts.end());
+            parts.erase(std::unique(own, parts.end()), parts.end());
+            add_entry(values.spellings[i].substr(1),
+                      values.keys[i].empty() ? 0 : sounds.of_item[e] + 1, values.numbers[i]);
+        }
+        for (const u32 k : words.firsts)
+            add_entry(values.parts[k], 0, value{}.numbers);
+    }
+
+    std::size_t size() const { return characters.size(); }
+
+    std::span<const u32> parts_of(u32 entry) const {
+        return {parts.data() + first_parts[entry], parts.data() + first_parts[entry + 1]};
+    }
+
+private:
+    void add_entry(std::string_view text, u32 key, const std::array<i64, 3>& own_numbers) {
+        characters.push_back(text);
+        first_parts.push_back(static_cast<u32>(parts.size()));
+        keys.push_back(key);
+        numbers.insert(numbers.end(), own_numbers.begin(), own_numbers.end());
+    }
 };
 
 } // namespace weft::linkage::detail

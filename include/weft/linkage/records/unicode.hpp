@@ -51,6 +51,15 @@ inline std::string encode(std::u32string_view codes) {
     return text;
 }
 
+/// Takes the first character off valid UTF-8.
+inline char32_t take_character(std::string_view& text) {
+    utf8proc_int32_t code = *bytes_in(text);
+    text.remove_prefix(code < 0x80 ? 1
+                                   : static_cast<std::size_t>(utf8proc_iterate(
+                                         bytes_in(text), std::ssize(text), &code)));
+    return static_cast<char32_t>(code);
+}
+
 inline utf8proc_category_t category_of(char32_t code) {
     return utf8proc_category(static_cast<utf8proc_int32_t>(code));
 }

@@ -4,6 +4,7 @@
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/compare/batch.hpp>
+#include <weft/linkage/compare/indexing.hpp>
 #include <weft/parallel.hpp>
 
 #include <cstddef>
@@ -25,28 +26,6 @@ struct extend_pattern {
     template <class U>
     WEFT_HD lane<u64, U> operator()(const U& i) const {
         return cast<u64>(load(ranks, i)) << 32 | load(words, load(pairs, i));
-    }
-};
-
-template <class System>
-struct starts_run {
-    using is_lanewise = void;
-    input<System, u64> keys;
-
-    template <class U>
-    WEFT_HD U operator()(const U& i) const {
-        return load(keys, i) != load(keys, weft::max(i, 1u) - 1u);
-    }
-};
-
-template <class System>
-struct look_up {
-    using is_lanewise = void;
-    input<System> table;
-
-    template <class U>
-    WEFT_HD U operator()(const U& i) const {
-        return load(table, i);
     }
 };
 

@@ -1,6 +1,7 @@
 // A model's weights in fixed point, whose sums are the same on every system.
 #pragma once
 
+#include <weft/dispatch/host_threads.hpp>
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/compare/pass.hpp>
@@ -17,7 +18,8 @@
 
 namespace weft::linkage::detail {
 
-inline constexpr double steps_per_bit = 1024;
+inline constexpr int fraction_bits = 10;
+inline constexpr double steps_per_bit = 1 << fraction_bits;
 
 inline i32 fixed_weight(double bits) {
     return static_cast<i32>(std::lround(bits * steps_per_bit));
@@ -38,14 +40,14 @@ struct value_frequencies {
 
     explicit value_frequencies(const records& all)
         : rarities(all.entries().size()), others(all.schema().size()) {
-        for (std::size_t f = 0; f < all.schema().size(); ++f) {
-            if (!weighs_by_frequency(all.schema()[f])) continue;
+        weft::detail::on_host_threads(all.schema().size(), [&](std::size_t f) {
+            if (!weighs_by_frequency(all.schema()[f])) return;
             const std::vector<u32> counts = entry_counts(all, f);
             others[f] = std::max(std::accumulate(counts.begin(), counts.end(), -2.0), 0.0);
             for (std::size_t r = 0; r < all.size(); ++r)
                 if (const u32 entry = all.entries(f)[r]; entry != no_entry && counts[entry] > 2)
                     rarities[f * all.size() + r] = fixed_weight(-std::log2(counts[entry] - 1));
-        }
+        });
     }
 };
 
@@ -92,6 +94,16 @@ struct add_weights {
             if_(level == 0u, [&] { weight += load(rarities, record + f * records); });
         }
         return weight;
+    }
+};
+
+struct bin_of_weight {
+    using is_lanewise = void;
+
+    template <class I>
+    WEFT_HD I operator()(const I& weight) const {
+        constexpr i32 lowest = weight_histogram::lowest, highest = weight_histogram::highest;
+        return weft::min(weft::max(weight >> fraction_bits, lowest), highest) - lowest;
     }
 };
 
