@@ -19,7 +19,6 @@ if(WEFT_ENABLE_CUDA OR WEFT_ENABLE_VULKAN)
     weft_add_program(weft-bench-gpu PORTABLE gpu.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 endif()
 
-find_library(WEFT_CSV_LIBRARY csv)
 if(weft_linkage_missing OR NOT WEFT_CSV_LIBRARY)
     message(WARNING "weft-bench-linkage is left out: it needs libcsv-dev, and ${weft_linkage_missing}")
     return()

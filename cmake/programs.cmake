@@ -37,6 +37,15 @@ if(WEFT_ENABLE_VULKAN AND NOT weft_vulkan_found)
 endif()
 set(weft_vulkan_if_enabled $<$<BOOL:${WEFT_ENABLE_VULKAN}>:weft::vulkan>)
 
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+option(WEFT_ENABLE_MPI "Let weft-link run on several ranks" ${MPI_CXX_FOUND})
+if(WEFT_ENABLE_MPI AND NOT MPI_CXX_FOUND)
+    message(FATAL_ERROR "WEFT_ENABLE_MPI needs MPI, such as libopenmpi-dev")
+endif()
+
+find_library(WEFT_CSV_LIBRARY csv)
+
 add_library(weft_warnings INTERFACE)
 target_compile_options(weft_warnings INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>"

@@ -6,6 +6,8 @@ foreach(example info collatz fibonacci ccl wordcount)
     install(TARGETS weft-${example})
 endforeach()
 
+add_subdirectory(link)
+
 if(WEFT_ENABLE_VULKAN)
     add_subdirectory(shader)
 endif()

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <charconv>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
@@ -17,13 +18,16 @@ struct command_line::parser {
     char** argv;
 };
 
-int command_line::run(int argc, char** argv, void (*body)(command_line&)) {
+int command_line::run(int argc, char** argv, void (*body)(command_line&), bool has_backend) {
+    std::signal(SIGXFSZ, SIG_IGN); // a file that grows past its limit is then an error like others
     const std::string program = std::filesystem::path(argv[0]).filename();
     try {
         parser arguments{CLI::App("", program), argc, argv};
         command_line line(arguments);
-        line.add_text("--backend", line.backend_,
-                      "The system to run on, of those that weft-info lists (default: the fastest)");
+        if (has_backend)
+            line.add_text(
+                "--backend", line.backend_,
+                "The system to run on, of those that weft-info lists (default: the fastest)");
         try {
             body(line);
         } catch (const CLI::CallForHelp&) {
@@ -32,11 +36,13 @@ int command_line::run(int argc, char** argv, void (*body)(command_line&)) {
         flush_output();
         return EXIT_SUCCESS;
     } catch (const CLI::ParseError& failure) {
-        std::cerr << program << ": " << failure.what() << " (see --help)\n";
+        std::cerr << program << ": " << printable(failure.what()) << " (see --help)\n";
+    } catch (const reported_failure&) {
+        return EXIT_FAILURE;
     } catch (const std::bad_alloc&) {
         std::cerr << program << ": out of memory\n";
     } catch (const std::exception& failure) {
-        std::cerr << program << ": " << failure.what() << '\n';
+        std::cerr << program << ": " << printable(failure.what()) << '\n';
     }
     return EXIT_FAILURE;
 }
@@ -62,6 +68,22 @@ void command_line::add_text(const std::string& name, std::optional<std::string>&
         name, [&value](const std::string& text) { value = text; }, help);
 }
 
+void command_line::add_flag(const std::string& name, bool& value, const std::string& help) {
+    parser_.app.add_flag_callback(name, [&value] { value = true; }, help);
+}
+
+void command_line::add_list(const std::string& name, std::vector<std::string>& values,
+                            const std::string& help) {
+    parser_.app.add_option(name, values, help)->allow_extra_args(!name.starts_with('-'));
+}
+
+void command_line::add_size(const std::string& name, std::uint64_t& value,
+                            const std::string& help) {
+    parser_.app.add_option(name, value, help)
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->type_name("SIZE");
+}
+
 void command_line::add_required(const std::string& name, std::string& value,
                                 const std::string& help) {
     parser_.app.add_option(name, value, help)->required();
@@ -69,6 +91,20 @@ void command_line::add_required(const std::string& name, std::string& value,
 
 void command_line::parse(const std::string& description) {
     parser_.app.description(description)->parse(parser_.argc, parser_.argv);
+}
+
+std::string printable(std::string_view text) {
+    std::string line;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const auto at = [&](std::size_t k) { return static_cast<unsigned char>(text[k]); };
+        const bool is_high_control = at(i) == 0xc2 && i + 1 < text.size() && at(i + 1) < 0xa0;
+        if (is_high_control) ++i;
+        if (is_high_control || at(i) < ' ' || at(i) == 0x7f)
+            line += {'\\', 'x', "0123456789abcdef"[at(i) >> 4], "0123456789abcdef"[at(i) & 15]};
+        else
+            line += text[i];
+    }
+    return line;
 }
 
 void flush_output() {

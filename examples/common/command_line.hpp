@@ -2,22 +2,31 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace example {
 
-/// Has `--backend` and `--help`, and what an example adds. A name without dashes is positional.
+/// Has `--help`, and what an example adds. A name without dashes is positional.
 /// Each variable holds its default until `parse` fills it.
 class command_line {
 public:
     /// Calls `body` and returns the exit status. An exception becomes one line on stderr.
-    static int run(int argc, char** argv, void (*body)(command_line&));
+    static int run(int argc, char** argv, void (*body)(command_line&), bool has_backend = true);
 
     void add_number(const std::string& name, std::uint64_t& value, std::uint64_t limit,
                     const std::string& help);
     void add_text(const std::string& name, std::optional<std::string>& value,
                   const std::string& help);
+    void add_flag(const std::string& name, bool& value, const std::string& help);
+    /// An option that may be repeated, or any number of positional arguments.
+    void add_list(const std::string& name, std::vector<std::string>& values,
+                  const std::string& help);
+    /// Bytes, with or without a unit such as MB or GiB.
+    void add_size(const std::string& name, std::uint64_t& value, const std::string& help);
     void add_required(const std::string& name, std::string& value, const std::string& help);
 
     /// Does not return if the arguments are wrong, or ask for help.
@@ -33,6 +42,12 @@ private:
     parser& parser_;
     std::optional<std::string> backend_;
 };
+
+/// Ends a program with a failure that has been reported elsewhere.
+struct reported_failure : std::exception {};
+
+/// The text with its control characters spelled out, so that it is one harmless line on a terminal.
+std::string printable(std::string_view text);
 
 /// Throws if anything written to `std::cout` has failed to arrive.
 void flush_output();

@@ -203,7 +203,7 @@ TEST_F(sandbox, ccl_refuses_bad_arguments) {
     expect_refusal("weft-ccl in.png", "OUT is missing");
     expect_refusal("weft-ccl --connectivity 6", "4 or 8");
     expect_refusal("weft-ccl in.png nowhere/out.png", "nowhere/out.png: No such file");
-    expect_refusal("mkfifo pipe && weft-ccl in.png pipe", "pipe: it is not a regular file");
+    expect_refusal("mkdir folder && weft-ccl in.png folder", "folder: Is a directory");
 }
 
 TEST_F(sandbox, ccl_refuses_more_pixels_than_labels) {

@@ -1,7 +1,6 @@
-if(weft_linkage_missing)
-    message(FATAL_ERROR "The tests need ${weft_linkage_missing}")
+if(weft_linkage_missing OR NOT WEFT_CSV_LIBRARY)
+    message(FATAL_ERROR "The tests need libcsv-dev ${weft_linkage_missing}")
 endif()
-find_library(WEFT_CSV_LIBRARY csv REQUIRED)
 
 # These files share their kernels, so they are compiled as one.
 set(portable measures_test.cpp comparator_test.cpp blocking_test.cpp scorer_test.cpp)

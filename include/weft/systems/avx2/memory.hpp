@@ -138,7 +138,7 @@ struct spilled {
 template <class T, class Index>
 WEFT_AVX2 pack<T> gather(const T* base, const pack<Index>& index, const pack<bool>& active) {
     if (is_contiguous(index, active)) return load_pack(base + lane_of(index, 0));
-    const Index valid = spilled(index).lanes[std::countr_zero(bits_of(active))];
+    const Index valid = spilled(index).lanes[std::countr_zero(bits_of(active)) & 7];
     const spilled places(blend(active, index, splat(valid)));
     return generate<T>([&](unsigned k) { return base[places.lanes[k]]; });
 }

@@ -28,9 +28,9 @@ inline constexpr scalar scalar_of = [] {
     constexpr scalar integers[2][4] = {{u8, u16, u32, u64}, {i8, i16, i32, i64}};
     if (std::same_as<T, bool>) return boolean;
     if (std::is_pointer_v<T>) return pair;
-    if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? f32 : f64;
-    return integers[std::is_signed_v<T> ? 1 : 0]
-                   [std::countr_zero(sizeof(T))]; // NOLINT(bugprone-sizeof-expression)
+    constexpr std::size_t bytes = sizeof(T); // NOLINT(bugprone-sizeof-expression)
+    if (std::is_floating_point_v<T>) return bytes == 4 ? f32 : f64;
+    return integers[std::is_signed_v<T> ? 1 : 0][std::countr_zero(bytes)];
 }();
 
 constexpr bool is_wide(scalar type) {

@@ -1,0 +1,77 @@
+#include "roles.hpp"
+
+#include "../words.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+namespace linker {
+namespace {
+
+struct clue {
+    role meaning;
+    /// Between spaces. A key is a word of the name; with a star, any part of its letters.
+    std::string_view keys;
+};
+
+/// The first that fits decides, so "email address" is no street and "street name" no name.
+constexpr auto clues = std::to_array<clue>({
+    {role::bookkeeping, "*created *updated *modified *imported *exported *loaded notes note "
+                        "*comment *remark source *filename dataset batch"},
+    {role::email, "*email mail *courriel"},
+    {role::fax, "fax"},
+    {role::phone, "*phone tel telno *mobile cell *telefon"},
+    {role::birth_place,
+     "*birthplace *placeofbirth *birthcity *birthtown *cityofbirth *townofbirth *geburtsort pob"},
+    {role::country, "*country *nationality *citizenship"},
+    {role::family_name, "*surname *lastname *familyname *maidenname *birthname lname last "
+                        "*nachname *apellido *cognome *achternaam"},
+    {role::birth, "dob *birth born *geburt *naissance *nacimiento"},
+    {role::postcode, "*postcode *postalcode *zipcode zip plz *postleitzahl *codepostal"},
+    {role::house_number, "*streetnum *streetno *housenum *houseno *hausnummer"},
+    {role::given_name, "*firstname *forename *givenname *christianname fname first given *vorname "
+                       "*prenom *prénom *voornaam"},
+    {role::middle_name, "*middlename mname middle"},
+    {role::aliases, "*alias aka *othernames"},
+    {role::town, "city town *suburb *locality *municipality *village ort wohnort stadt ville"},
+    {role::region, "state county *province region *district"},
+    {role::street, "*addr *street *strasse *adresse"},
+    {role::sex, "sex *gender *geschlecht"},
+    {role::latitude, "lat *latitude"},
+    {role::longitude, "lon lng long *longitude"},
+    {role::plate, "plate *licenceplate *licenseplate *numberplate"},
+    {role::code, "id ssn nino *passport number no nr code"},
+    {role::organisation, "*company *organi *business *employer *firma site"},
+    {role::name, "*name nom"},
+    {role::amount, "age *height *weight *price *amount *salary *income *balance"},
+    {role::date, "*date *datum"},
+});
+
+/// " date of birth " from "DateOfBirth", and " address 1 " from "address1".
+std::string spaced_words(std::string_view name) {
+    std::string words = " ";
+    for (std::size_t i = 0; i < name.size(); ++i) {
+        const char c = name[i], before = i > 0 ? name[i - 1] : ' ';
+        if ((c >= 'A' && c <= 'Z' && before >= 'a') || is_digit(c) != is_digit(before))
+            words += ' ';
+        words += is_letter(c) || is_digit(c) || !is_ascii(c) ? c : ' ';
+    }
+    return ' ' + folded(words) + ' ';
+}
+
+} // namespace
+
+role role_of(std::string_view column_name) {
+    const std::string letters = squashed(column_name), words = spaced_words(column_name);
+    const auto fits = [&](std::string_view key) {
+        return key.starts_with('*')
+                   ? letters.find(key.substr(1)) != letters.npos
+                   : letters == key || words.find(' ' + std::string(key) + ' ') != words.npos;
+    };
+    const auto found = std::ranges::find_if(
+        clues, [&](const clue& each) { return std::ranges::any_of(split(each.keys, " "), fits); });
+    return found != clues.end() ? found->meaning : role::unknown;
+}
+
+} // namespace linker

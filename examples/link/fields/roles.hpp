@@ -1,0 +1,41 @@
+// What the name of a column suggests.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace linker {
+
+/// In the order in which fields are listed. The first two names are also tried swapped.
+enum class role : std::uint8_t {
+    given_name,
+    family_name,
+    middle_name,
+    name,
+    aliases,
+    organisation,
+    birth,
+    birth_place,
+    sex,
+    house_number,
+    street,
+    town,
+    postcode,
+    region,
+    country,
+    latitude,
+    longitude,
+    email,
+    phone,
+    fax,
+    plate,
+    code,
+    amount,
+    date,
+    unknown,
+    bookkeeping ///< About the row, and not about whom it describes.
+};
+
+role role_of(std::string_view column_name);
+
+} // namespace linker

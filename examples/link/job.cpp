@@ -1,0 +1,112 @@
+#include "job.hpp"
+
+#include "fields/inference.hpp"
+#include "input/standardise.hpp"
+
+#include "words.hpp"
+
+#include <weft/linkage/model_file.hpp>
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <utility>
+
+namespace linker {
+namespace {
+
+std::vector<sheet> read_files(const options& given) {
+    std::vector<sheet> files;
+    files.reserve(given.files.size());
+    for (const std::string& path : given.files)
+        files.emplace_back(path, given.format);
+    for (const auto& told : given.hints.order_of_column)
+        if (!files.back().find(told.first))
+            files[0].column(told.first, "; it is named by --date-order");
+    return files;
+}
+
+std::vector<std::size_t> id_columns(const options& given, std::span<const sheet> files) {
+    std::vector<std::size_t> columns;
+    if (!given.id) return columns;
+    for (const std::vector<std::size_t>& own : columns_named(*given.id, files)) {
+        if (own.size() > 1) refuse("--id takes one column of each file");
+        columns.push_back(own[0]);
+    }
+    return columns;
+}
+
+/// The model's fields, each where `named` puts it or else in the columns of its own name.
+std::vector<field_choice> fields_of(const linkage::schema& wanted, std::vector<field_choice> named,
+                                    std::span<const sheet> files, const std::string& path) {
+    std::vector<field_choice> fields;
+    for (const linkage::field& each : wanted.fields()) {
+        const auto found = std::ranges::find_if(named, [&](const field_choice& choice) {
+            return choice.kind == each.kind && squashed(choice.name(files)) == squashed(each.name);
+        });
+        fields.push_back(found != named.end()
+                             ? *found
+                             : field_choice{each.kind, columns_named(each.name, files)});
+        if (found != named.end()) named.erase(found);
+    }
+    if (!named.empty()) refuse(path, ": the model has no field ", named[0].argument(files));
+    return fields;
+}
+
+} // namespace
+
+job::job(const options& given)
+    : model(given.model ? std::optional(linkage::load_model(*given.model)) : std::nullopt),
+      files(read_files(given)), ids(files, id_columns(given, files)) {
+    if (given.truth) truth = read_truth(*given.truth, given.format, ids);
+    for (const sheet& file : files)
+        if (file.title_rows > 0)
+            warnings.push_back(
+                joined(file.path, ':', file.header_line,
+                       ": this is taken as the header, and what stands above it as a title"));
+
+    for (const std::string& argument : given.fields)
+        fields.push_back(parse_field(argument, files));
+    if (model)
+        fields = fields_of(model->schema, std::move(fields), files, given.model.value_or(""));
+    if (!fields.empty()) return;
+
+    for (const sheet& file : files)
+        if (file.size() == 0)
+            refuse(file.path, ':', file.header_line, ": there are no rows below the header");
+    inference found = infer_fields(files, ids.columns());
+    if (found.fields.empty())
+        refuse(files[0].path, ": no column is worth comparing",
+               found.left_out.empty() ? "" : ", such as " + found.left_out.back(),
+               "; name some with --field");
+    is_inferred = true;
+    fields = std::move(found.fields);
+    left_out = std::move(found.left_out);
+}
+
+linkage::schema job::schema() const {
+    if (model) return model->schema;
+    linkage::schema_builder builder;
+    for (const field_choice& each : fields)
+        builder.field(each.name(files), each.kind);
+    return builder.build();
+}
+
+linkage::records job::encode(const options& given) {
+    const linkage::schema all = schema();
+    std::vector<std::map<std::string, cells>> tables(files.size());
+    for (std::size_t file = 0; file < files.size(); ++file)
+        for (std::size_t f = 0; f < fields.size(); ++f)
+            tables[file][all[f].name] = standardise(files[file], fields[f].columns[file],
+                                                    fields[f].kind, given.hints, warnings);
+    if (files.size() == 1) return {all, tables[0]};
+    return {all, tables[0], tables[1],
+            given.deduplicate ? linkage::task::link_and_deduplicate : linkage::task::link};
+}
+
+std::string job::value(std::size_t record, std::size_t field) const {
+    const auto [file, row] = ids.place(record);
+    return shown_value(files[file], fields[field].columns[file], row);
+}
+
+} // namespace linker

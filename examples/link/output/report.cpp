@@ -1,0 +1,283 @@
+#include "report.hpp"
+
+#include "../words.hpp"
+#include "charts.hpp"
+#include "html.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace linker {
+namespace {
+
+constexpr std::string_view style =
+#include "report.css"
+    ;
+
+constexpr std::size_t doubtful_shown = 40;
+
+html cell(const html& content) {
+    return html::tag("td", content);
+}
+html number(const html& content) {
+    return html::tag("td class=n", content);
+}
+html heading(const html& content) {
+    return html::tag("th", content);
+}
+html number_heading(const html& content) {
+    return html::tag("th class=n", content);
+}
+
+html section(const char* title, const html& about, const html& content) {
+    return html::tag("section", html::tag("h2", title), html::tag("p", about), content);
+}
+
+std::string bits(double weight) {
+    return (weight >= 0.05 ? "+" : weight <= -0.05 ? "\u2212" : "") + decimal(std::abs(weight), 1);
+}
+
+std::string percent(double share) {
+    return share < 0.00005 ? "<0.01%" : decimal(100 * share, share < 0.1 ? 2 : 1) + '%';
+}
+
+std::string in_words(const linkage::field& of, unsigned index) {
+    using level = linkage::level;
+    if (index >= of.levels.size()) return linkage::level_label(of, index);
+    const level& own = of.levels[index];
+    switch (own.test) {
+    case level::edits:
+    case level::edits_without_swaps:
+        return counted(static_cast<std::uint64_t>(own.amount), "edit") + " apart";
+    case level::is_similar:
+        return joined("Jaro-Winkler \u2265 ", own.amount);
+    case level::overlaps:
+        return joined("word overlap \u2265 ", own.amount);
+    case level::has_similar_part:
+        return own.amount < 1 ? joined("a part alike \u2265 ", own.amount) : "a part equal";
+    case level::is_swapped:
+        return "swapped with " + own.name;
+    case level::is_within_percent:
+        return joined("within ", own.amount, '%');
+    case level::is_within:
+        return joined("within ", own.amount,
+                      of.kind == field_kind::date         ? " d"
+                      : of.kind == field_kind::timestamp  ? " s"
+                      : of.kind == field_kind::coordinate ? " m"
+                                                          : "");
+    case level::has_same_key:
+        return of.kind == field_kind::date    ? "day and month swapped"
+               : of.kind == field_kind::phone ? "same last 7 digits"
+               : of.kind == field_kind::email ? "same before the @"
+                                              : "sounds alike";
+    default:
+        return own.label();
+    }
+}
+
+html figures(const outcome& found) {
+    html all;
+    const auto add = [&](const std::string& value, const char* label) {
+        all += html::tag("div", html::tag("b", value), html::tag("small", label));
+    };
+    add(grouped(found.clusters.size()), "rows");
+    add(grouped(found.cluster_count()), "clusters");
+    add(grouped(found.clusters.size() - found.rows_alone()), "rows with a match");
+    add(grouped(found.pairs_compared()), "pairs compared");
+    if (const auto& score = found.accuracy) {
+        add(decimal(score->precision, 4), "precision");
+        add(decimal(score->recall, 4), "recall");
+        add(decimal(score->f1, 4), "F1");
+    }
+    return html::tag("div class=figures", all);
+}
+
+html warnings(const outcome& found) {
+    html items;
+    for (const std::string& warning : found.warnings)
+        items += html::tag("li", warning);
+    return html::tag("section", html::tag("h2", "Warnings"),
+                     found.warnings.empty() ? html::tag("p", "None.")
+                                            : html::tag("ul class=warnings", items));
+}
+
+html fields(const outcome& found) {
+    const job& input = found.input;
+    html content = html::tag("code", flags_for(input.fields, input.files));
+    if (!input.left_out.empty())
+        content += html::tag("p", "Left out: ", listed(input.left_out, 100), ".");
+    return section("Fields",
+                   input.is_inferred ? "Inferred from the header and the values." : "As given.",
+                   content);
+}
+
+html match_weights(const linkage::model& model) {
+    const auto weight_at = [&](std::size_t f, std::size_t level) {
+        return std::log2(model.fields[f].m[level] / model.fields[f].u[level]);
+    };
+    double largest = 1;
+    for (std::size_t f = 0; f < model.fields.size(); ++f)
+        for (std::size_t level = 0; level < model.fields[f].m.size(); ++level)
+            largest = std::max(largest, std::abs(weight_at(f, level)));
+    html cards;
+    for (std::size_t f = 0; f < model.fields.size(); ++f) {
+        const linkage::field& own = model.schema[f];
+        html rows = html::tag("tr", heading("Level"), number_heading("Matches"),
+                              number_heading("Others"), number_heading("Bits"), heading(""));
+        for (unsigned level = 0; level < model.fields[f].m.size(); ++level)
+            rows += html::tag(
+                "tr", cell(in_words(own, level)), number(percent(model.fields[f].m[level])),
+                number(percent(model.fields[f].u[level])), number(bits(weight_at(f, level))),
+                weight_bar(weight_at(f, level), largest));
+        cards += html::tag(
+            "div", html::tag("h3", own.name, html::tag("small", linkage::name_of(own.kind))),
+            html::tag("table", rows));
+    }
+    return section(
+        "Match weights",
+        joined("How often each level occurs among matches and among other pairs. A pair starts at ",
+               bits(linkage::weight_of(model.prior)),
+               " bits and gains the weight of its level in each field; each bit doubles the odds "
+               "of a match. "
+               "Equal values weigh more if they are rare, and less if they are common. A missing "
+               "value weighs nothing."),
+        html::tag("div class=cards", cards));
+}
+
+html scores(const outcome& found) {
+    const linkage::thresholds bands = found.model.thresholds;
+    return section(
+        "Histogram of scores",
+        joined("The pairs that were compared, on a logarithmic scale. Matches (blue, probability ",
+               bands.match, " or more): ", grouped(found.pairs_in(linkage::band::match)),
+               ". To review (yellow, from ", bands.review,
+               "): ", grouped(found.pairs_in(linkage::band::review)),
+               ". The outermost bars hold all beyond 64 bits."),
+        histogram_chart(found.histogram, bands));
+}
+
+html cluster_sizes(const outcome& found) {
+    // Past eight rows, sizes are grouped by doubling.
+    std::map<std::uint32_t, std::pair<std::uint64_t, std::uint64_t>>
+        groups; // clusters and rows, by largest size
+    for (const auto& [size, clusters] : found.clusters_of_size) {
+        auto& group = groups[size <= 8 ? size : std::bit_ceil(size)];
+        group = {group.first + clusters, group.second + clusters * size};
+    }
+    html rows = html::tag("tr", heading("Rows in a cluster"), number_heading("Clusters"),
+                          number_heading("Rows"), heading("Share of rows"));
+    for (const auto& [size, group] : groups)
+        rows += html::tag(
+            "tr", cell(size <= 8 ? grouped(size) : grouped(size / 2 + 1) + " to " + grouped(size)),
+            number(grouped(group.first)), number(grouped(group.second)),
+            share_bar(static_cast<double>(group.second) /
+                      static_cast<double>(found.clusters.size())));
+    return section("Cluster sizes",
+                   groups.empty()
+                       ? "There are none."
+                       : "The largest has " +
+                             counted(found.clusters_of_size.rbegin()->first, "row") + '.',
+                   html::tag("table", rows));
+}
+
+html blocking(const outcome& found) {
+    if (found.blocking.rules.empty())
+        return section("Blocking",
+                       "None: all " + counted(found.pairs_compared(), "pair") + " were compared.",
+                       {});
+    html rows = html::tag("tr", heading("Rule"), number_heading("Pairs"),
+                          number_heading("Dropped blocks"), number_heading("Their pairs"));
+    for (const linkage::blocking_report::rule& rule : found.blocking.rules)
+        rows +=
+            html::tag("tr", cell(rule.label), number(grouped(rule.pairs)),
+                      number(grouped(rule.dropped_blocks)), number(grouped(rule.dropped_pairs)));
+    return section("Blocking",
+                   "Rows are compared if they share all of a rule, in blocks of up to " +
+                       counted(found.blocking.largest_block, "row") +
+                       ". A pair counts under each rule that finds it.",
+                   html::tag("table", rows));
+}
+
+html pair_table(const outcome& found, const linkage::explanation& link, double largest) {
+    const job& input = found.input;
+    const auto [left, right] = link.pair;
+    const auto label = [&](std::size_t record) {
+        return heading(joined("id ", shortened(input.ids.id(record), 80),
+                              input.files.size() == 2 ? " of " + input.ids.source(record) : ""));
+    };
+    html rows = html::tag("tr", heading("Field"), label(left), label(right), heading("Reason"),
+                          number_heading("Bits"), heading(""));
+    for (std::size_t f = 0; f < link.fields.size(); ++f) {
+        const linkage::explanation::share& share = link.fields[f];
+        rows += html::tag(share.level == linkage::missing_level ? "tr class=idle" : "tr",
+                          cell(share.field), cell(shortened(input.value(left, f), 500)),
+                          cell(shortened(input.value(right, f), 500)),
+                          cell(in_words(found.model.schema[f], share.level)),
+                          number(bits(share.weight)), weight_bar(share.weight, largest));
+    }
+    rows += html::tag("tr class=idle", html::tag("td colspan=3"), cell("any two rows"),
+                      number(bits(link.prior_weight)), weight_bar(link.prior_weight, largest));
+    return html::tag(
+        "div class=pair",
+        html::tag("h3", "Probability ", decimal(link.probability(), 3),
+                  html::tag("small", bits(link.weight), " bits; ",
+                            found.clusters[left] == found.clusters[right] ? "in one cluster"
+                                                                          : "kept apart")),
+        html::tag("table", rows));
+}
+
+/// Those that decide something: a link within a crowd changes nothing, however weak it is.
+html doubtful_pairs(const outcome& found) {
+    std::vector<std::uint32_t> matches_of(found.clusters.size());
+    for (const linkage::scored_pair& link : found.links)
+        if (link.band == linkage::band::match) {
+            ++matches_of[link.pair.left];
+            ++matches_of[link.pair.right];
+        }
+    const double threshold = linkage::weight_of(found.model.thresholds.match);
+    const auto certainty = [&](const linkage::scored_pair& link) {
+        const auto [left, right] = link.pair;
+        const bool is_backed = found.clusters[left] == found.clusters[right] &&
+                               (link.band != linkage::band::match ||
+                                std::min(matches_of[left], matches_of[right]) > 1);
+        return std::tuple(std::abs(link.weight - threshold) + (is_backed ? 5 : 0), left, right);
+    };
+    std::vector<linkage::scored_pair> nearest(std::min(found.links.size(), doubtful_shown));
+    std::ranges::partial_sort_copy(found.links, nearest, {}, certainty, certainty);
+
+    html tables;
+    for (const linkage::explanation& link : found.explain(nearest))
+        tables += pair_table(found, link, std::max(std::abs(link.prior_weight), 10.0));
+    return section("Doubtful pairs",
+                   nearest.empty()
+                       ? "No pair came near the threshold."
+                       : "The " + counted(nearest.size(), "pair") +
+                             " nearest to the threshold, first those that decide a cluster.",
+                   tables);
+}
+
+} // namespace
+
+std::string report_page(const outcome& found) {
+    const std::vector<sheet>& files = found.input.files;
+    const std::string title = files.size() == 1
+                                  ? "Duplicates in " + files[0].path
+                                  : "Links between " + files[0].path + " and " + files[1].path;
+    const html body = html::tag("body", html::tag("h1", title), figures(found), warnings(found),
+                                fields(found), match_weights(found.model), scores(found),
+                                cluster_sizes(found), blocking(found), doubtful_pairs(found));
+    return joined("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>"
+                  "<meta name=viewport content='width=device-width, initial-scale=1'>"
+                  "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
+                  "style-src 'unsafe-inline'\">",
+                  html::tag("title", title).markup(), "<style>", style, "</style></head>\n",
+                  body.markup(), "</html>\n");
+}
+
+} // namespace linker

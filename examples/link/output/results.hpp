@@ -1,0 +1,12 @@
+// Writes all that was asked for.
+#pragma once
+
+#include "../options.hpp"
+#include "outcome.hpp"
+
+namespace linker {
+
+/// No file is replaced until all are on the disk.
+void write_results(const outcome& found, const options& given);
+
+} // namespace linker
