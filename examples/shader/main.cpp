@@ -104,7 +104,8 @@ void run(example::command_line& arguments) {
     arguments.parse("Runs Collatz from GLSL source, Fibonacci from a SPIR-V file and labelling as\n"
                     "three shaders, and checks each against the portable version.");
     if (arguments.backend().value_or("vulkan") != "vulkan")
-        throw std::runtime_error("shaders run on vulkan, not on " + *arguments.backend());
+        throw std::runtime_error("shaders run on vulkan, not on " +
+                                 arguments.backend().value_or(""));
     if (width == 0 || height == 0) throw std::runtime_error("--width and --height are at least 1");
 
     const std::string device = par::capabilities().device;

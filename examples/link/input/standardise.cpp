@@ -50,14 +50,17 @@ public:
 
     void read_dates(const spelling_hints& hints, std::vector<std::string>& warnings) {
         date_style style(values);
-        std::optional<date_order> told = style.doubtful_row ? hints.order : std::nullopt;
+        const auto settle = [&](date_order order) {
+            style.order = order;
+            style.doubtful_row.reset();
+        };
+        if (style.doubtful_row && hints.order) settle(*hints.order);
         for (const auto& [column, order] : hints.order_of_column)
-            if (from_.find(column) == first_column_) told = order;
-        if (!told && style.doubtful_row)
+            if (from_.find(column) == first_column_) settle(order);
+        if (style.doubtful_row)
             refuse(from_.place(*style.doubtful_row), ": column ", name_,
                    " does not show whether day or month comes first in ",
                    cited(values[*style.doubtful_row]), "; give --date-order dmy, mdy or ymd");
-        style.order = told.value_or(style.order);
         if (style.has_short_years)
             warnings.push_back(joined(from_.path, ": column ", name_,
                                       " has years of two digits, which are read as 1930 to 2029"));

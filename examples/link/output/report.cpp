@@ -139,6 +139,10 @@ html match_weights(const linkage::model& model) {
             "div", html::tag("h3", own.name, html::tag("small", linkage::name_of(own.kind))),
             html::tag("table", rows));
     }
+    std::vector<std::string> rivals;
+    for (const linkage::rival& each : model.rivals)
+        rivals.push_back(each.name);
+
     return section(
         "Match weights",
         joined("How often each level occurs among matches and among other pairs. A pair starts at ",
@@ -147,7 +151,14 @@ html match_weights(const linkage::model& model) {
                "of a match. "
                "Equal values weigh more if they are rare, and less if they are common. A missing "
                "value weighs nothing."),
-        html::tag("div class=cards", cards));
+        html::tag(
+            "div", html::tag("div class=cards", cards),
+            rivals.empty()
+                ? html()
+                : html::tag(
+                      "p",
+                      "These weights are against strangers. A pair is also weighed against being ",
+                      listed(rivals, 20), ", and the lowest weight counts.")));
 }
 
 html scores(const outcome& found) {
@@ -221,7 +232,8 @@ html pair_table(const outcome& found, const linkage::explanation& link, double l
                           cell(in_words(found.model.schema[f], share.level)),
                           number(bits(share.weight)), weight_bar(share.weight, largest));
     }
-    rows += html::tag("tr class=idle", html::tag("td colspan=3"), cell("any two rows"),
+    rows += html::tag("tr class=idle", html::tag("td colspan=3"),
+                      cell(link.rival.empty() ? "against strangers" : "against " + link.rival),
                       number(bits(link.prior_weight)), weight_bar(link.prior_weight, largest));
     return html::tag(
         "div class=pair",

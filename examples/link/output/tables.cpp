@@ -80,7 +80,7 @@ void write_pairs(const outcome& found, const text_sink& out) {
     const bool has_sources = found.input.files.size() == 2;
     csv_writer csv(out);
     csv.plain(has_sources ? "left_id,right_id,left_source,right_source" : "left_id,right_id");
-    csv.plain("probability,band,same_cluster,weight,prior");
+    csv.plain("probability,band,same_cluster,weight,against,prior");
     for (const linkage::field& each : found.model.schema.fields())
         csv.text("weight_" + each.name);
     csv.end_row();
@@ -95,7 +95,9 @@ void write_pairs(const outcome& found, const text_sink& out) {
             csv.plain(decimal(link.probability(), 6))
                 .plain(link.band == linkage::band::match ? "match" : "review");
             csv.plain(found.clusters[left] == found.clusters[right] ? "yes" : "no");
-            csv.plain(decimal(link.weight, 3)).plain(decimal(link.prior_weight, 3));
+            csv.plain(decimal(link.weight, 3))
+                .text(link.rival.empty() ? "strangers" : link.rival)
+                .plain(decimal(link.prior_weight, 3));
             for (const linkage::explanation::share& field : link.fields)
                 csv.plain(decimal(field.weight, 3));
             csv.end_row();

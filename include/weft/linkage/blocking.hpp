@@ -52,7 +52,7 @@ struct blocking {
 
     /// A pair counts for each rule that finds it, so the budget grows with the rules.
     static std::uint64_t default_budget(std::size_t records, std::size_t rules) {
-        return 1'000'000 + 5 * std::uint64_t{records} * rules;
+        return 1'000'000 + std::uint64_t{records} * (20 + rules);
     }
 };
 

@@ -54,6 +54,7 @@ struct stretch {
     index_span indices;
     std::string_view step{};
     progress listener{};
+    const any_pair_source* without = nullptr; ///< Its pairs are left out.
 };
 
 class engine {
@@ -98,10 +99,9 @@ public:
     source blocked_pairs(const std::vector<blocking_rule>& rules, u64 max_pairs, u32 max_block,
                          blocking_report& report) const override {
         const auto scope = context_.make_current();
-        const auto made =
-            std::make_shared<blocked_pairs_source<System>>(all, rules, max_pairs, max_block);
-        report = made->report(rules);
-        return made;
+        block_list<System> blocks(all, rules, max_pairs, max_block);
+        report = blocks.report;
+        return std::make_shared<blocked_pairs_source<System>>(std::move(blocks), all.size());
     }
 
     comparisons compare(const source& pairs) const override {
@@ -134,9 +134,9 @@ public:
         const u64 most = sizer_.link_limit<System>();
         allocation<System, i32> weights, kept_weights;
         column kept_left, kept_right;
-        for_each_batch(pairs, 16, [&](const pair_batch<System>& batch) {
+        for_each_batch(pairs, 20, [&](const pair_batch<System>& batch) {
             const std::size_t n = batch.size();
-            weigh(batch, model.prior, table, weights);
+            weigh(batch, model, table, least, weights);
             if (spread != nullptr) tally(weights, *spread);
             kept_weights.resize(n);
             kept_left.resize(n);
@@ -199,27 +199,33 @@ private:
         const std::size_t size =
             sizer_.batch_size<System>(resident_.bytes_per_pair() + taking_bytes + own_bytes);
         pair_batch<System> batch;
-        for (u64 done = part.indices.first; done < part.indices.last; done += size) {
-            report(part.listener, part.step, done, typed.size());
-            typed.take(done, std::min<u64>(size, part.indices.last - done), batch);
+        for (u64 done = 0; done < part.indices.count; done += size) {
+            const index_span indices = part.indices.part(done, size);
+            report(part.listener, part.step, indices.first, typed.size());
+            typed.take(indices, batch);
+            if (part.without != nullptr)
+                static_cast<const pair_source<System>*>(part.without)->remove_own(batch);
             resident_.compare(batch);
             use(batch);
         }
     }
 
-    void weigh(const pair_batch<System>& batch, i32 prior, input<System, i32> table,
-               allocation<System, i32>& weights) const {
+    void weigh(const pair_batch<System>& batch, const fixed_model& model, input<System, i32> table,
+               i32 least, allocation<System, i32>& weights) const {
+        allocation<System, i32> sums(batch.patterns.size() > 1 ? batch.size() : 0);
         weights.resize(batch.size());
-        par::fill(weights.begin(), batch.size(), prior);
-        for (std::size_t first = 0; first < all.schema().size(); first += fields_per_word)
-            par::transform(
-                zip_iterator(batch.left.begin(), batch.patterns[first / fields_per_word].begin(),
-                             weights.begin()),
-                batch.size(), weights.begin(),
-                add_weights<System>{
-                    table.subspan(16 * first), rarities_.subspan(first * all.size()),
-                    static_cast<u32>(std::min(fields_per_word, all.schema().size() - first)),
-                    all.size()});
+        par::fill(weights.begin(), batch.size(), INT32_MAX);
+        for (std::size_t against = 0; against < model.priors.size(); ++against)
+            for (std::size_t first = 0; first < model.fields; first += fields_per_word) {
+                const std::size_t fields = std::min(fields_per_word, model.fields - first);
+                par::for_each(static_cast<u32>(batch.size()),
+                              add_weights<System>{table.subspan(model.place(against, first)),
+                                                  rarities_.subspan(first * all.size()), batch.left,
+                                                  batch.patterns[first / fields_per_word], sums,
+                                                  weights, static_cast<u32>(fields), all.size(),
+                                                  model.priors[against], least, first == 0,
+                                                  first + fields == model.fields});
+            }
     }
 
     static void tally(const allocation<System, i32>& weights, weight_histogram& spread) {

@@ -38,12 +38,27 @@ struct field_model {
     bool operator==(const field_model&) const = default;
 };
 
+/// A kind of pair that agrees more than strangers do, and yet is no match: neighbours, say.
+struct rival {
+    std::string name;
+    double prior = 0; ///< The chance that any one of the possible pairs is of this kind.
+    /// For each field, the chance of each level; or none, where it agrees as strangers do.
+    std::vector<std::vector<double>> chances{};
+    /// Whether it is rarer among rare values. Namesakes are, but families with a rare name are not.
+    bool by_frequency = false;
+
+    bool operator==(const rival&) const = default;
+};
+
 /// It holds no values of any record.
 struct model {
+    static constexpr std::size_t max_rivals = 10;
+
     linkage::schema schema;
     std::vector<field_model> fields;
     double prior = 0.5; ///< The chance that any one of the possible pairs is a match.
     linkage::thresholds thresholds{};
+    std::vector<rival> rivals{};
 
     /// Throws, naming the part, unless every weight is finite.
     void check() const {
@@ -55,15 +70,27 @@ struct model {
         thresholds.check();
         require(fields.size() == schema.size(), "it has ", fields.size(),
                 " fields, but its schema ", schema.size());
-        for (std::size_t f = 0; f < fields.size(); ++f)
-            for (const std::vector<double>* chances : {&fields[f].m, &fields[f].u}) {
-                const std::size_t levels = schema[f].levels.size() + 1;
-                require(chances->size() == levels, "field \"", schema[f].name,
-                        "\" needs an m and a u for each of ", levels, " levels");
-                for (const double chance : *chances)
-                    require(chance > 0 && chance <= 1, "field \"", schema[f].name,
-                            "\" has an m or a u that is not above 0 and at most 1");
-            }
+        const auto require_chances = [&](std::size_t f, const std::vector<double>& chances) {
+            const std::size_t levels = schema[f].levels.size() + 1;
+            require(chances.size() == levels, "field \"", schema[f].name,
+                    "\" needs an m and a u for each of ", levels, " levels");
+            for (const double chance : chances)
+                require(chance > 0 && chance <= 1, "field \"", schema[f].name,
+                        "\" has an m or a u that is not above 0 and at most 1");
+        };
+        for (std::size_t f = 0; f < fields.size(); ++f) {
+            require_chances(f, fields[f].m);
+            require_chances(f, fields[f].u);
+        }
+        require(rivals.size() <= max_rivals, "it has more than ", max_rivals, " rivals");
+        for (const rival& each : rivals) {
+            require(!each.name.empty() && each.prior > 0 && each.prior < 1 &&
+                        each.chances.size() == fields.size(),
+                    "rival \"", each.name,
+                    "\" needs a name, a prior between 0 and 1, and a list for each field");
+            for (std::size_t f = 0; f < fields.size(); ++f)
+                if (!each.chances[f].empty()) require_chances(f, each.chances[f]);
+        }
     }
 
     bool operator==(const model&) const = default;
@@ -106,6 +133,9 @@ struct explanation : scored_pair {
         double weight;
     };
 
+    /// The rival that explains the pair better than strangers do, if any. All weights are against
+    /// it.
+    std::string rival{};
     double prior_weight = 0;
     std::vector<share> fields{};
 };

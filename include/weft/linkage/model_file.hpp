@@ -84,6 +84,10 @@ inline model model_in(const json& whole) {
                std::move(chances),
                whole.at("prior").get<double>(),
                {bands.at("match").get<double>(), bands.at("review").get<double>()}};
+    for (const json& each : whole.at("rivals"))
+        read.rivals.push_back({each.at("name").get<std::string>(), each.at("prior").get<double>(),
+                               each.at("chances").get<std::vector<std::vector<double>>>(),
+                               each.at("by_frequency").get<bool>()});
     read.check();
     return read;
 }
@@ -99,6 +103,12 @@ inline std::string to_json(const model& saved) {
         {"thresholds", {{"match", saved.thresholds.match}, {"review", saved.thresholds.review}}}};
     for (std::size_t f = 0; f < saved.fields.size(); ++f)
         whole["fields"].push_back(detail::json_of(saved.schema[f], saved.fields[f]));
+    whole["rivals"] = detail::json::array();
+    for (const rival& each : saved.rivals)
+        whole["rivals"].push_back({{"name", each.name},
+                                   {"prior", each.prior},
+                                   {"by_frequency", each.by_frequency},
+                                   {"chances", each.chances}});
     return whole.dump(2) + '\n';
 }
 

@@ -11,6 +11,7 @@
 #include <weft/linkage/score/sharing.hpp>
 #include <weft/linkage/score/weights.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -57,13 +58,10 @@ public:
     training_report train(const candidates& pairs, const training_options& options = {},
                           const progress& listener = {}) {
         const detail::engine& engine = checked(pairs.engine_);
-        if (options.random_pairs == 0)
-            throw invalid_argument("training needs at least one random pair");
-        const candidates sample(pairs.engine_, engine.all_pairs(options.random_pairs));
-        const detail::pattern_counts counts = count(pairs, "compare", listener);
-        const detail::pattern_counts random =
-            count(sample.shared_among(pairs.team_), "sample", listener);
-        detail::trainer em(engine.all, counts, random, model_ ? &*model_ : nullptr, options);
+        const std::uint64_t random_pairs =
+            options.random_pairs != 0 ? options.random_pairs : 100'000 + 2 * engine.all.size();
+        detail::trainer em(engine.all, take_census(pairs, random_pairs, listener),
+                           model_ ? &*model_ : nullptr, options);
         if (model_) em.trained.thresholds = model_->thresholds;
         model_ = std::move(em.trained);
         return std::move(em.report);
@@ -88,22 +86,26 @@ public:
         const comparisons found = on.compare(pairs);
         std::vector<explanation> made(pairs.size());
         weft::detail::on_host_threads(pairs.size(), [&](std::size_t k) {
-            std::int32_t total = weights.prior;
-            std::vector<explanation::share> shares;
-            shares.reserve(found.fields);
+            const auto weight_against = [&](std::size_t against, std::size_t f) {
+                return weights.weight(
+                    against, f, found.level(k, f),
+                    engine.frequencies.rarities[f * engine.all.size() + pairs[k].left]);
+            };
+            std::vector<std::int32_t> totals = weights.priors;
+            for (std::size_t against = 0; against < totals.size(); ++against)
+                for (std::size_t f = 0; f < found.fields; ++f)
+                    totals[against] += weight_against(against, f);
+            const auto best = static_cast<std::size_t>(
+                std::min_element(totals.begin(), totals.end()) - totals.begin());
+            made[k] = {weights.scored(pairs[k], totals[best]),
+                       best > 0 ? model().rivals[best - 1].name : "",
+                       weights.priors[best] / detail::steps_per_bit};
             for (std::size_t f = 0; f < found.fields; ++f) {
-                const unsigned level = found.level(k, f);
-                const std::int32_t weight =
-                    weights.weights[16 * f + level] +
-                    (level == 0 ? engine.frequencies.rarities[f * engine.all.size() + pairs[k].left]
-                                : 0);
                 const field& own = model().schema[f];
-                shares.push_back(
-                    {own.name, level, level_label(own, level), weight / detail::steps_per_bit});
-                total += weight;
+                made[k].fields.push_back({own.name, found.level(k, f),
+                                          level_label(own, found.level(k, f)),
+                                          weight_against(best, f) / detail::steps_per_bit});
             }
-            made[k] = {weights.scored(pairs[k], total), weights.prior / detail::steps_per_bit,
-                       std::move(shares)};
         });
         return made;
     }
@@ -138,15 +140,39 @@ protected:
     }
 
 private:
-    static detail::pattern_counts count(const candidates& pairs, std::string_view step,
-                                        const progress& listener) {
-        detail::pattern_counts counts;
-        for (const detail::index_span slice : detail::slices_for(pairs.team_, pairs.size()))
-            pairs.engine_->count({pairs.source_.get(), slice, step, listener}, counts);
-        detail::add_up(pairs.team_, counts,
-                       detail::pattern_words(pairs.engine_->all.schema().size()));
-        detail::report(listener, step, pairs.size(), pairs.size());
-        return counts;
+    /// The promising candidates, a sample of the other candidates, and one of all other pairs.
+    static detail::census take_census(const candidates& pairs, std::uint64_t random_pairs,
+                                      const progress& listener) {
+        const detail::engine& engine = *pairs.engine_;
+        detail::census counted{engine.all.schema().size()};
+        const auto count = [&](detail::stretch part, std::uint64_t population) {
+            const detail::index_span all = part.indices;
+            if (all.count == 0) return;
+            detail::pattern_counts counts;
+            for (const detail::index_span slice : detail::slices_for(pairs.team_, all)) {
+                part.indices = slice;
+                engine.count(part, counts);
+            }
+            detail::add_up(pairs.team_, counts, detail::pattern_words(counted.fields));
+            counted.add(counts, static_cast<double>(population) / static_cast<double>(all.count));
+        };
+
+        const detail::any_pair_source* const own = pairs.source_.get();
+        const std::uint64_t head = own->promising(), tail = own->size() - head,
+                            stride = (2 * tail / (head + 1)) | 1;
+        count({own, {0, head}, "compare", listener}, head);
+        count({own, {head, (tail + stride - 1) / stride, stride}, "compare", listener}, tail);
+        detail::report(listener, "compare", own->size(), own->size());
+        counted.candidate_rows = counted.size();
+
+        const detail::source random = engine.all_pairs(own->is_everything() ? 0 : random_pairs);
+        count({random.get(), {0, random->size()}, "sample", listener, own},
+              engine.all.possible_pairs());
+        detail::report(listener, "sample", random->size(), random->size());
+        if (random->size() > 0)
+            counted.per_random_pair = static_cast<double>(engine.all.possible_pairs()) /
+                                      static_cast<double>(random->size());
+        return counted;
     }
 
     std::vector<scored_pair> keep(const candidates& pairs, bool links_only,
@@ -154,7 +180,7 @@ private:
         const detail::fixed_model weights(model(), checked(pairs.engine_).frequencies);
         if (spread != nullptr) *spread = {};
         std::vector<scored_pair> kept;
-        for (const detail::index_span slice : detail::slices_for(pairs.team_, pairs.size())) {
+        for (const detail::index_span slice : detail::slices_for(pairs.team_, {0, pairs.size()})) {
             const std::size_t before = kept.size();
             pairs.engine_->score({pairs.source_.get(), slice, "score", listener}, weights,
                                  links_only ? weights.review : INT32_MIN, kept, spread);

@@ -48,7 +48,7 @@ public:
     std::size_t words() const { return pattern_words(host_.schema().size()); }
 
     /// What `compare` needs.
-    std::size_t bytes_per_pair() const { return 4 * (2 + words() + table_.scratch_words()); }
+    std::size_t bytes_per_pair() const { return 4 * (4 + words() + table_.scratch_words()); }
 
     /// Fills in the patterns of the batch's pairs.
     void compare(pair_batch<System>& pairs) const {
@@ -106,7 +106,7 @@ private:
             [](const ladder& rungs) { return similarity_test<token_overlap>{rungs}; });
         run(level::is_similar, [](const ladder& rungs) { return jaro_winkler_test(rungs); });
         run(level::has_similar_part,
-            [](const ladder& rungs) { return similar_part_test{jaro_winkler_test(rungs)}; });
+            [](const ladder& rungs) { return similar_part_test{{rungs}}; });
     }
 
     records host_;

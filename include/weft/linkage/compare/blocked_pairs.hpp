@@ -1,4 +1,4 @@
-// The pairs of the kept blocks, each once.
+// The pairs of the kept blocks, each once, and those of the smallest blocks first.
 //
 // Every record has the list of its blocks. A pair belongs to the first block that is on both lists,
 // so repeats are known without remembering any pair.
@@ -6,7 +6,6 @@
 
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
-#include <weft/linkage/blocking.hpp>
 #include <weft/linkage/compare/blocks.hpp>
 #include <weft/linkage/compare/indexing.hpp>
 #include <weft/linkage/compare/pair_source.hpp>
@@ -16,22 +15,68 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace weft::linkage::detail {
 
-/// The block of each member, plus one; 0 if it was dropped.
+/// For each record, its blocks in ascending order, and then `no_entry`.
 template <class System>
-struct block_of_member {
+struct block_lists {
+    input<System> firsts, blocks;
+
+    /// `no_entry` if the records share none.
+    template <class U>
+    WEFT_HD U first_shared(const U& a, const U& b) const {
+        U on_a = load(firsts, a), on_b = load(firsts, b);
+        U x = load(blocks, on_a), y = load(blocks, on_b);
+        while_([&] { return x != y; },
+               [&] {
+                   on_a += x < y;
+                   on_b += y < x;
+                   x = load(blocks, on_a);
+                   y = load(blocks, on_b);
+               });
+        return x;
+    }
+};
+
+/// Each member of each block in turn, as a record and its block; then each record with `no_entry`.
+template <class System>
+struct list_item {
     using is_lanewise = void;
-    input<System> starts, sizes;
-    u32 largest;
+    input<System> members, starts, first_items;
+    u32 items;
 
     template <class U>
-    WEFT_HD U operator()(const U& member) const {
-        const U block = count_below(starts, member + 1u);
-        return select(load(sizes, block - 1u) <= largest, block, 0u);
+    WEFT_HD auto operator()(const U& k) const {
+        U record = k - items, block = u32{no_entry};
+        if_(k < items, [&] {
+            block = count_below(first_items, k + 1u) - 1u;
+            record = load(members, load(starts, block) + (k - load(first_items, block)));
+        });
+        return std::make_tuple(record, block);
+    }
+};
+
+/// The indices `first`, `first + stride` and so on, within the blocks.
+template <class System>
+struct block_cursor {
+    using is_lanewise = void;
+    static constexpr u32 spacing = 32; ///< Of the indices whose block is searched for in full.
+    input<System, u64> first_pairs;
+    u64 first, stride;
+
+    template <class U>
+    WEFT_HD lane<u64, U> index(const U& k) const {
+        return cast<u64>(k) * stride + first;
+    }
+
+    template <class U>
+    WEFT_HD U operator()(const U& milestone) const {
+        return count_below(first_pairs, index(U(milestone * u32{spacing})) + 1u);
     }
 };
 
@@ -39,86 +84,105 @@ template <class System>
 struct blocked_pair {
     using is_lanewise = void;
     bool links_only;
-    input<System, u64> first_pairs;
-    input<System> members, starts, sizes, lefts, first_on_list, lists;
+    block_cursor<System> cursor;
+    input<System> milestones, members, starts, sizes, lefts;
+    block_lists<System> lists;
 
     /// The two records, and whether this block is the first that they share.
-    template <class Index>
-    WEFT_HD auto operator()(const Index& k) const {
-        using U = lane<u32, Index>;
-        const U block = count_below(first_pairs, k + 1u) - 1u, start = load(starts, block);
-        const auto [i, j] = pair_grid<U>{links_only, load(sizes, block),
-                                         load(lefts, block)}(k - load(first_pairs, block));
+    template <class U>
+    WEFT_HD auto operator()(const U& k) const {
+        const auto index = cursor.index(k);
+        const U near = k / u32{block_cursor<System>::spacing};
+        const U block = count_below(cursor.first_pairs, index + 1u, load(milestones, near),
+                                    load(milestones, near + 1u)) -
+                        1u;
+        const U start = load(starts, block);
+        const auto [i, j] = pair_grid<U>{links_only, load(sizes, block), load(lefts, block)}(
+            index - load(cursor.first_pairs, block));
         const U a = load(members, start + i), b = load(members, start + j);
+        return std::make_tuple(a, b, lists.first_shared(a, b) == block && a != b);
+    }
+};
 
-        U on_a = load(first_on_list, a), on_b = load(first_on_list, b);
-        U x = load(lists, on_a), y = load(lists, on_b);
-        while_([&] { return x != y; },
-               [&] {
-                   on_a += x < y;
-                   on_b += y < x;
-                   x = load(lists, on_a);
-                   y = load(lists, on_b);
-               });
-        return std::make_tuple(a, b, x == block + 1u && a != b);
+template <class System>
+struct flag_unblocked {
+    using is_lanewise = void;
+    block_lists<System> lists;
+
+    template <class Pair>
+    WEFT_HD auto operator()(const Pair& pair) const {
+        return lists.first_shared(std::get<0>(pair), std::get<1>(pair)) == u32{no_entry};
     }
 };
 
 template <class System>
 class blocked_pairs_source : public pair_source<System> {
 public:
-    blocked_pairs_source(const records& all, const std::vector<blocking_rule>& rules, u64 max_pairs,
-                         u32 max_block)
-        : blocks_(all, rules, max_pairs, max_block), first_pairs_(blocks_.size()),
-          first_on_list_(all.size()) {
+    blocked_pairs_source(block_list<System> found, std::size_t records)
+        : blocks_(std::move(found)), first_on_list_(records) {
+        blocks_.keep_by_size();
+        size_ = blocks_.pairs_up_to(blocks_.largest);
+        first_pairs_.resize(blocks_.size());
         par::exclusive_scan(blocks_.pairs_within(0, blocks_.largest), blocks_.size(),
                             first_pairs_.begin(), 0, std::plus<>{});
-        size_ = blocks_.pairs_up_to(blocks_.largest);
         list_blocks();
     }
 
     u64 size() const override { return size_; }
 
-    void take(u64 first, std::size_t count, pair_batch<System>& batch) const override {
-        column left(count), right(count), is_new(count);
-        const blocked_pair<System> pair_at{blocks_.links_only, first_pairs_,  blocks_.members,
-                                           blocks_.starts,     blocks_.sizes, blocks_.lefts,
-                                           first_on_list_,     lists_};
-        par::transform(counting_iterator(first), count,
-                       zip_iterator(left.begin(), right.begin(), is_new.begin()), pair_at);
-        batch.resize(count);
-        batch.resize(par::copy_flagged(zip_iterator(left.begin(), right.begin()), count,
-                                       zip_iterator(batch.left.begin(), batch.right.begin()),
-                                       is_new.begin()));
+    /// Nearly every match is in some small block, so it has one of the first indices.
+    u64 promising() const override {
+        return std::min<u64>(size_, (1 << 19) + 4 * first_on_list_.size());
     }
 
-    blocking_report report(const std::vector<blocking_rule>& rules) const {
-        blocking_report made{{}, blocks_.largest};
-        for (std::size_t r = 0; r < rules.size(); ++r) {
-            const auto first = static_cast<std::ptrdiff_t>(blocks_.first_of_rule[r]);
-            const std::size_t n = blocks_.first_of_rule[r + 1] - blocks_.first_of_rule[r];
-            const auto dropped = blocks_.pairs_within(blocks_.largest + 1, UINT32_MAX) + first;
-            made.rules.push_back(
-                {label_of(rules[r]), par::sum(blocks_.pairs_within(0, blocks_.largest) + first, n),
-                 par::sum(transform_iterator(dropped, is_not_zero{}), n), par::sum(dropped, n)});
-        }
-        return made;
+    void take(index_span indices, pair_batch<System>& batch) const override {
+        const std::size_t n = indices.count;
+        const block_cursor<System> cursor{first_pairs_, indices.first, indices.stride};
+        column left(n), right(n), is_new(n), milestones(n / cursor.spacing + 2);
+        par::transform(counting_iterator(0u), milestones.size(), milestones.begin(), cursor);
+        par::transform(counting_iterator(0u), n,
+                       zip_iterator(left.begin(), right.begin(), is_new.begin()),
+                       blocked_pair<System>{blocks_.links_only,
+                                            cursor,
+                                            milestones,
+                                            blocks_.members,
+                                            blocks_.starts,
+                                            blocks_.sizes,
+                                            blocks_.lefts,
+                                            {first_on_list_, lists_}});
+        keep_flagged(left, right, is_new, batch);
+    }
+
+    void remove_own(pair_batch<System>& batch) const override {
+        column left = std::exchange(batch.left, {}), right = std::exchange(batch.right, {}),
+               is_other(left.size());
+        par::transform(zip_iterator(left.begin(), right.begin()), left.size(), is_other.begin(),
+                       flag_unblocked<System>{{first_on_list_, lists_}});
+        keep_flagged(left, right, is_other, batch);
     }
 
 private:
     using par = parallel<System>;
     using column = allocation<System, u32>;
 
+    static void keep_flagged(column& left, column& right, column& flags,
+                             pair_batch<System>& batch) {
+        batch.resize(flags.size());
+        batch.resize(par::copy_flagged(zip_iterator(left.begin(), right.begin()), flags.size(),
+                                       zip_iterator(batch.left.begin(), batch.right.begin()),
+                                       flags.begin()));
+    }
+
     void list_blocks() {
-        const std::size_t n = blocks_.members.size();
-        column blocks(n), owners(n);
-        lists_.resize(n);
-        par::transform(counting_iterator(0u), n, blocks.begin(),
-                       block_of_member<System>{blocks_.starts, blocks_.sizes, blocks_.largest});
-        owners.resize(par::copy_flagged(zip_iterator(blocks_.members.begin(), blocks.begin()), n,
-                                        zip_iterator(owners.begin(), lists_.begin()),
-                                        blocks.begin()));
+        column first_items(blocks_.size());
+        par::exclusive_scan(blocks_.sizes.begin(), blocks_.size(), first_items.begin(), 0u,
+                            std::plus<>{});
+        const u32 items = par::sum(blocks_.sizes.begin(), blocks_.size());
+        column owners(items + first_on_list_.size());
         lists_.resize(owners.size());
+        par::transform(counting_iterator(0u), owners.size(),
+                       zip_iterator(owners.begin(), lists_.begin()),
+                       list_item<System>{blocks_.members, blocks_.starts, first_items, items});
         par::sort_by_key(owners, lists_);
         par::transform(counting_iterator(0u), first_on_list_.size(), first_on_list_.begin(),
                        place_among<System>{owners});

@@ -111,11 +111,12 @@ struct block_list {
     /// The records of each block, in ascending order. One that was dropped at once has none.
     column members;
     column starts, sizes, lefts; ///< Of each block.
-    std::vector<std::size_t> first_of_rule{0};
+    blocking_report report;
 
     block_list(const records& all, const std::vector<blocking_rule>& rules, u64 max_pairs,
                u32 max_block)
         : links_only(all.links_only()), largest(max_block) {
+        std::vector<std::size_t> first_of_rule{0};
         std::map<std::string, column> numbers; // by the label of their part
         for (const blocking_rule& rule : rules) {
             if (rule.empty()) throw invalid_argument("a blocking rule needs at least one part");
@@ -126,6 +127,16 @@ struct block_list {
             first_of_rule.push_back(size());
         }
         largest = std::min(largest, par::reduce(sizes.begin(), size(), 0u, maximum{}));
+
+        report.largest_block = largest;
+        for (std::size_t r = 0; r < rules.size(); ++r) {
+            const auto first = static_cast<std::ptrdiff_t>(first_of_rule[r]);
+            const std::size_t n = first_of_rule[r + 1] - first_of_rule[r];
+            const auto dropped = pairs_within(largest + 1, UINT32_MAX) + first;
+            report.rules.push_back(
+                {label_of(rules[r]), par::sum(pairs_within(0, largest) + first, n),
+                 par::sum(transform_iterator(dropped, is_not_zero{}), n), par::sum(dropped, n)});
+        }
     }
 
     std::size_t size() const { return sizes.size(); }
@@ -137,6 +148,19 @@ struct block_list {
     }
 
     u64 pairs_up_to(u32 most) const { return par::sum(pairs_within(0, most), size()); }
+
+    /// Forgets the dropped blocks, and puts the others in order of size.
+    void keep_by_size() {
+        column order(size());
+        par::transform(counting_iterator(0u), size(), order.begin(), std::identity{});
+        par::sort_by_key(sizes, order);
+        sizes.resize(par::sum(transform_iterator(sizes.begin(), is_below{largest + 1}), size()));
+        for (column* const each : {&starts, &lefts}) {
+            column moved(size());
+            par::transform(order.begin(), size(), moved.begin(), look_up<System>{*each});
+            *each = std::move(moved);
+        }
+    }
 
 private:
     /// Lowers `largest` until the pairs are within the budget.
@@ -161,7 +185,7 @@ private:
         for (const key_part& part : rule)
             each = std::min<u64>(each * choices_of(part), UINT32_MAX);
         const u64 claims = each * all.size();
-        if (members.size() + claims > UINT32_MAX)
+        if (members.size() + claims + all.size() > UINT32_MAX)
             throw invalid_argument(message("blocking: with the rule ", label_of(rule),
                                            " the blocks hold more than ", UINT32_MAX,
                                            " records in all"));

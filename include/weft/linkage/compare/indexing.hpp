@@ -28,10 +28,10 @@ struct look_up {
     }
 };
 
-/// How many elements of an ascending sequence are less than `x`.
+/// How many elements of an ascending sequence are less than `x`, if it is from `low` to `high`.
 template <class System, class T, class X>
-WEFT_HD inline lane<u32, X> count_below(input<System, T> sorted, const X& x) {
-    lane<u32, X> low = 0u, high = static_cast<u32>(sorted.size());
+WEFT_HD inline lane<u32, X> count_below(input<System, T> sorted, const X& x, lane<u32, X> low,
+                                        lane<u32, X> high) {
     while_([&] { return low < high; },
            [&] {
                const auto middle = low + ((high - low) >> 1);
@@ -40,6 +40,11 @@ WEFT_HD inline lane<u32, X> count_below(input<System, T> sorted, const X& x) {
                high = select(is_below, high, middle);
            });
     return low;
+}
+
+template <class System, class T, class X>
+WEFT_HD inline lane<u32, X> count_below(input<System, T> sorted, const X& x) {
+    return count_below(sorted, x, 0u, static_cast<u32>(sorted.size()));
 }
 
 template <class System>

@@ -16,6 +16,17 @@
 
 namespace weft::linkage::detail {
 
+/// `count` indices: `first`, `first + stride` and so on.
+struct index_span {
+    u64 first, count, stride = 1;
+
+    /// Up to `most` of them, after `skipped`.
+    index_span part(u64 skipped, u64 most) const {
+        skipped = std::min(skipped, count);
+        return {first + skipped * stride, std::min(most, count - skipped), stride};
+    }
+};
+
 struct any_pair_source {
     any_pair_source() = default;
     any_pair_source(const any_pair_source&) = delete;
@@ -24,12 +35,21 @@ struct any_pair_source {
 
     /// How many indices there are. An index may give no pair.
     virtual u64 size() const = 0;
+
+    /// Training needs each of this many first indices, and of the others only a sample.
+    virtual u64 promising() const { return size(); }
+
+    /// Whether no possible pair is left out.
+    virtual bool is_everything() const { return false; }
 };
 
 template <class System>
 struct pair_source : any_pair_source {
-    /// Makes the batch hold the pairs of `count` indices from `first` on.
-    virtual void take(u64 first, std::size_t count, pair_batch<System>& batch) const = 0;
+    /// Makes the batch hold the pairs of these indices.
+    virtual void take(index_span indices, pair_batch<System>& batch) const = 0;
+
+    /// Takes this source's pairs out of a batch, if it can tell them.
+    virtual void remove_own(pair_batch<System>&) const {}
 };
 
 template <class U>
@@ -66,9 +86,11 @@ struct pair_grid {
 struct every_pair : pair_grid<u32> {
     using is_lanewise = void;
     u64 sample_of; ///< If not 0, an index stands for a random one below this.
+    u64 first, stride;
 
     template <class Index>
-    WEFT_HD auto operator()(const Index& k) const {
+    WEFT_HD auto operator()(const Index& place) const {
+        const Index k = place * stride + first;
         return pair_grid::operator()(sample_of != 0 ? Index(scrambled(Index(k + 1u)) % sample_of)
                                                     : k);
     }
@@ -80,44 +102,46 @@ class all_pairs_source : public pair_source<System> {
 public:
     all_pairs_source(const records& all, u64 most)
         : size_(std::min(all.possible_pairs(), most)),
-          pair_at_{
-              {all.links_only(), static_cast<u32>(all.size()), static_cast<u32>(all.left_size())},
-              size_ < all.possible_pairs() ? all.possible_pairs() : 0} {}
+          grid_{all.links_only(), static_cast<u32>(all.size()), static_cast<u32>(all.left_size())} {
+    }
 
     u64 size() const override { return size_; }
+    bool is_everything() const override { return size_ == grid_.pairs(); }
 
-    void take(u64 first, std::size_t count, pair_batch<System>& batch) const override {
-        batch.resize(count);
-        parallel<System>::transform(counting_iterator(first), count,
+    void take(index_span indices, pair_batch<System>& batch) const override {
+        batch.resize(indices.count);
+        parallel<System>::transform(counting_iterator(u64{0}), indices.count,
                                     zip_iterator(batch.left.begin(), batch.right.begin()),
-                                    pair_at_);
+                                    every_pair{grid_, size_ < grid_.pairs() ? grid_.pairs() : 0,
+                                               indices.first, indices.stride});
     }
 
 private:
     u64 size_;
-    every_pair pair_at_;
+    pair_grid<u32> grid_;
 };
 
 template <class System>
 class listed_pairs_source : public pair_source<System> {
 public:
-    explicit listed_pairs_source(std::span<const record_pair> pairs) {
-        for (const record_pair& pair : pairs) {
-            left_.push_back(pair.left);
-            right_.push_back(pair.right);
+    explicit listed_pairs_source(std::span<const record_pair> pairs)
+        : pairs_(pairs.begin(), pairs.end()) {}
+
+    u64 size() const override { return pairs_.size(); }
+
+    void take(index_span indices, pair_batch<System>& batch) const override {
+        std::vector<u32> left(indices.count), right(indices.count);
+        for (std::size_t k = 0; k < indices.count; ++k) {
+            left[k] = pairs_[indices.first + k * indices.stride].left;
+            right[k] = pairs_[indices.first + k * indices.stride].right;
         }
-    }
-
-    u64 size() const override { return left_.size(); }
-
-    void take(u64 first, std::size_t count, pair_batch<System>& batch) const override {
-        batch.resize(count);
-        weft::copy(std::span(left_).subspan(first, count), batch.left);
-        weft::copy(std::span(right_).subspan(first, count), batch.right);
+        batch.resize(indices.count);
+        weft::copy(left, batch.left);
+        weft::copy(right, batch.right);
     }
 
 private:
-    std::vector<u32> left_, right_;
+    std::vector<record_pair> pairs_;
 };
 
 } // namespace weft::linkage::detail

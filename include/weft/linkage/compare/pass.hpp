@@ -40,6 +40,13 @@ struct field_batch {
         return {table, load(entries, load(records, pair)), pair};
     }
 
+    /// Whether a pair has both values, and a level above `lowest`.
+    template <class U>
+    WEFT_HD lane<bool, U> is_above(const U& word, u32 lowest) const {
+        const U level = word >> shift & 15u;
+        return level > lowest && level != u32{missing_level};
+    }
+
     template <class U>
     WEFT_HD void set_level(const U& pair, const U& word, const U& level) const {
         store(words, pair, (word & ~(15u << shift)) | level << shift);
@@ -56,18 +63,43 @@ struct lower_level {
 
     template <class U>
     WEFT_HD void operator()(const U& pair) const {
-        const U word = load(batch.words, pair), level = word >> batch.shift & 15u;
-        if_(level > lowest && level != u32{missing_level}, [&] {
+        const U word = load(batch.words, pair);
+        if_(batch.is_above(word, lowest), [&] {
             const U found = test(batch.text_of(batch.left, pair), batch.text_of(batch.right, pair));
-            if_(found < level, [&] { batch.set_level(pair, word, found); });
+            if_(found < (word >> batch.shift & 15u), [&] { batch.set_level(pair, word, found); });
         });
     }
 };
 
 template <class System, class Test>
+struct flag_hopeful : lower_level<System, Test> {
+    template <class U>
+    WEFT_HD U operator()(const U& pair) const {
+        const field_batch<System>& own = this->batch;
+        U hopeful = 0u;
+        if_(own.is_above(U(load(own.words, pair)), this->lowest), [&] {
+            hopeful =
+                this->test.could_pass(own.text_of(own.left, pair), own.text_of(own.right, pair));
+        });
+        return hopeful;
+    }
+};
+
+/// A slow test may have `could_pass`, which most pairs fail at a glance. The others are then
+/// gathered, so that they fill the lanes.
+template <class System, class Test>
 void run_pass(const field_batch<System>& batch, u32 lowest, const Test& test) {
-    parallel<System>::for_each(static_cast<u32>(batch.words.size()),
-                               lower_level<System, Test>{batch, lowest, test});
+    using par = parallel<System>;
+    const auto n = static_cast<u32>(batch.words.size());
+    const lower_level<System, Test> pass{batch, lowest, test};
+    if constexpr (requires { typename Test::is_screened; }) {
+        allocation<System, u32> flags(n), hopeful(n);
+        par::transform(counting_iterator(0u), n, flags.begin(), flag_hopeful<System, Test>{pass});
+        hopeful.resize(par::copy_flagged(counting_iterator(0u), n, hopeful.begin(), flags.begin()));
+        par::for_each(input<System>(hopeful), pass);
+    } else {
+        par::for_each(n, pass);
+    }
 }
 
 } // namespace weft::linkage::detail

@@ -70,18 +70,19 @@ WEFT_HD inline U most_shared(const text<System, U>& a, const text<System, U>& b)
 }
 
 struct edits_test {
+    using is_screened = void;
     ladder rungs;
     levenshtein distance;
 
     template <class System, class U>
+    WEFT_HD lane<bool, U> could_pass(const text<System, U>& a, const text<System, U>& b) const {
+        return weft::max(a.size(), b.size()) - most_shared(a, b) <= static_cast<u32>(rungs.largest);
+    }
+
+    template <class System, class U>
     WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {
-        const U a_size = a.size(), b_size = b.size();
-        U found = u32{missing_level};
-        if_(weft::max(a_size, b_size) - most_shared(a, b) <= static_cast<u32>(rungs.largest), [&] {
-            const U edits = distance(a, b);
-            found = rungs.climb<U>([&](i64 most) { return edits <= static_cast<u32>(most); });
-        });
-        return found;
+        const U edits = distance(a, b);
+        return rungs.climb<U>([&](i64 most) { return edits <= static_cast<u32>(most); });
     }
 };
 
@@ -97,31 +98,28 @@ struct similarity_test {
     }
 };
 
-struct jaro_winkler_test {
-    similarity_test<jaro_winkler> exact;
+struct jaro_winkler_test : similarity_test<jaro_winkler> {
+    using is_screened = void;
     float least_shares; ///< What the two texts' shares of matched characters must add up to.
 
     /// Even with no transposition and the longest prefix. The margin covers any rounding.
-    explicit jaro_winkler_test(const ladder& rungs) : exact{rungs} {
+    explicit jaro_winkler_test(const ladder& given) : similarity_test{given} {
         const double least = static_cast<double>(rungs.smallest) / 1e6;
         least_shares =
             static_cast<float>(3 * std::min(least, std::max(0.7, (least - 0.4) / 0.6)) - 1.001);
     }
 
     template <class System, class U>
-    WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {
+    WEFT_HD lane<bool, U> could_pass(const text<System, U>& a, const text<System, U>& b) const {
         const U a_size = a.size(), b_size = b.size();
         const auto real = [](const U& x) { return cast<float>(cast<i32>(x)); };
-        U found = u32{missing_level};
-        if_(real(most_shared(a, b)) * real(a_size + b_size) >=
-                least_shares * real(a_size) * real(b_size),
-            [&] { found = exact(a, b); });
-        return found;
+        return real(most_shared(a, b)) * real(a_size + b_size) >=
+               least_shares * real(a_size) * real(b_size);
     }
 };
 
 struct similar_part_test {
-    jaro_winkler_test of_parts;
+    similarity_test<jaro_winkler> of_parts;
 
     template <class System, class U>
     WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {

@@ -5,16 +5,16 @@
 #pragma once
 
 #include <weft/linkage/base.hpp>
-#include <weft/linkage/compare/pass.hpp>
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/records.hpp>
-#include <weft/linkage/score/patterns.hpp>
+#include <weft/linkage/score/census.hpp>
+#include <weft/linkage/score/expectation.hpp>
+#include <weft/linkage/score/rivals.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -23,10 +23,11 @@
 namespace weft::linkage {
 
 struct training_options {
-    std::uint64_t random_pairs = 1'000'000; ///< For u.
+    /// They stand for the pairs that are no candidates. 0 for 100,000, and two for each record.
+    std::uint64_t random_pairs = 0;
     unsigned max_iterations = 500;
     /// It has converged when no m, and not the prior, moves by this share.
-    double tolerance = 1e-6;
+    double tolerance = 1e-4;
 };
 
 struct training_report {
@@ -41,24 +42,6 @@ struct training_report {
 
 namespace detail {
 
-/// For each field, a number for each level.
-using level_table = std::vector<std::vector<double>>;
-
-/// Adds up `share(pattern)` of each pattern's pairs under its levels.
-template <class Share>
-level_table tally(const schema& fields, const pattern_counts& counts, Share share) {
-    level_table sums;
-    for (const field& each : fields.fields())
-        sums.emplace_back(each.levels.size() + 1);
-    for (const auto& [pattern, count] : counts) {
-        const double pairs = static_cast<double>(count) * share(pattern, count);
-        for (std::size_t f = 0; f < sums.size(); ++f)
-            if (const unsigned level = level_in(pattern.data(), f); level != missing_level)
-                sums[f][level] += pairs;
-    }
-    return sums;
-}
-
 inline std::vector<double> shares_of(std::vector<double> numbers) {
     const double total = std::accumulate(numbers.begin(), numbers.end(), 0.0);
     for (double& number : numbers)
@@ -66,85 +49,78 @@ inline std::vector<double> shares_of(std::vector<double> numbers) {
     return numbers;
 }
 
-/// Most matches agree, and the rest spread over the other levels.
-inline std::vector<double> first_guess(std::size_t levels) {
-    std::vector<double> m(levels, 0.3 / static_cast<double>(levels - 1));
-    m.front() = 0.7;
-    return m;
-}
-
 class trainer {
 public:
     model trained;
     training_report report;
 
-    /// `start` gives the first m and prior, if it is not null.
-    trainer(const records& all, const pattern_counts& candidates, const pattern_counts& random,
-            const model* start, const training_options& options)
-        : trained{all.schema(), {}}, candidates_(candidates),
+    /// `start` gives the first m, rivals and priors, if it is not null.
+    trainer(const records& all, const census& counted, const model* start,
+            const training_options& options)
+        : trained{all.schema(), {}}, seen_(counted.by_level(all.schema())),
           possible_(std::max<double>(static_cast<double>(all.possible_pairs()), 1)) {
-        const auto whole = [](const auto&, u64) { return 1.0; };
-        seen_ = tally(trained.schema, candidates, whole);
-        seen_at_random_ = tally(trained.schema, random, whole);
-        report.patterns = candidates.size();
-        for (const auto& counted : candidates)
-            report.pairs += counted.second;
+        report.patterns = counted.size();
+        const double candidates = std::accumulate(
+            counted.pairs.data(), counted.pairs.data() + counted.candidate_rows, 0.0);
+        report.pairs = static_cast<u64>(std::llround(candidates));
 
         for (std::size_t f = 0; f < seen_.size(); ++f) {
-            std::vector<double> u = seen_at_random_[f];
+            std::vector<double> u = seen_[f];
             for (double& pairs : u)
-                pairs += 0.5;
+                pairs += counted.per_random_pair / 2;
             trained.fields.push_back(
                 {start != nullptr ? start->fields[f].m : first_guess(u.size()), shares_of(u)});
         }
         trained.prior = start != nullptr
                             ? start->prior
-                            : prior_for(std::min<double>(static_cast<double>(report.pairs),
-                                                         static_cast<double>(all.size())) /
-                                        2);
+                            : prior_for(std::min(candidates, static_cast<double>(all.size())) / 2);
+        trained.rivals = start != nullptr ? start->rivals : possible_rivals(all.schema());
+        for (rival& each : trained.rivals)
+            if (start == nullptr) each.prior = trained.prior;
 
+        // The common rivals first take up their pairs, which would drag the other classes to them.
+        constexpr unsigned first_steps = 10;
+        for (unsigned k = 0; k < first_steps && start == nullptr && !trained.rivals.empty(); ++k)
+            maximise(expectation(trained, counted), false);
         while (!report.converged && report.iterations < options.max_iterations) {
             ++report.iterations;
-            report.last_change = step();
+            report.last_change = maximise(expectation(trained, counted), true);
             report.converged = report.last_change < options.tolerance;
         }
+        std::erase_if(trained.rivals,
+                      [&](const rival& each) { return each.prior * possible_ < 1; });
         review();
     }
 
 private:
-    double prior_for(double matches) const {
-        return std::clamp(matches, 0.01, possible_ - 0.01) / possible_;
+    double prior_for(double pairs) const {
+        return std::clamp(pairs, 0.01, possible_ - 0.01) / possible_;
     }
 
-    /// Returns the largest change.
-    double step() {
-        level_table weights;
-        for (const field_model& each : trained.fields) {
-            std::vector<double>& own = weights.emplace_back(missing_level + 1);
-            for (std::size_t level = 0; level < each.m.size(); ++level)
-                own[level] = std::log2(each.m[level] / each.u[level]);
+    /// Returns the largest change to what is known of matches.
+    double maximise(const expectation& expected, bool all_classes) {
+        const auto chances = [&](std::size_t which, std::size_t f) {
+            // One imagined pair keeps every chance above 0.
+            std::vector<double> pairs = first_guess(seen_[f].size());
+            for (std::size_t level = 0; level < pairs.size(); ++level)
+                pairs[level] += expected.at_level[16 * f + level][which];
+            return shares_of(pairs);
+        };
+        for (std::size_t k = 0; k < trained.rivals.size(); ++k) {
+            rival& each = trained.rivals[k];
+            each.prior = prior_for(expected.pairs[k + 1]);
+            for (std::size_t f = 0; f < seen_.size(); ++f)
+                if (!each.chances[f].empty() && (all_classes || each.by_frequency))
+                    each.chances[f] = chances(k + 1, f);
         }
-        report.expected_matches = 0;
-        level_table matches =
-            tally(trained.schema, candidates_, [&](const std::vector<u32>& pattern, u64 count) {
-                double weight = weight_of(trained.prior);
-                for (std::size_t f = 0; f < weights.size(); ++f)
-                    weight += weights[f][level_in(pattern.data(), f)];
-                report.expected_matches += static_cast<double>(count) * probability_of(weight);
-                return probability_of(weight);
-            });
 
+        report.expected_matches = expected.pairs[0];
         const double prior = prior_for(report.expected_matches);
         double change = std::abs(prior / std::exchange(trained.prior, prior) - 1);
-        for (std::size_t f = 0; f < matches.size(); ++f) {
-            // One imagined match keeps every m above 0.
-            const std::vector<double> guess = first_guess(matches[f].size());
-            std::transform(guess.begin(), guess.end(), matches[f].begin(), matches[f].begin(),
-                           std::plus<>{});
-            const std::vector<double> m = shares_of(matches[f]);
-            for (std::size_t level = 0; level < m.size(); ++level)
-                change = std::max(change, std::abs(m[level] - trained.fields[f].m[level]));
-            trained.fields[f].m = m;
+        for (std::size_t f = 0; f < seen_.size() && all_classes; ++f) {
+            const std::vector<double> before = std::exchange(trained.fields[f].m, chances(0, f));
+            for (std::size_t level = 0; level < before.size(); ++level)
+                change = std::max(change, std::abs(before[level] - trained.fields[f].m[level]));
         }
         return change;
     }
@@ -166,7 +142,7 @@ private:
             std::string unseen;
             std::size_t used = 0;
             for (std::size_t level = 0; level < seen_[f].size(); ++level) {
-                if (seen_[f][level] + seen_at_random_[f][level] > 0) {
+                if (seen_[f][level] > 0) {
                     ++used;
                 } else {
                     unseen +=
@@ -189,9 +165,8 @@ private:
         if (telling < 2) warn("training needs two or more fields that tell records apart");
     }
 
-    const pattern_counts& candidates_;
+    level_table seen_;
     double possible_;
-    level_table seen_, seen_at_random_;
 };
 
 } // namespace detail

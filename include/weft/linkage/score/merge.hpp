@@ -1,8 +1,8 @@
 // Clusters that resist chaining.
 //
 // Links are taken strongest first. Two clusters merge only if their pairs are a match on average,
-// so a stray link cannot join two crowds. A record on its own, which may be a poor copy, needs
-// less: of n pairs, the square root.
+// so a stray link cannot join two crowds. A few records beside a crowd may be poor copies, and need
+// less: each of `a` records needs a * sqrt(b) links to the other `b`, if that is fewer than all.
 #pragma once
 
 #include <weft/linkage/base.hpp>
@@ -104,7 +104,7 @@ private:
         const double a = size_[small], b = size_[large], a_left = left_[small],
                      b_left = left_[large];
         const double pairs = links_only_ ? a_left * (b - b_left) + (a - a_left) * b_left : a * b;
-        return pairs == 1 || total >= threshold_ * (a == 1 ? std::sqrt(pairs) : pairs);
+        return pairs == 1 || total >= threshold_ * std::min(pairs, a * std::sqrt(a * pairs));
     }
 
     void absorb(u32 small, u32 large) {

@@ -2,30 +2,24 @@
 #pragma once
 
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/compare/pair_source.hpp>
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/score/patterns.hpp>
 #include <weft/linkage/score/weights.hpp>
 #include <weft/linkage/team.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 namespace weft::linkage::detail {
 
-struct index_span {
-    u64 first, last;
-};
-
 /// A member's slice in each round. Several rounds even out stretches that are slow to compare.
-inline std::vector<index_span> slices_for(const team& among, u64 total) {
-    const u64 rounds = among.size > 1 ? 16 : 1, width = total / (rounds * among.size) + 1;
-    std::vector<index_span> slices;
-    for (u64 round = 0; round < rounds; ++round) {
-        const u64 first = std::min((round * among.size + among.member) * width, total);
-        slices.push_back({first, std::min(first + width, total)});
-    }
+inline std::vector<index_span> slices_for(const team& among, index_span all) {
+    const u64 rounds = among.size > 1 ? 16 : 1, width = all.count / (rounds * among.size) + 1;
+    std::vector<index_span> slices(rounds);
+    for (u64 round = 0; round < rounds; ++round)
+        slices[round] = all.part((round * among.size + among.member) * width, width);
     return slices;
 }
 

@@ -51,21 +51,44 @@ struct value_frequencies {
     }
 };
 
+/// A pair is weighed against strangers, and then against each rival. The lightest weight counts.
 struct fixed_model {
-    i32 prior, match, review;
-    std::vector<i32> weights; ///< Sixteen for each field, by level.
+    /// The places of a field: one for each level, and one that is 1 if a value's rarity counts.
+    static constexpr u32 per_field = 17;
+
+    i32 match, review;
+    std::size_t fields;
+    std::vector<i32> priors, weights;
 
     fixed_model(const model& of, const value_frequencies& frequencies)
-        : prior(fixed_weight(weight_of(of.prior))),
-          match(fixed_weight(weight_of(of.thresholds.match))),
-          review(fixed_weight(weight_of(of.thresholds.review))), weights(16 * of.fields.size()) {
-        for (std::size_t f = 0; f < of.fields.size(); ++f)
-            for (std::size_t level = 0; level < of.fields[f].m.size(); ++level) {
-                const double u = of.fields[f].u[level],
-                             others = level == 0 ? frequencies.others[f] : 0;
-                weights[16 * f + level] = fixed_weight(std::log2(of.fields[f].m[level]) -
-                                                       std::log2(u) + std::log2(1 + others * u));
+        : match(fixed_weight(weight_of(of.thresholds.match))),
+          review(fixed_weight(weight_of(of.thresholds.review))), fields(of.fields.size()),
+          priors{fixed_weight(weight_of(of.prior))}, weights(place(1 + of.rivals.size(), 0)) {
+        for (const rival& each : of.rivals)
+            priors.push_back(fixed_weight(std::log2(of.prior) - std::log2(each.prior)));
+        for (std::size_t against = 0; against < priors.size(); ++against)
+            for (std::size_t f = 0; f < fields; ++f) {
+                const bool by_chance = against == 0 || of.rivals[against - 1].chances[f].empty();
+                const std::vector<double>& u =
+                    by_chance ? of.fields[f].u : of.rivals[against - 1].chances[f];
+                const bool by_frequency = by_chance || of.rivals[against - 1].by_frequency;
+                const double typical =
+                    by_frequency ? std::log2(1 + frequencies.others[f] * of.fields[f].u[0]) : 0;
+                for (std::size_t level = 0; level < u.size(); ++level)
+                    weights[place(against, f) + level] =
+                        fixed_weight(std::log2(of.fields[f].m[level]) - std::log2(u[level]) +
+                                     (level == 0 ? typical : 0));
+                weights[place(against, f) + 16] = by_frequency ? 1 : 0;
             }
+    }
+
+    std::size_t place(std::size_t against, std::size_t field) const {
+        return (against * fields + field) * per_field;
+    }
+
+    i32 weight(std::size_t against, std::size_t field, unsigned level, i32 rarity) const {
+        const i32* const own = &weights[place(against, field)];
+        return own[level] + (level == 0 ? own[16] * rarity : 0);
     }
 
     scored_pair scored(record_pair pair, i32 weight) const {
@@ -76,24 +99,38 @@ struct fixed_model {
     }
 };
 
-/// Adds the fields of one word of a pattern to a pair's weight.
+/// Adds the fields of one word of a pattern to a pair's weight against strangers or one rival.
 template <class System>
 struct add_weights {
     using is_lanewise = void;
     input<System, i32> weights, rarities; ///< From the word's first field on.
+    input<System> left, words;
+    pointer<System, i32> sums, lightest;
     u32 fields;
     u64 records;
+    i32 prior, least;
+    bool is_first_word, is_last_word;
 
-    template <class Pair>
-    WEFT_HD auto operator()(const Pair& pair) const {
-        const auto record = std::get<0>(pair), word = std::get<1>(pair);
-        lane<i32, Pair> weight = std::get<2>(pair);
-        for (u32 f = 0; f < fields; ++f) {
-            const auto level = word >> 4 * f & 15u;
-            weight += load(weights, level + 16 * f);
-            if_(level == 0u, [&] { weight += load(rarities, record + f * records); });
-        }
-        return weight;
+    /// A rival can only lower a weight, so pairs below `least` are left as they are.
+    template <class U>
+    WEFT_HD void operator()(const U& pair) const {
+        const auto so_far = load(lightest, pair);
+        if_(so_far >= least, [&] {
+            const U record = load(left, pair), word = load(words, pair);
+            lane<i32, U> sum = prior;
+            if (!is_first_word) sum = load(sums, pair);
+            for (u32 f = 0; f < fields; ++f) {
+                const U level = word >> 4 * f & 15u, place = level + fixed_model::per_field * f;
+                sum += load(weights, place);
+                if_(level == 0u, [&] {
+                    sum += load(weights, place + 16u) * load(rarities, record + f * records);
+                });
+            }
+            if (is_last_word)
+                store(lightest, pair, weft::min(so_far, sum));
+            else
+                store(sums, pair, sum);
+        });
     }
 };
 
