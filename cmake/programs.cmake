@@ -56,11 +56,11 @@ if(WEFT_WARNINGS_AS_ERRORS)
         "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 
-# weft_add_program(NAME [SOURCES file...] [PORTABLE file...] [LIBRARIES target...])
+# weft_add_program(NAME [SOURCES file...] [PORTABLE file...] [AT_ONCE count] [LIBRARIES target...])
 #
 # PORTABLE files are C++ that calls weft's primitives. Where cuda is enabled, nvcc compiles them.
 function(weft_add_program name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PORTABLE;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" AT_ONCE "SOURCES;PORTABLE;LIBRARIES")
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE weft::weft weft_warnings ${arg_LIBRARIES})
     if(NOT WEFT_ENABLE_CUDA)
@@ -68,9 +68,12 @@ function(weft_add_program name)
         return()
     endif()
     # A file has one language in a directory, and another target may want these as C++, so nvcc
-    # gets wrappers. Each holds up to four files: parsing CUB takes most of nvcc's time.
+    # gets wrappers. Each holds four files, or AT_ONCE: parsing CUB takes most of nvcc's time.
+    if(NOT arg_AT_ONCE)
+        set(arg_AT_ONCE 4)
+    endif()
     while(arg_PORTABLE)
-        list(SUBLIST arg_PORTABLE 0 4 batch)
+        list(SUBLIST arg_PORTABLE 0 ${arg_AT_ONCE} batch)
         list(REMOVE_ITEM arg_PORTABLE ${batch})
         list(GET batch 0 first)
         list(TRANSFORM batch REPLACE .+ "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")

@@ -5,8 +5,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 library_packages=(g++ cmake ninja-build libtbb-dev)
 vulkan_packages=(libvulkan-dev glslang-dev glslang-tools spirv-tools libspirv-cross-c-shared-dev)
 linkage_packages=(libutf8proc-dev nlohmann-json3-dev libcsv-dev)
-example_packages=("${vulkan_packages[@]}" libcli11-dev libpng-dev libutf8proc-dev)
-test_packages=("${linkage_packages[@]}" git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers)
+example_packages=("${vulkan_packages[@]}" "${linkage_packages[@]}" libcli11-dev libpng-dev)
+test_packages=(git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers
+    libopenmpi-dev openmpi-bin)
+linkage_data=${WEFT_LINKAGE_DATA-$root/../shared/linkage/data}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 # Installs those of the given Debian packages that are missing. Elsewhere it can only name them.
@@ -30,6 +32,13 @@ install_packages() {
         echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
         return 1
     fi
+}
+
+# install_python_packages DIRECTORY PACKAGE...: into a virtual environment there.
+install_python_packages() {
+    install_packages python3-venv
+    [[ -x $1/bin/pip ]] || python3 -m venv "$1"
+    "$1/bin/pip" install --quiet "${@:2}"
 }
 
 # The benchmarks' peer. The CUDA toolkit brings its own.

@@ -13,7 +13,8 @@ backend=("$@")
 # shellcheck source=SCRIPTDIR/../cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
 install_packages "${library_packages[@]}" "${example_packages[@]}"
-build "$root/build/examples" -DWEFT_BUILD_EXAMPLES=ON "$(cuda_if_gpu)" -UWEFT_ENABLE_VULKAN
+build "$root/build/examples" -DWEFT_BUILD_EXAMPLES=ON "$(cuda_if_gpu)" -UWEFT_ENABLE_VULKAN \
+    -UWEFT_ENABLE_MPI -DCMAKE_CXX_FLAGS_RELEASE=-O2
 
 # Shows a command, as it would be typed in the checkout, and runs it.
 show() {
@@ -26,6 +27,10 @@ for example in info collatz fibonacci ccl; do
     show "build/examples/bin/weft-$example" "${backend[@]}"
 done
 show build/examples/bin/weft-wordcount LICENSE "${backend[@]}"
+sample=build/examples/people
+show build/examples/bin/weft-people $sample.csv --truth $sample.truth.csv
+show build/examples/bin/weft-link $sample.csv --truth $sample.truth.csv \
+    --output $sample.clusters.csv --report $sample.html "${backend[@]}"
 if build/examples/bin/weft-info --backend vulkan >/dev/null 2>&1; then
     show build/examples/bin/weft-shader
 else

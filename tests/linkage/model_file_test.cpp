@@ -24,7 +24,8 @@ linkage::model unusual_model() {
     return {fields,
             {{{1.0 / 3, 0.5, 1.0 / 6}, {1e-300, 0.25, 0.75}}, {{0.9, 0.1}, {0.2, 0.8}}},
             1.0 / 7,
-            {0.93, 0.31}};
+            {0.93, 0.31},
+            {{"twins", 1e-7, {{}, {0.99, 0.01}}, true}}};
 }
 
 TEST(model_files, keep_every_option_and_every_bit) {

@@ -1,6 +1,9 @@
 // Schemas and records, which stay on the host.
 #include "people.hpp"
 
+#include <weft/linkage/packed_strings.hpp>
+
+#include <map>
 #include <string>
 #include <vector>
 
@@ -54,6 +57,25 @@ TEST(tables, count_what_they_cannot_read_in_a_warning) {
         mentions(linkage::records(one_field(field_kind::id, {level::equal()}), {{"x", {"", "-"}}})
                      .warnings(),
                  "has no values"));
+}
+
+TEST(tables, may_be_packed_and_number_values_as_they_first_appear) {
+    std::map<std::string, linkage::packed_strings> rows;
+    for (int k = 0; k < 50'000; ++k)
+        rows["x"].push_back((k % 2 == 0 ? "V" : " v") + std::to_string(k % 9001));
+    const linkage::records all(one_field(field_kind::id, {level::equal()}), rows);
+    for (u32 k = 0; k < all.size(); ++k)
+        ASSERT_EQ(all.entries()[k], k % 9001);
+}
+
+TEST(accuracy, counts_pairs) {
+    const std::vector<u32> found{7, 7, 7, 1, 2}, truth{0, 0, 1, 1, 2}, apart{0, 1, 2, 3, 4};
+    const linkage::accuracy score(found, truth);
+    EXPECT_EQ(score.precision, 1.0 / 3);
+    EXPECT_EQ(score.recall, 0.5);
+    EXPECT_EQ(score.f1, 0.4);
+    EXPECT_EQ(linkage::accuracy(apart, apart).f1, 1);
+    expect_refusal("5 elements", [&] { linkage::accuracy(found, {}); });
 }
 
 TEST(tables, read_dates_in_the_order_of_their_field) {

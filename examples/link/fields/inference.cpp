@@ -183,8 +183,8 @@ private:
             first.role != role::unknown || last.role == role::unknown ? first.kind : last.kind;
         const bool never_agrees =
             files_.size() == 1 ? first.values.size() == first.filled : first.overlap(last) == 0;
-        const bool is_key =
-            kind == field_kind::id && (first.role == role::code || first.role == role::unknown);
+        const bool is_key = (kind == field_kind::id || kind == field_kind::category) &&
+                            (first.role == role::code || first.role == role::unknown);
         const char* const flaw = is_key && never_agrees                ? "no two rows share a value"
                                  : result.fields.size() == most_fields ? "there are enough fields"
                                                                        : nullptr;

@@ -84,7 +84,7 @@ inline model model_in(const json& whole) {
                std::move(chances),
                whole.at("prior").get<double>(),
                {bands.at("match").get<double>(), bands.at("review").get<double>()}};
-    for (const json& each : whole.at("rivals"))
+    for (const json& each : whole.value("rivals", json::array()))
         read.rivals.push_back({each.at("name").get<std::string>(), each.at("prior").get<double>(),
                                each.at("chances").get<std::vector<std::vector<double>>>(),
                                each.at("by_frequency").get<bool>()});

@@ -1,0 +1,95 @@
+// Bad input gets one line, and earlier output stays.
+#include "fixture.hpp"
+
+#include <filesystem>
+#include <string>
+
+namespace {
+
+class link_refusals : public link_tool {
+protected:
+    void expect(const std::string& arguments, const std::string& cause,
+                const std::string& before = "") const {
+        write("out.csv", "earlier");
+        expect_refusal(before + "weft-link --output out.csv " + arguments, cause);
+        EXPECT_EQ(read("out.csv"), "earlier");
+        for (const auto& entry : std::filesystem::directory_iterator(folder))
+            EXPECT_THAT(entry.path().filename().string(), Not(StartsWith(".weft")));
+    }
+
+    void expect_for(const std::string& bytes, const std::string& arguments,
+                    const std::string& cause) const {
+        write("in.csv", bytes);
+        expect("in.csv " + arguments, "in.csv:" + cause);
+    }
+};
+
+TEST_F(link_refusals, name_the_file_the_line_and_the_cause) {
+    const std::string top = "id,name,town\n1,\"ann\nlee\",york\n\n2,bob,bath\n3,cy,hull\n";
+    expect_for(top, "--field dob:date", "1: there is no column \"dob\", only id, name, town");
+    expect_for(top, "--id key", "1: there is no column \"key\"");
+    expect_for(top + "2,di,ely\n", "--id id", "7: the id \"2\" is repeated from line 5");
+    expect_for(top + ",di,ely\n", "--id id", "7: the id in column \"id\" is empty");
+    expect_for(top + "4,di\n", "", "7: the row has 2 cells, but the header has 3");
+    expect_for(top + "4,di,ely,kent\n", "", "7: the row has 4 cells");
+    expect_for(top + "4,d\xe9,ely\n", "", "7: this is not valid UTF-8");
+    expect_for(top + "4,\"di,ely\n5,ed,rye\n", "", "7: a quote opens here and is never closed");
+    expect_for(top + "4,\"di,ely\n5,\"ed\",rye\n", "",
+               "7: a quote opens here and is not closed properly by line 8");
+    expect_for("", "", "1: there is no table");
+    expect_for("id,name\n", "", "1: there are no rows");
+    expect_for("id,land\n1,uk\n2,uk\n3,uk\n", "", " no column is worth comparing");
+    expect_for("\"a\x1b[2J\nb\",c\nx,y\n", "--id z",
+               "1: there is no column \"z\", only a\\x1b[2J\\x0ab");
+    expect("absent.csv", "cannot read absent.csv: No such file");
+}
+
+TEST_F(link_refusals, state_their_limits) {
+    const std::string top = "name,notes\nann,x\n", long_cell(70'000, 'x');
+    expect_for(top + "bob," + std::string(5'000'000, 'x'), "",
+               "3: a cell has more than 1,000,000 bytes");
+    expect_for(top + "bob," + long_cell, "--field notes:text",
+               "3: column \"notes\" has more than 65,535 characters");
+    expect_for('a' + std::string(20'000, ',') + "b\n", "--delimiter ,",
+               "1: the row has more than 16,384 columns");
+    write("in.csv", top + "bob," + long_cell);
+    EXPECT_EQ(link("in.csv").out, "id,cluster\n1,1\n2,2\n");
+}
+
+TEST_F(link_refusals, cover_damaged_models_and_truths) {
+    link("people.csv --save-model model.json");
+    const std::string model = read("model.json");
+    write("cut.json", model.substr(0, model.size() / 2));
+    expect("people.csv --model cut.json", "cannot load cut.json");
+    expect("people.csv --model people.csv", "cannot load people.csv");
+    expect("people.csv --model model.json --field town:name", "the model has no field town:name");
+    write("few.csv", "given_name,surname\nann,lee\n");
+    expect("few.csv --model model.json", "few.csv:1: there is no column \"date_of_birth\"");
+    write("short.csv", "id,cluster\n1,1\n");
+    expect("people.csv --truth short.csv", "short.csv: it has no row for the id \"2\"");
+}
+
+TEST_F(link_refusals, cover_outputs_that_cannot_be_written) {
+    expect("people.csv --backend cpu --report r.html", "cannot write r.html: File too large",
+           "ulimit -f 20; ");
+    EXPECT_FALSE(std::filesystem::exists(folder / "r.html"));
+    expect("people.csv --pairs /dev/full", "cannot write /dev/full: No space left");
+    expect("people.csv --save-model nowhere/m.json", "cannot write nowhere/m.json");
+    expect("people.csv --pairs ./people.csv", "that would replace people.csv");
+    expect("people.csv --pairs out.csv", "that would replace out.csv");
+    expect_refusal("weft-link people.csv >/dev/full", "cannot write to standard output");
+}
+
+TEST_F(link_refusals, cover_arguments_that_make_no_sense) {
+    expect("", "give one CSV file");
+    expect("people.csv --field surname", "must end in a colon and one of name, date");
+    expect("people.csv --field town:name --field TOWN:text", "the name is repeated");
+    expect("people.csv --threshold 90", "not a probability");
+    expect("people.csv --one-to-one", "needs two files");
+    expect("people.csv --block surname+shoe", "\"shoe\" is not among the fields");
+    expect("people.csv --block town --all-pairs", "excludes");
+    expect("people.csv --memory 3", "no room for one pair");
+    expect("people.csv --backend abacus", "no system named \"abacus\"");
+}
+
+} // namespace

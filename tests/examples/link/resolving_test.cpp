@@ -1,0 +1,212 @@
+// What weft-link finds, and what it writes.
+#include "fixture.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+
+namespace {
+
+TEST_F(link_tool, finds_duplicates_among_families_and_neighbours) {
+    generate(5000);
+    EXPECT_GT(f1_of("people.csv"), 0.98);
+    const table clusters = parse_csv(read("out.csv"));
+    ASSERT_EQ(clusters.size(), people.size());
+    EXPECT_EQ(clusters[0], (row{"id", "cluster"}));
+    EXPECT_EQ(clusters[1], (row{"1", "1"}));
+    EXPECT_EQ(clusters[5000][0], "5000");
+
+    generate(10'000, "--repeated 1");
+    EXPECT_GT(f1_of("people.csv"), 0.95);
+    generate(5000, "--repeated 0");
+    EXPECT_THAT(link("people.csv").err, HasSubstr("5,000 rows in 5,000 clusters"));
+}
+
+TEST_F(link_tool, infers_fields_and_prints_them_as_flags) {
+    table wide = people;
+    wide[0] = {"",    "Member's First Name", "Last Name", "c3",   "c4", "Town", "ZIP", "c7", "land",
+               "key", "Full Name",           "nothing",   "again"};
+    for (std::size_t r = 1; r < wide.size(); ++r) {
+        const row own = wide[r];
+        wide[r].insert(wide[r].end(),
+                       {"uk", "k-" + own[id], own[given_name] + ' ' + own[surname], "", own[town]});
+    }
+    write("in.csv", as_csv(wide));
+    const std::string flags = "--field 'Member'\\''s First Name:name' --field 'Last Name:name' "
+                              "--field Town:category --field ZIP:id "
+                              "--field c3:date --field c4:address --field c7:email";
+    EXPECT_EQ(link("in.csv --output inferred.csv").out,
+              "fields: " + flags +
+                  "\nleft out: column1 (row numbers), land (one value), nothing (empty), again (a "
+                  "copy of another), "
+                  "Full Name (repeats the other names), key (no two rows share a value)\n");
+    EXPECT_TRUE(link("in.csv " + flags).out == read("inferred.csv"));
+}
+
+TEST_F(link_tool, links_two_files_whose_columns_differ) {
+    generate(2000, "--repeated 60");
+    const table truth = parse_csv(read("truth.csv"));
+    table a{people[0]}, b{{"Mail", "key", "DOB", "Name", "City", "col9", "Street"}};
+    std::map<std::string, int> seen;
+    for (std::size_t r = 1; r < people.size(); ++r) {
+        const row& own = people[r];
+        const int copy = seen[truth[r][1]]++;
+        if (copy == 0) a.push_back(own);
+        if (copy == 1)
+            b.push_back({own[email], own[id], own[born], own[given_name] + ' ' + own[surname],
+                         own[town], own[postcode], own[address]});
+    }
+    write("a.csv", as_csv(a));
+    write("b.csv", as_csv(b, ";"));
+    EXPECT_GT(f1_of("a.csv b.csv --id id=key --one-to-one"), 0.98);
+    EXPECT_THAT(
+        link("a.csv b.csv --id id=key").err,
+        HasSubstr(
+            "--field given_name+surname=Name:text --field date_of_birth=DOB:date --field "
+            "address=Street:address "
+            "--field town=City:category --field postcode=col9:id --field email=Mail:email\n"));
+    const table clusters = parse_csv(read("out.csv"));
+    EXPECT_EQ(clusters[0], (row{"id", "cluster", "source"}));
+    EXPECT_EQ(clusters[a.size()][0], b[1][1]);
+    std::map<std::pair<std::string, std::string>, int> members;
+    for (const row& each : clusters)
+        EXPECT_EQ(++members[std::pair(each[1], each[2])], 1);
+    expect_refusal("weft-link a.csv b.csv --field town:category", "write town=NAME");
+
+    write("a.csv", as_csv({people.begin(), people.begin() + 1900}));
+    people.erase(people.begin() + 1, people.begin() + 1900);
+    write("b.csv", as_csv(people));
+    EXPECT_GT(f1_of("a.csv b.csv --id id --deduplicate"), 0.98);
+}
+
+TEST_F(link_tool, scores_by_a_saved_model_as_it_did_when_training) {
+    const std::string plain = as_csv(people),
+                      trained = result_for(plain, "--save-model m.json --threshold 0.9");
+    EXPECT_EQ(result_for(plain, "--model m.json --memory 50kB"), trained);
+    EXPECT_NE(result_for(plain, "--model m.json --threshold 0.999999"), trained);
+    EXPECT_EQ(result_for(plain, "--model m.json --all-pairs"), trained);
+}
+
+TEST_F(link_tool, writes_pairs_whose_weights_add_up_and_obey_the_blocks) {
+    link("people.csv --block surname:2+date_of_birth --block email --pairs pairs.csv");
+    const table pairs = parse_csv(read("pairs.csv"));
+    ASSERT_GT(pairs.size(), 50u);
+    EXPECT_THAT(as_csv({pairs[0]}), StartsWith("left_id,right_id,probability,band,same_cluster,"
+                                               "weight,against,prior,weight_given_name,"));
+    for (std::size_t k = 1; k < pairs.size(); ++k) {
+        double sum = 0;
+        for (std::size_t share = 7; share < pairs[k].size(); ++share)
+            sum += std::stod(pairs[k][share]);
+        EXPECT_NEAR(sum, std::stod(pairs[k][5]), 0.005);
+        const row &a = people[std::stoul(pairs[k][0])], &b = people[std::stoul(pairs[k][1])];
+        EXPECT_TRUE(a[born] == b[born] || a[email] == b[email]) << k;
+    }
+}
+
+TEST_F(link_tool, keeps_text_as_text_in_a_spreadsheet_and_in_the_report) {
+    const row ids{"=1+1", "@x",   "-2+3", "+cmd", "\"a,\"\"b\"", "\"x;=1\"",
+                  "-5",   "+4.5", "007",  "1e5",  "a-b"};
+    const row written{"'=1+1", "'@x",  "'-2+3", "'+cmd", ids[4], ids[5],
+                      "-5",    "+4.5", "007",   "1e5",   "a-b"};
+    people = with(town, [](const std::string& name) { return "</td><script>&" + name; });
+    people[0][town] = "<img src=x> town";
+    for (std::size_t k = 0; k < ids.size(); ++k)
+        people[k + 1][id] = ids[k];
+    write("<i>.csv", as_csv(people));
+    const std::string clusters = link("'<i>.csv' --id id --report r.html").out,
+                      page = read("r.html");
+    for (const std::string& cell : written)
+        EXPECT_THAT(clusters, HasSubstr('\n' + cell + ','));
+    EXPECT_THAT(page, HasSubstr("<td>&lt;/td&gt;&lt;script&gt;&amp;"));
+    for (const char* const markup : {"<script", "<img", "<i>", "href", "url("})
+        EXPECT_THAT(page, Not(HasSubstr(markup)));
+    for (const std::string part : {"Warnings", "Match weights", "Histogram of scores",
+                                   "Cluster sizes", "Blocking", "Doubtful pairs"})
+        EXPECT_THAT(page, HasSubstr("<h2>" + part + "</h2>"));
+}
+
+TEST_F(link_tool, shows_progress_on_a_terminal_only) {
+    EXPECT_THAT(link("people.csv").err, Not(HasSubstr("\r")));
+    const outcome shown =
+        run("script -qec 'weft-link people.csv --output out.csv' /dev/null </dev/null");
+    if (shown.status == 127) GTEST_SKIP() << "there is no program named script";
+    EXPECT_THAT(shown.out, HasSubstr("\033[Kscore 100% of 44,850 pairs"));
+    EXPECT_THAT(shown.out, HasSubstr("\r\n300 rows in "));
+}
+
+TEST_F(link_tool, writes_the_same_on_every_system) {
+    const auto on = [&](const std::string& system) {
+        return result_for(as_csv(people), "--max-pairs 5000 --report r.html --backend " + system)
+            .append(read("r.html"));
+    };
+    const std::string expected = on("cpu");
+    for (const std::string system : {"avx2", "vulkan", "cuda"})
+        if (run("weft-info --backend " + system).status == 0) {
+            EXPECT_TRUE(on(system) == expected) << system;
+        }
+}
+
+TEST_F(link_tool, writes_the_same_on_three_ranks_and_fails_as_one) {
+    const std::string launcher = WEFT_MPIEXEC;
+    if (launcher.empty()) GTEST_SKIP() << "this build has no MPI";
+    const std::string three = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+                              "OMPI_MCA_rmaps_base_oversubscribe=1 "
+                              "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
+                              "OMPI_MCA_btl=self,vader timeout 200 " +
+                              launcher + " -n 3 ";
+    generate(4000);
+    const std::string command =
+        "weft-link people.csv --output c --pairs p --report r --save-model m";
+    const auto files = [&] { return run("cat c p r m && rm c p r m").out; };
+    ASSERT_EQ(run(command).status, 0);
+    const std::string alone = files();
+    const outcome shared = run(three + command);
+    EXPECT_EQ(shared.status, 0);
+    EXPECT_THAT(shared.err, HasSubstr("with 3 ranks"));
+    EXPECT_TRUE(files() == alone);
+
+    // All ranks meet the first fault, and only one the second.
+    for (const char* const fault : {" --id nothing", " --truth c"}) {
+        const outcome failed = run(three + command + fault);
+        EXPECT_EQ(failed.status, 1);
+        EXPECT_THAT(failed.err, HasSubstr("weft-link: "));
+        EXPECT_EQ(failed.err.find("weft-link: "), failed.err.rfind("weft-link: "));
+        EXPECT_FALSE(std::filesystem::exists(folder / "c"));
+    }
+}
+
+TEST_F(link_tool, infers_fields_that_do_well_on_public_data) {
+    const char* const data = secure_getenv("WEFT_LINKAGE_DATA");
+    if (data == nullptr || !std::filesystem::exists(std::filesystem::path(data) / "chicago.csv"))
+        GTEST_SKIP() << "the data is not in the folder WEFT_LINKAGE_DATA";
+    for (const auto& [name, least] : std::map<std::string, double>{{"fake_1000", 0.965},
+                                                                   {"historical_50k", 0.935},
+                                                                   {"febrl3", 0.998},
+                                                                   {"febrl4", 0.999},
+                                                                   {"chicago", 0.88}}) {
+        const std::string start = "\"$WEFT_LINKAGE_DATA\"/" + name;
+        run("rm truth.csv; cp " + start + ".truth.csv truth.csv");
+        EXPECT_GE(f1_of(start + (name == "febrl4" ? "[ab].csv --id id" : ".csv --id id")), least)
+            << name;
+    }
+}
+
+TEST_F(link_tool, has_a_generator_that_repeats_itself_and_skews_names) {
+    generate(5000, "--seed 7");
+    const table first = people;
+    generate(5000, "--seed 7");
+    EXPECT_TRUE(people == first);
+    generate(5000, "--seed 8");
+    EXPECT_FALSE(people == first);
+    std::map<std::string, int> bearers;
+    for (const row& each : people)
+        ++bearers[each[surname]];
+    EXPECT_GT(bearers["Smith"], 10);
+    EXPECT_GT(bearers.size(), 2000u);
+}
+
+} // namespace
