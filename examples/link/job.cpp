@@ -36,6 +36,17 @@ std::vector<std::size_t> id_columns(const options& given, std::span<const sheet>
     return columns;
 }
 
+void warn_of_layout(const sheet& file, std::vector<std::string>& warnings) {
+    if (file.title_rows > 0)
+        warnings.push_back(
+            joined(file.path, ':', file.header_line,
+                   ": this is taken as the header, and what stands above it as a title"));
+    const std::string last = file.size() > 0 ? squashed(file.columns[0][file.size() - 1]) : "";
+    if (last == "total" || last == "totals" || last == "grandtotal")
+        warnings.push_back(file.place(file.size() - 1) +
+                           ": this looks like a row of totals, and is taken as a record");
+}
+
 /// The model's fields, each where `named` puts it or else in the columns of its own name.
 std::vector<field_choice> fields_of(const linkage::schema& wanted, std::vector<field_choice> named,
                                     std::span<const sheet> files, const std::string& path) {
@@ -60,10 +71,7 @@ job::job(const options& given)
       files(read_files(given)), ids(files, id_columns(given, files)) {
     if (given.truth) truth = read_truth(*given.truth, given.format, ids);
     for (const sheet& file : files)
-        if (file.title_rows > 0)
-            warnings.push_back(
-                joined(file.path, ':', file.header_line,
-                       ": this is taken as the header, and what stands above it as a title"));
+        warn_of_layout(file, warnings);
 
     for (const std::string& argument : given.fields)
         fields.push_back(parse_field(argument, files));

@@ -29,6 +29,9 @@ TEST_F(link_tool, reads_any_separator_line_end_title_and_blank_rows) {
           "Members, 2024\n\n" + as_csv(people, ";"), "sep=;\n" + as_csv(people, ";"),
           "Members,,,,,,,\nExported,2024-05-06,,,,,,\n,,,,,,,\n" + plain})
         EXPECT_EQ(result_for(saved), clean) << saved.substr(0, 150);
+    EXPECT_THAT(link("in.csv").err, HasSubstr("in.csv:4: this is taken as the header"));
+    write("in.csv", plain + "Total,,,,,,9,\n");
+    EXPECT_THAT(link("in.csv").err, HasSubstr("in.csv:302: this looks like a row of totals"));
 }
 
 TEST_F(link_tool, reads_quotes_any_case_and_the_words_for_missing) {
