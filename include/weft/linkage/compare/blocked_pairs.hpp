@@ -57,7 +57,7 @@ struct list_item {
             block = count_below(first_items, k + 1u) - 1u;
             record = load(members, load(starts, block) + (k - load(first_items, block)));
         });
-        return std::make_tuple(record, block);
+        return std::tuple<U, U>(std::move(record), std::move(block));
     }
 };
 
