@@ -47,13 +47,28 @@ void warn_of_layout(const sheet& file, std::vector<std::string>& warnings) {
                            ": this looks like a row of totals, and is taken as a record");
 }
 
+bool is_choice_of(const linkage::field& wanted, const field_choice& choice,
+                  std::span<const sheet> files) {
+    return squashed(choice.name(files)) == squashed(wanted.name);
+}
+
+/// A model knows the columns of the first file, so those of the second are inferred again.
+std::vector<field_choice> partners_for(const linkage::schema& wanted, std::span<const sheet> files,
+                                       std::span<const std::size_t> id_columns) {
+    std::vector<field_choice> found;
+    for (const field_choice& choice : infer_fields(files, id_columns).fields)
+        for (const linkage::field& each : wanted.fields())
+            if (is_choice_of(each, choice, files)) found.push_back({each.kind, choice.columns});
+    return found;
+}
+
 /// The model's fields, each where `named` puts it or else in the columns of its own name.
 std::vector<field_choice> fields_of(const linkage::schema& wanted, std::vector<field_choice> named,
                                     std::span<const sheet> files, const std::string& path) {
     std::vector<field_choice> fields;
     for (const linkage::field& each : wanted.fields()) {
         const auto found = std::ranges::find_if(named, [&](const field_choice& choice) {
-            return choice.kind == each.kind && squashed(choice.name(files)) == squashed(each.name);
+            return choice.kind == each.kind && is_choice_of(each, choice, files);
         });
         fields.push_back(found != named.end()
                              ? *found
@@ -75,6 +90,8 @@ job::job(const options& given)
 
     for (const std::string& argument : given.fields)
         fields.push_back(parse_field(argument, files));
+    if (model && fields.empty() && files.size() == 2)
+        fields = partners_for(model->schema, files, ids.columns());
     if (model)
         fields = fields_of(model->schema, std::move(fields), files, given.model.value_or(""));
     if (!fields.empty()) return;

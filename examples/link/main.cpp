@@ -92,7 +92,7 @@ void link_files(const options& given, const rank& own) {
 
 int main(int argc, char** argv) {
     return example::command_line::run(argc, argv, [](example::command_line& line) {
-        linker::on_every_rank(
-            [&](const linker::rank& own) { linker::link_files(linker::options(line), own); });
+        const linker::options given(line);
+        linker::on_every_rank([&](const linker::rank& own) { linker::link_files(given, own); });
     });
 }

@@ -49,6 +49,57 @@ TYPED_TEST(rivals, keep_families_apart_that_outnumber_the_duplicates) {
     EXPECT_EQ(std::accumulate(from_zero, found.histogram.pairs.end(), u64{0}), 30u);
 }
 
+/// 300 people at 20 firms, with 15 given names among them, and a second record of every tenth.
+struct contacts {
+    linkage::table rows;
+    std::vector<u32> truth;
+
+    contacts() {
+        const auto word = [](u32 seed) {
+            std::mt19937 random(seed);
+            std::string letters(7, ' ');
+            for (char& letter : letters)
+                letter = static_cast<char>('a' + random() % 26);
+            return letters;
+        };
+        for (u32 person = 0; person < 300; ++person)
+            for (int copy = 0; copy < (person % 10 == 0 ? 2 : 1); ++copy) {
+                const std::string given = word(person % 15), family = word(100 + person),
+                                  firm = word(500 + person / 15);
+                rows["given"].push_back(given);
+                rows["family"].push_back(family);
+                rows["whole"].emplace_back(given).append(" ").append(family);
+                rows["email"].emplace_back(given).append(".").append(family).append("@").append(
+                    firm);
+                rows["firm"].push_back(firm);
+                rows["town"].push_back(word(900 + person / 30));
+                rows["land"].emplace_back(person % 50 == 1 ? "nl" : "uk");
+                truth.push_back(person);
+            }
+    }
+
+    template <class System>
+    double f1_by(std::vector<linkage::field> fields) const {
+        for (linkage::field& each : fields)
+            each.levels = {level::equal(), level::within_edits(1), level::jaro_winkler(0.8)};
+        const linkage::records all(linkage::schema(fields), rows);
+        return linkage::accuracy(linkage::resolve<System>(all).clusters, truth).f1;
+    }
+};
+
+TYPED_TEST(rivals, keep_lookalikes_and_colleagues_apart_and_leave_the_matches) {
+    using enum field_kind;
+    const contacts data;
+    EXPECT_EQ(data.f1_by<TypeParam>({{"whole", text}, {"email", email}}), 1);
+    EXPECT_EQ(data.f1_by<TypeParam>(
+                  {{"given", name}, {"family", name}, {"firm", text}, {"town", category}}),
+              1);
+    // Namesakes would differ from matches in the land alone, which nearly all share.
+    EXPECT_EQ(data.f1_by<TypeParam>(
+                  {{"given", name}, {"family", name}, {"email", email}, {"land", category}}),
+              1);
+}
+
 TYPED_TEST(rivals, lower_a_weight_as_its_explanation_says) {
     const twins data(20, std::vector<u64>(10, 3), std::vector(10, 0.6)); // two words to a pattern
     std::vector<linkage::field> fields = data.fields.fields();

@@ -109,8 +109,20 @@ TYPED_TEST(scorers, stay_finite_and_warn_where_there_is_nothing_to_learn) {
     EXPECT_TRUE(mentions(strangers.warnings, "no matches"));
     EXPECT_TRUE(mentions(strangers.warnings, "\"land\" has one level"));
     EXPECT_TRUE(mentions(strangers.warnings, "two or more fields"));
+    EXPECT_EQ(resolve({"ann", "bob", "ann", "cy"}, cells(4, "x")).clusters,
+              (std::vector<u32>{0, 1, 0, 3}));
+    EXPECT_EQ(resolve(cells(40, "ann"), cells(40, "x")).clusters, std::vector<u32>(40, 0));
     EXPECT_TRUE(mentions(resolve({"ann", "ann", "bob"}, {"x", "x", "y"}).warnings,
-                         "\"name\": no pair in training had the level \"edits 1\""));
+                         "no pair in training had the levels name: \"edits 1\""));
+}
+
+TYPED_TEST(scorers, count_a_listed_pair_once_in_training) {
+    const twins data(100, {50, 20, 30, 10}, std::vector(4, 0.9));
+    const linkage::comparator<TypeParam> comparator(linkage::records(data.fields, data.rows));
+    linkage::scorer<TypeParam> on_all, on_list;
+    on_all.train(comparator.all_pairs());
+    on_list.train(comparator.listed_pairs(comparator.compare(comparator.all_pairs()).pairs));
+    EXPECT_TRUE(on_list.model() == on_all.model());
 }
 
 TYPED_TEST(scorers, cluster_without_chaining_and_one_to_one) {

@@ -42,7 +42,11 @@ TYPED_TEST(teams, share_the_pairs_and_all_get_what_one_process_gets) {
             EXPECT_TRUE(found.links == alone.links);
             EXPECT_TRUE(found.histogram == alone.histogram);
             EXPECT_EQ(found.clusters, alone.clusters);
-            EXPECT_GT(most_sent[member], 0u);
+            EXPECT_GT(most_sent[member], 1u);
+            EXPECT_TRUE(throws<weft::invalid_argument>("member 2 of the team has other", [&] {
+                (member < 2 ? comparator.all_pairs() : comparator.listed_pairs({{0, 1}}))
+                    .shared_among(own.team);
+            }));
         });
     threads.clear();
     EXPECT_TRUE(throws<weft::invalid_argument>(

@@ -32,6 +32,7 @@ public:
             find_candidates(file,
                             id_columns.empty() ? std::nullopt : std::optional(id_columns[file]));
             join(file, role::latitude, role::longitude, role::latitude, field_kind::coordinate);
+            settle_names(file);
         }
         join_or_drop_full_names();
         if (files.size() == 2) pair_columns();
@@ -103,6 +104,20 @@ private:
         remove(file, b);
     }
 
+    /// One word called "Name" beside one half of a name is the other. And where names are called
+    /// so, other words are more likely places or traits.
+    void settle_names(std::size_t file) {
+        candidate* const plain = with_role(file, role::name);
+        const bool has_given = with_role(file, role::given_name) != nullptr,
+                   has_family = with_role(file, role::family_name) != nullptr;
+        if (plain != nullptr && plain->traits.kind == field_kind::name && has_given != has_family)
+            plain->traits.role = has_given ? role::family_name : role::given_name;
+        if (plain == nullptr && !(has_given && has_family)) return;
+        for (candidate& each : found_[file])
+            if (each.traits.role == role::unknown && each.traits.kind == field_kind::name)
+                each.traits.kind = field_kind::category;
+    }
+
     /// A full name beside its parts would count twice. Opposite them, it needs them joined.
     void join_or_drop_full_names() {
         const auto has_parts = [&](std::size_t file) {
@@ -148,6 +163,11 @@ private:
         if (x.kind == y.kind && is_rare_kind &&
             (is_vague || y.role == role::unknown || y.role == role::date))
             return 1 + overlap;
+        const auto is_called = [](const profile& own) {
+            return own.role == role::name || own.role == role::organisation ||
+                   (own.role == role::unknown && own.kind == field_kind::text);
+        };
+        if (is_called(x) && is_called(y) && x.role != y.role) return 0.1 + overlap;
         return overlap >= 0.3 && (is_vague || y.role == role::unknown || y.role == role::code ||
                                   y.role == role::name || x.role == role::name)
                    ? overlap

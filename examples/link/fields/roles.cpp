@@ -11,39 +11,44 @@ namespace {
 
 struct clue {
     role meaning;
-    /// Between spaces. A key is a word of the name; with a star, any part of its letters.
+    /// Between spaces. A key is a word of the name; after a star, any part of its letters; and
+    /// after an equals sign, all of them.
     std::string_view keys;
 };
 
 /// The first that fits decides, so "email address" is no street and "street name" no name.
 constexpr auto clues = std::to_array<clue>({
     {role::bookkeeping, "*created *updated *modified *imported *exported *loaded notes note "
-                        "*comment *remark source *filename dataset batch"},
+                        "*comment *remark *filename"},
     {role::email, "*email mail *courriel"},
     {role::fax, "fax"},
     {role::phone, "*phone tel telno *mobile cell *telefon"},
     {role::birth_place,
      "*birthplace *placeofbirth *birthcity *birthtown *cityofbirth *townofbirth *geburtsort pob"},
     {role::country, "*country *nationality *citizenship"},
-    {role::family_name, "*surname *lastname *familyname *maidenname *birthname lname last "
+    {role::family_name, "*surname *lastname *familyname *maidenname *birthname lname *lastnm =last "
                         "*nachname *apellido *cognome *achternaam"},
-    {role::birth, "dob *birth born *geburt *naissance *nacimiento"},
+    {role::birth, "dob *birth =dateofbirth born *geburt *naissance *nacimiento"},
     {role::postcode, "*postcode *postalcode *zipcode zip plz *postleitzahl *codepostal"},
     {role::house_number, "*streetnum *streetno *housenum *houseno *hausnummer"},
-    {role::given_name, "*firstname *forename *givenname *christianname fname first given *vorname "
-                       "*prenom *prénom *voornaam"},
-    {role::middle_name, "*middlename mname middle"},
+    {role::given_name,
+     "*firstname *forename *givenname *christianname fname *firstnm =first given *vorname "
+     "*prenom *prénom *voornaam"},
+    {role::middle_name, "*middlename mname =middle"},
     {role::aliases, "*alias aka *othernames"},
-    {role::town, "city town *suburb *locality *municipality *village ort wohnort stadt ville"},
+    {role::town,
+     "city town *suburb *locality *municipality *village ort wohnort stadt ville =location =place"},
     {role::region, "state county *province region *district"},
-    {role::street, "*addr *street *strasse *adresse"},
+    {role::street, "*addr =address *street *strasse *adresse"},
     {role::sex, "sex *gender *geschlecht"},
     {role::latitude, "lat *latitude"},
     {role::longitude, "lon lng long *longitude"},
     {role::plate, "plate *licenceplate *licenseplate *numberplate"},
     {role::code, "id ssn nino *passport number no nr code"},
-    {role::organisation, "*company *organi *business *employer *firma site"},
-    {role::name, "*name nom"},
+    {role::organisation, "*company *organi *business *employer *firma site =vendor =supplier "
+                         "*vendorname *suppliername"},
+    {role::bookkeeping, "source dataset batch"},
+    {role::name, "*name nom =customer =client =contact =person =member =patient =employee"},
     {role::amount, "age *height *weight *price *amount *salary *income *balance"},
     {role::date, "*date *datum"},
 });
@@ -65,6 +70,7 @@ std::string spaced_words(std::string_view name) {
 role role_of(std::string_view column_name) {
     const std::string letters = squashed(column_name), words = spaced_words(column_name);
     const auto fits = [&](std::string_view key) {
+        if (key.starts_with('=')) return letters == key.substr(1);
         return key.starts_with('*')
                    ? letters.find(key.substr(1)) != letters.npos
                    : letters == key || words.find(' ' + std::string(key) + ' ') != words.npos;
@@ -72,6 +78,15 @@ role role_of(std::string_view column_name) {
     const auto found = std::ranges::find_if(
         clues, [&](const clue& each) { return std::ranges::any_of(split(each.keys, " "), fits); });
     return found != clues.end() ? found->meaning : role::unknown;
+}
+
+bool is_usual_name(std::string_view cell) {
+    const std::string letters = squashed(cell);
+    const auto is_it = [&](std::string_view key) {
+        return key.substr(key.find_first_not_of("*=")) == letters;
+    };
+    return std::ranges::any_of(
+        clues, [&](const clue& each) { return std::ranges::any_of(split(each.keys, " "), is_it); });
 }
 
 } // namespace linker

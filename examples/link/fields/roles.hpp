@@ -38,4 +38,7 @@ enum class role : std::uint8_t {
 
 role role_of(std::string_view column_name);
 
+/// Whether a cell is just what columns are often called, such as "Last name" or "ZIP".
+bool is_usual_name(std::string_view cell);
+
 } // namespace linker

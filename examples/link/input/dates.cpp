@@ -53,10 +53,31 @@ struct day {
     }
 };
 
+/// Folded, with the date first and a colon in the time.
+std::string tidied(std::string_view cell) {
+    std::string text = folded(cell);
+    const std::size_t colon = text.find(':'), last_word = text.rfind(' ');
+    if (text.size() == 14 && is_digits(text))
+        return text.insert(12, ":").insert(10, ":").insert(8, " ");
+    if (colon == text.npos) {
+        for (const std::string_view zone : {" utc", " gmt", "z"})
+            if (text.ends_with(zone)) text.resize(text.size() - zone.size());
+        if (text.ends_with(" am") || text.ends_with(" pm")) text.insert(last_word, ":00");
+    } else if (const std::size_t clock = text.rfind(' ', colon);
+               is_letter(text[0]) && clock < last_word && last_word + 5 == text.size() &&
+               is_digits(text.substr(last_word + 1))) { // sat mar 15 10:00:00 cet 1980
+        return text.substr(0, clock) + text.substr(last_word) +
+               text.substr(clock, text.find(' ', colon) - clock);
+    } else if (const std::size_t zone = text.find(" gmt"); zone != text.npos) { // gmt+0100 (cet)
+        text = text.substr(0, text.find(" (")).erase(zone, 4);
+    }
+    return text;
+}
+
 /// A date's parts, before their order is known.
 class written_date {
 public:
-    explicit written_date(std::string_view cell) : text_(folded(cell)), rest_(text_) {
+    explicit written_date(std::string_view cell) : text_(tidied(cell)), rest_(text_) {
         while (count_ + (month_ > 0 ? 1 : 0) < 3 && !is_compact())
             if (!take_part()) {
                 count_ = 0;
@@ -147,6 +168,7 @@ private:
 
 bool is_day_count(std::string_view cell) {
     if (cell.starts_with('-')) cell.remove_prefix(1);
+    if (cell.find_first_of(".,") == 5 && is_digits(cell.substr(6))) cell = cell.substr(0, 5);
     return is_digits(cell) && cell.size() <= 5;
 }
 

@@ -1,5 +1,6 @@
 #include "layout.hpp"
 
+#include "../fields/roles.hpp"
 #include "../words.hpp"
 #include "dates.hpp"
 #include "rows.hpp"
@@ -8,7 +9,6 @@
 #include <map>
 #include <stdexcept>
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace linker {
@@ -50,18 +50,47 @@ std::vector<sampled_row> first_rows(std::string_view text, char delimiter) {
     return rows;
 }
 
+/// The row with two or more usual names of columns, if those below it have far fewer.
+const sampled_row* plainest_header(const std::vector<sampled_row>& rows) {
+    std::vector<std::ptrdiff_t> usual(rows.size() + 1);
+    for (std::size_t k = 0; k < rows.size(); ++k)
+        usual[k] = std::ranges::count_if(rows[k].cells, is_usual_name);
+    const auto best = std::ranges::max_element(usual);
+    const sampled_row* const row = rows.data() + (best - usual.begin());
+    return *best >= 2 && *best > 2 * *std::max_element(best + 1, usual.end()) && row->is_names()
+               ? row
+               : nullptr;
+}
+
+/// Whether most of a row's cells are found again in their columns, and none suggests a name.
+bool is_like_the_rest(const sampled_row& row, const std::vector<sampled_row>& rows) {
+    std::size_t repeated = 0;
+    for (std::size_t k = 0; k < row.cells.size(); ++k) {
+        if (role_of(row.cells[k]) != role::unknown) return false;
+        repeated += std::ranges::any_of(rows,
+                                        [&](const sampled_row& other) {
+                                            return other.line > row.line && other.fills(k) &&
+                                                   other.cells[k] == row.cells[k];
+                                        })
+                        ? 1
+                        : 0;
+    }
+    return 2 * repeated > row.cells.size();
+}
+
 } // namespace
 
 char find_delimiter(std::string_view text) {
     char best = ',';
-    std::pair<std::size_t, std::size_t> most; // rows, and their width
+    std::size_t most = 0;
+    // Of two that fit as many rows, the earlier is less likely to be part of the text.
     for (const char delimiter : {'\t', ';', ',', '|'}) {
         std::map<std::size_t, std::size_t> rows_by_width;
         for (const sampled_row& row : first_rows(text, delimiter))
             ++rows_by_width[row.cells.size()];
         for (const auto& [width, rows] : rows_by_width)
-            if (width > 1 && std::pair(rows, width) > most) {
-                most = {rows, width};
+            if (width > 1 && rows > most) {
+                most = rows;
                 best = delimiter;
             }
     }
@@ -71,6 +100,7 @@ char find_delimiter(std::string_view text) {
 std::size_t find_header(std::string_view path, std::string_view text, char delimiter) {
     const std::vector<sampled_row> rows = first_rows(text, delimiter);
     if (rows.empty()) return 1;
+    if (const sampled_row* const plain = plainest_header(rows)) return plain->line;
 
     // The table's columns are those that most rows fill. A title fills few of them.
     std::vector<std::size_t> filled, columns;
@@ -90,7 +120,7 @@ std::size_t find_header(std::string_view path, std::string_view text, char delim
                                      [](const std::string& cell) { return !cell.empty(); });
     };
 
-    // The header is the widest row of names, down to the first row that spans the table.
+    // Otherwise the header is the widest row of names, down to the first row that spans the table.
     const sampled_row* header = nullptr;
     for (const sampled_row& row : rows) {
         const bool spans = columns.size() > 1
@@ -100,7 +130,7 @@ std::size_t find_header(std::string_view path, std::string_view text, char delim
             (header == nullptr || width_of(row) > width_of(*header)))
             header = &row;
         if (!spans) continue;
-        if (header != nullptr) break;
+        if (header != nullptr && !is_like_the_rest(*header, rows)) break;
         refuse(path, ':', row.line,
                ": this looks like data, and no column names stand above it; give --header-line ",
                row.line, " if these are the names, or --header-line 0 if there are none");

@@ -20,7 +20,8 @@ struct written_number {
     explicit written_number(std::string_view cell) : digits(folded(cell)) {
         replace_all(digits, "\u2212", "-");
         for (const std::string_view ornament :
-             {" ", "'", "\u2019", "$", "\u20ac", "\u00a3", "\u00a5", "%"})
+             {" ", "'", "\u2019", "$", "\u20ac", "\u00a3", "\u00a5", "\u20b9", "%", "usd", "eur",
+              "gbp", "chf", "inr", "jpy"})
             replace_all(digits, ornament, "");
         if (digits.starts_with('(') && digits.ends_with(')'))
             digits = '-' + digits.substr(1, digits.size() - 2);

@@ -59,7 +59,7 @@ public:
             if (from_.find(column) == first_column_) settle(order);
         if (style.doubtful_row)
             refuse(from_.place(*style.doubtful_row), ": column ", name_,
-                   " does not show whether day or month comes first in ",
+                   " does not show the order of day, month and year in ",
                    cited(values[*style.doubtful_row]), "; give --date-order dmy, mdy or ymd");
         if (style.has_short_years)
             warnings.push_back(joined(from_.path, ": column ", name_,

@@ -3,6 +3,7 @@
 
 #include <weft/linkage/base.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -50,9 +51,12 @@ struct blocking {
     /// Blocks of more records than this are dropped; 0 for no limit.
     std::size_t max_block = 0;
 
-    /// A pair counts for each rule that finds it, so the budget grows with the rules.
-    static std::uint64_t default_budget(std::size_t records, std::size_t rules) {
-        return 1'000'000 + std::uint64_t{records} * (20 + rules);
+    /// A pair counts for each rule that finds it, so the budget grows with the rules, and with the
+    /// number of copies in which records usually come.
+    static std::uint64_t default_budget(std::size_t records, std::size_t rules,
+                                        std::size_t copies = 1) {
+        return 1'000'000 + std::uint64_t{records} *
+                               (20 + rules * (std::clamp<std::size_t>(copies, 3, 102) - 2));
     }
 };
 

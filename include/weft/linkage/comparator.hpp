@@ -8,6 +8,7 @@
 #include <weft/linkage/compare/rules.hpp>
 #include <weft/linkage/engine.hpp>
 #include <weft/linkage/records.hpp>
+#include <weft/linkage/score/sharing.hpp>
 #include <weft/linkage/team.hpp>
 
 #include <algorithm>
@@ -32,9 +33,11 @@ public:
     /// Empty unless the pairs come from blocking.
     const blocking_report& report() const { return report_; }
 
-    /// The same pairs, of which a scorer compares only this member's share.
+    /// The same pairs, of which a scorer compares only this member's share. All members call it
+    /// together, and it throws on each unless they have the same records and pairs.
     candidates shared_among(const team& members) const {
         members.check();
+        detail::require_same_job(members, engine_->all, size());
         candidates shared = *this;
         shared.team_ = members;
         return shared;
@@ -74,16 +77,13 @@ public:
     }
 
     candidates blocked_pairs(const blocking& options = {}) const {
-        const bool automatic = options.rules.empty();
-        const auto rules = automatic ? detail::automatic_rules(records()) : options.rules;
-        const std::uint64_t budget = options.max_pairs != 0 ? options.max_pairs
-                                     : automatic
-                                         ? blocking::default_budget(records().size(), rules.size())
-                                         : UINT64_MAX;
+        const blocking chosen =
+            options.rules.empty() ? detail::with_automatic_rules(options, records()) : options;
+        const std::uint64_t budget = chosen.max_pairs != 0 ? chosen.max_pairs : UINT64_MAX;
         const auto largest = static_cast<std::uint32_t>(std::min<std::size_t>(
             options.max_block != 0 ? options.max_block : INT32_MAX, INT32_MAX));
         blocking_report report;
-        detail::source found = engine_->blocked_pairs(rules, budget, largest, report);
+        detail::source found = engine_->blocked_pairs(chosen.rules, budget, largest, report);
         return {engine_, std::move(found), std::move(report)};
     }
 

@@ -115,7 +115,8 @@ struct scored_pair {
     bool operator==(const scored_pair&) const = default;
 };
 
-/// How many pairs have each whole number of bits as their weight, rounded down.
+/// How many pairs have each whole number of bits as their weight, rounded down. A pair stops being
+/// weighed against rivals once it is below the review threshold.
 struct weight_histogram {
     static constexpr int lowest = -64, highest = 63; ///< These two stand for all beyond them too.
 

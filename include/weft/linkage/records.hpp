@@ -15,6 +15,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace weft::linkage {
@@ -76,6 +78,9 @@ private:
     static std::shared_ptr<const state> encode(const linkage::schema& fields,
                                                std::initializer_list<const Table*> tables,
                                                bool links_only) {
+        using cell_type = decltype(std::declval<const typename Table::mapped_type&>()[0]);
+        static_assert(std::is_reference_v<cell_type> || std::is_trivially_destructible_v<cell_type>,
+                      "a column must keep its text: return a reference or a std::string_view");
         std::vector<const typename Table::mapped_type*> columns; // table after table
         std::size_t size = 0;
         for (const Table* rows : tables) {

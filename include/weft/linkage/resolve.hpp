@@ -5,15 +5,16 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/comparator.hpp>
 #include <weft/linkage/model.hpp>
+#include <weft/linkage/records/copies.hpp>
 #include <weft/linkage/scorer.hpp>
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -52,33 +53,16 @@ inline bool needs_no_blocking(const records& all, const blocking& options) {
                (options.max_pairs != 0 ? options.max_pairs : blocking::default_budget(0, 0));
 }
 
-/// The most records that agree on every field, and have a value in any.
-inline std::size_t most_identical(const records& all) {
-    const std::size_t width = all.schema().size();
-    std::vector<u32> rows(width * all.size());
-    for (std::size_t f = 0; f < width; ++f)
-        for (std::size_t r = 0; r < all.size(); ++r)
-            rows[r * width + f] = all.entries(f)[r] + 1;
-    const auto row = [&](std::size_t r) {
-        return std::string_view(reinterpret_cast<const char*>(&rows[r * width]),
-                                sizeof(u32) * width);
-    };
-    const numbering equal(all.size(), row);
-    std::vector<u32> copies(equal.firsts.size());
-    u32 most = 0;
-    for (std::size_t r = 0; r < all.size(); ++r)
-        if (row(r).find_first_not_of('\0') != std::string_view::npos)
-            most = std::max(most, ++copies[equal.of_item[r]]);
-    return most;
-}
-
 /// A warning, if records that agree on every field were too many for any block.
 inline void check_dropped(const records& all, const blocking_report& blocks,
                           std::vector<std::string>& warnings) {
     if (std::none_of(blocks.rules.begin(), blocks.rules.end(),
                      [](const auto& rule) { return rule.dropped_blocks > 0; }))
         return;
-    if (const std::size_t copies = most_identical(all); copies > blocks.largest_block)
+    std::vector<std::size_t> fields(all.schema().size());
+    std::iota(fields.begin(), fields.end(), 0);
+    if (const u32 copies = std::ranges::max(copies_of_each(all, fields));
+        copies > std::max<std::size_t>(blocks.largest_block, 1))
         warnings.push_back(message(copies,
                                    " records are identical but were not compared, because "
                                    "blocking dropped blocks of more than ",

@@ -27,6 +27,7 @@ TEST_F(link_tool, reads_any_separator_line_end_title_and_blank_rows) {
           as_csv(people, "\t"), as_csv(people, "|"), as_csv(people, ", "),
           as_csv(people, ",", ",\n"), plain.substr(0, plain.size() - 1), as_csv(gaps) + "\n\n",
           "Members, 2024\n\n" + as_csv(people, ";"), "sep=;\n" + as_csv(people, ";"),
+          "Members,by,Jo,on,2024-05-06,for,all,jo@example.org\n" + plain,
           "Members,,,,,,,\nExported,2024-05-06,,,,,,\n,,,,,,,\n" + plain})
         EXPECT_EQ(result_for(saved), clean) << saved.substr(0, 150);
     EXPECT_THAT(link("in.csv").err, HasSubstr("in.csv:4: this is taken as the header"));
@@ -72,7 +73,8 @@ TEST_F(link_tool, reads_the_usual_spellings_of_dates) {
     for (const char* const format :
          {"%d/%m/%Y", "%-m/%-d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%Y%m%d", "%d%m%Y", "%-d %B %Y",
           "%d-%b-%y", "%a %b %-dth %Y", "%m/%d/%y", "%Y-%m-%dT00:00:00Z", "%-m/%-d/%Y 12:00 AM",
-          "days"})
+          "%m/%d/%Y 12 AM", "%F UTC", "%Y%m%d000000", "%a %b %d 00:00:00 CET %Y",
+          "%a %b %d %Y 00:00:00 GMT+0000 (UTC)", "days"})
         EXPECT_EQ(result_for(as_csv(
                       with(born,
                            [&](const std::string& date) {
@@ -93,8 +95,7 @@ TEST_F(link_tool, asks_for_the_order_of_dates_that_do_not_show_it) {
     write("b.csv", "name,born\nann,\nann,03/04/2001\nbob,05/06/2002\n");
     const std::string both =
         "a.csv b.csv --field name:name --field born:date --report r.html --threshold 0.0001";
-    expect_refusal("weft-link " + both,
-                   "b.csv:3: column \"born\" does not show whether day or month");
+    expect_refusal("weft-link " + both, "b.csv:3: column \"born\" does not show the order of day");
     const std::string swapped = "<td>03/04/2001</td><td>day and month swapped</td>",
                       equal = "<td>03/04/2001</td><td>equal</td>";
     link(both + " --date-order mdy");
@@ -133,6 +134,8 @@ TEST_F(link_tool, takes_a_file_without_a_header_only_when_told) {
     const std::string clean = link("people.csv").out;
     write("bare.csv", as_csv({people.begin() + 1, people.end()}));
     expect_refusal("weft-link bare.csv", "bare.csv:1: this looks like data");
+    write("words.csv", "Ann,Lee,York\nBob,Lee,Hull\nAnn,Low,York\n");
+    expect_refusal("weft-link words.csv", "words.csv:1: this looks like data");
     EXPECT_EQ(parse_csv(link("bare.csv --header-line 0").out).size(), people.size());
     EXPECT_EQ(link("bare.csv --header-line 0 --field column2:name --field column3:name --field "
                    "column4:date --field column5:address "

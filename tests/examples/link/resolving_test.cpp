@@ -26,17 +26,27 @@ TEST_F(link_tool, finds_duplicates_among_families_and_neighbours) {
     EXPECT_THAT(link("people.csv").err, HasSubstr("5,000 rows in 5,000 clusters"));
 }
 
+TEST_F(link_tool, finds_rows_that_come_in_many_copies) {
+    generate(1500, "--repeated 0");
+    const std::string rows = as_csv({people.begin() + 1, people.end()});
+    std::string snapshots = as_csv(people);
+    for (int copy = 1; copy < 12; ++copy)
+        snapshots += rows;
+    write("in.csv", snapshots);
+    EXPECT_THAT(link("in.csv").err, HasSubstr("18,000 rows in 1,500 clusters"));
+}
+
 TEST_F(link_tool, infers_fields_and_prints_them_as_flags) {
     table wide = people;
-    wide[0] = {"",    "Member's First Name", "Last Name", "c3",   "c4", "Town", "ZIP", "c7", "land",
-               "key", "Full Name",           "nothing",   "again"};
+    wide[0] = {"",    "Member's First Name", "Name",    "c3",   "c4", "Town", "ZIP", "c7", "land",
+               "key", "Full Name",           "nothing", "again"};
     for (std::size_t r = 1; r < wide.size(); ++r) {
         const row own = wide[r];
         wide[r].insert(wide[r].end(),
                        {"uk", "k-" + own[id], own[given_name] + ' ' + own[surname], "", own[town]});
     }
     write("in.csv", as_csv(wide));
-    const std::string flags = "--field 'Member'\\''s First Name:name' --field 'Last Name:name' "
+    const std::string flags = "--field 'Member'\\''s First Name:name' --field Name:name "
                               "--field Town:category --field ZIP:id "
                               "--field c3:date --field c4:address --field c7:email";
     EXPECT_EQ(link("in.csv --output inferred.csv").out,
@@ -75,6 +85,8 @@ TEST_F(link_tool, links_two_files_whose_columns_differ) {
     std::map<std::pair<std::string, std::string>, int> members;
     for (const row& each : clusters)
         EXPECT_EQ(++members[std::pair(each[1], each[2])], 1);
+    const std::string trained = link("a.csv b.csv --id id=key --save-model m.json").out;
+    EXPECT_TRUE(link("a.csv b.csv --id id=key --model m.json").out == trained);
     expect_refusal("weft-link a.csv b.csv --field town:category", "write town=NAME");
 
     write("a.csv", as_csv({people.begin(), people.begin() + 1900}));

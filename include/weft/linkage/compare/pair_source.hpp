@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <mutex>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -48,8 +49,8 @@ struct pair_source : any_pair_source {
     /// Makes the batch hold the pairs of these indices.
     virtual void take(index_span indices, pair_batch<System>& batch) const = 0;
 
-    /// Takes this source's pairs out of a batch, if it can tell them.
-    virtual void remove_own(pair_batch<System>&) const {}
+    /// Takes this source's pairs out of a batch.
+    virtual void remove_own(pair_batch<System>& batch) const = 0;
 };
 
 template <class U>
@@ -116,6 +117,8 @@ public:
                                                indices.first, indices.stride});
     }
 
+    void remove_own(pair_batch<System>& batch) const override { batch.resize(0); }
+
 private:
     u64 size_;
     pair_grid<u32> grid_;
@@ -140,8 +143,26 @@ public:
         weft::copy(right, batch.right);
     }
 
+    void remove_own(pair_batch<System>& batch) const override {
+        std::call_once(is_sorted_, [&] {
+            for (const record_pair& pair : pairs_)
+                sorted_.push_back(key_of(pair.left, pair.right));
+            std::ranges::sort(sorted_);
+        });
+        const std::vector<u32> left = to_vector(batch.left), right = to_vector(batch.right);
+        std::vector<record_pair> others;
+        for (std::size_t k = 0; k < left.size(); ++k)
+            if (!std::ranges::binary_search(sorted_, key_of(left[k], right[k])))
+                others.push_back({left[k], right[k]});
+        listed_pairs_source(others).take({0, others.size()}, batch);
+    }
+
 private:
+    static u64 key_of(u32 a, u32 b) { return u64{std::min(a, b)} << 32 | std::max(a, b); }
+
     std::vector<record_pair> pairs_;
+    mutable std::once_flag is_sorted_;
+    mutable std::vector<u64> sorted_; // only training needs it
 };
 
 } // namespace weft::linkage::detail

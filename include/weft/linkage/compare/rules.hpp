@@ -5,6 +5,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/blocking.hpp>
 #include <weft/linkage/records.hpp>
+#include <weft/linkage/records/copies.hpp>
 #include <weft/linkage/records/numbering.hpp>
 
 #include <algorithm>
@@ -96,33 +97,54 @@ inline std::vector<u32> numbers_for(const records& all, const key_part& part) {
     return numbers;
 }
 
+/// Up to `most` fields, from that with the most distinct values down.
+inline std::vector<std::size_t> most_varied(const records& all, std::size_t most) {
+    std::vector<std::size_t> fields(all.schema().size());
+    std::vector<std::ptrdiff_t> unused_entries(fields.size());
+    weft::detail::on_host_threads(fields.size(), [&](std::size_t f) {
+        fields[f] = f;
+        unused_entries[f] = std::ranges::count(entry_counts(all, f), 0u);
+    });
+    std::ranges::stable_sort(fields, {}, [&](std::size_t f) { return unused_entries[f]; });
+    fields.resize(std::min(fields.size(), most));
+    return fields;
+}
+
+/// How many copies on these fields a record has, at the upper quartile.
+inline std::size_t usual_copies(const records& all, std::span<const std::size_t> fields) {
+    std::vector<u32> copies = copies_of_each(all, fields);
+    if (copies.empty()) return 1;
+    const auto quartile = copies.begin() + std::ssize(copies) * 3 / 4;
+    std::ranges::nth_element(copies, quartile);
+    return *quartile;
+}
+
 /// Each field, and each pair of the ten that have the most distinct values. Long text, which seldom
 /// agrees whole, takes part with its words too.
-inline std::vector<blocking_rule> automatic_rules(const records& all) {
-    constexpr std::size_t paired_fields = 10;
+inline blocking with_automatic_rules(blocking options, const records& all) {
     const schema& fields = all.schema();
-    std::vector<std::pair<std::size_t, std::size_t>> ranked; // values that are not distinct, field
-    std::vector<blocking_rule> rules;
-    const auto is_long = [&](std::size_t f) {
-        return has_parts(fields[f].kind) && fields[f].kind != field_kind::name;
-    };
-    for (std::size_t f = 0; f < fields.size(); ++f) {
-        const std::vector<u32> counts = entry_counts(all, f);
-        ranked.emplace_back(std::count(counts.begin(), counts.end(), 0u), f);
-        rules.push_back({fields[f].name});
-        if (has_parts(fields[f].kind)) rules.push_back({key_part::word_of(fields[f].name)});
-        if (fields[f].kind == field_kind::phone || fields[f].kind == field_kind::email)
-            rules.push_back({key_part::key_of(fields[f].name)});
+    std::vector<blocking_rule>& rules = options.rules;
+    for (const field& own : fields.fields()) {
+        rules.push_back({own.name});
+        if (has_parts(own.kind)) rules.push_back({key_part::word_of(own.name)});
+        if (own.kind == field_kind::phone || own.kind == field_kind::email)
+            rules.push_back({key_part::key_of(own.name)});
     }
-    std::sort(ranked.begin(), ranked.end());
-    ranked.resize(std::min(ranked.size(), paired_fields));
     const auto part_for = [&](std::size_t f) {
-        return is_long(f) ? key_part::word_of(fields[f].name) : key_part(fields[f].name);
+        return has_parts(fields[f].kind) && fields[f].kind != field_kind::name
+                   ? key_part::word_of(fields[f].name)
+                   : key_part(fields[f].name);
     };
-    for (std::size_t a = 0; a < ranked.size(); ++a)
-        for (std::size_t b = a + 1; b < ranked.size(); ++b)
-            rules.push_back({part_for(ranked[a].second), part_for(ranked[b].second)});
-    return rules;
+    std::vector<std::size_t> varied = most_varied(all, 10);
+    for (std::size_t a = 0; a < varied.size(); ++a)
+        for (std::size_t b = a + 1; b < varied.size(); ++b)
+            rules.push_back({part_for(varied[a]), part_for(varied[b])});
+
+    varied.resize(std::min<std::size_t>(varied.size(), 3));
+    if (options.max_pairs == 0)
+        options.max_pairs =
+            blocking::default_budget(all.size(), rules.size(), usual_copies(all, varied));
+    return options;
 }
 
 } // namespace weft::linkage::detail

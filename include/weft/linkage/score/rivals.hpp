@@ -9,60 +9,98 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace weft::linkage::detail {
 
-/// Most pairs agree, and the rest spread over the other levels.
-inline std::vector<double> first_guess(std::size_t levels) {
-    std::vector<double> m(levels, 0.3 / static_cast<double>(levels - 1));
-    m.front() = 0.7;
-    return m;
-}
+/// How the pairs of a rival agree on a field.
+enum class agreement : std::uint8_t {
+    by_chance,
+    loosely, ///< They are often similar, but equal or nearly so by chance alone.
+    freely
+};
 
-/// What tells a rival from a match is the fields on which it agrees by chance alone.
-inline std::vector<rival> possible_rivals(const schema& fields) {
-    using enum field_kind;
-    const auto is_personal = [&](std::size_t f) {
-        const field_kind kind = fields[f].kind;
-        return kind == name || kind == date || kind == text || kind == alias_list;
-    };
-    const auto is_of_a_home = [&](std::size_t f) {
-        const field_kind kind = fields[f].kind;
-        return kind == address || kind == phone || kind == email;
-    };
+struct rival_kind {
+    std::string name;
+    bool by_frequency;
+    std::vector<agreement> fields;
+};
 
-    std::vector<rival> rivals;
-    const auto add = [&](std::string label, bool by_frequency, auto is_by_chance) {
-        rival made{std::move(label), 0, std::vector<std::vector<double>>(fields.size()),
-                   by_frequency};
-        std::size_t agreeing = 0;
-        for (std::size_t f = 0; f < fields.size(); ++f)
-            if (!is_by_chance(f)) {
-                made.chances[f] = first_guess(fields[f].levels.size() + 1);
-                ++agreeing;
-            }
-        // Agreement on one field is chance, and on all a match.
-        const auto is_same = [&](const rival& other) { return other.chances == made.chances; };
-        if (agreeing >= 2 && agreeing < fields.size() && rivals.size() < model::max_rivals &&
-            std::none_of(rivals.begin(), rivals.end(), is_same))
-            rivals.push_back(std::move(made));
-    };
-    add("neighbours", true, [&](std::size_t f) { return is_personal(f) || is_of_a_home(f); });
-    add("housemates", false, is_personal);
-    // An email is often made from the names.
-    add("namesakes", true,
-        [&](std::size_t f) { return fields[f].kind != name && fields[f].kind != email; });
-    for (std::size_t shared = 0; shared < fields.size(); ++shared) {
-        if (fields[shared].kind != name) continue;
-        add("relatives by " + fields[shared].name, false,
-            [&](std::size_t f) { return f != shared && is_personal(f); });
-        add("namesakes by " + fields[shared].name, true,
-            [&](std::size_t f) { return f != shared && fields[f].kind != email; });
+/// The shares of all pairs in which a field's values are equal, and are there but not equal.
+struct field_spread {
+    double equal, unequal;
+};
+
+class rival_kinds {
+public:
+    std::vector<rival_kind> list;
+
+    rival_kinds(const schema& fields, std::vector<field_spread> spreads)
+        : fields_(fields), spreads_(std::move(spreads)) {
+        using enum field_kind;
+        using enum agreement;
+        const auto is_personal = [](const field& own) {
+            return is_any(own.kind, name, date, text, alias_list);
+        };
+        const auto free_unless = [](bool is_chance) { return is_chance ? by_chance : freely; };
+
+        add("neighbours", true, [&](const field& own) {
+            return free_unless(is_personal(own) || is_any(own.kind, address, phone, email));
+        });
+        add("housemates", false, [&](const field& own) { return free_unless(is_personal(own)); });
+        // An email is often made from the names.
+        add("namesakes", true,
+            [&](const field& own) { return free_unless(!is_any(own.kind, name, email)); });
+        add("lookalikes", true, [&](const field& own) {
+            return is_any(own.kind, text, email) || (own.kind == name && count_of(name) == 1)
+                       ? loosely
+                       : free_unless(own.kind != category);
+        });
+        for (const field& shared : fields.fields()) {
+            const auto as_kin = [&](const field& own) {
+                return free_unless(&own != &shared && is_personal(own));
+            };
+            if (shared.kind == text && count_of(name) > 0)
+                add("colleagues by " + shared.name, false, as_kin);
+            if (shared.kind != name) continue;
+            add("relatives by " + shared.name, false, as_kin);
+            add("namesakes by " + shared.name, true, [&](const field& own) {
+                return free_unless(&own != &shared && own.kind != email);
+            });
+        }
     }
-    return rivals;
-}
+
+private:
+    static bool is_any(field_kind kind, auto... these) { return ((kind == these) || ...); }
+
+    std::ptrdiff_t count_of(field_kind kind) const {
+        return std::ranges::count(fields_.fields(), kind, &field::kind);
+    }
+
+    void add(std::string name, bool by_frequency, auto agreement_on) {
+        rival_kind made{std::move(name), by_frequency, {}};
+        std::size_t agreeing = 0;
+        double like_a_match = 1;
+        for (std::size_t f = 0; f < fields_.size(); ++f) {
+            const agreement own = agreement_on(fields_[f]);
+            // A coarse field, such as sex or country, goes along with names and places alike.
+            const bool is_coarse = spreads_[f].unequal <= 2 * spreads_[f].equal;
+            made.fields.push_back(is_coarse ? agreement::freely : own);
+            agreeing += made.fields[f] != agreement::by_chance ? 1 : 0;
+            if (made.fields[f] != agreement::freely) like_a_match *= 1 - spreads_[f].unequal;
+        }
+        // Agreement on one field is chance. And a rival whose pairs often show no difference would
+        // take the matches for its own.
+        if (agreeing >= 2 && like_a_match < 1.0 / 3 && list.size() < model::max_rivals &&
+            std::ranges::find(list, made.fields, &rival_kind::fields) == list.end())
+            list.push_back(std::move(made));
+    }
+
+    const schema& fields_;
+    std::vector<field_spread> spreads_;
+};
 
 } // namespace weft::linkage::detail

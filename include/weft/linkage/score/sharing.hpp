@@ -4,6 +4,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/compare/pair_source.hpp>
 #include <weft/linkage/model.hpp>
+#include <weft/linkage/records.hpp>
 #include <weft/linkage/score/patterns.hpp>
 #include <weft/linkage/score/weights.hpp>
 #include <weft/linkage/team.hpp>
@@ -13,6 +14,21 @@
 #include <vector>
 
 namespace weft::linkage::detail {
+
+inline void require_same_job(const team& among, const records& all, u64 pairs) {
+    if (among.size == 1) return;
+    u64 digest = scrambled(pairs) + all.left_size();
+    for (const u32 entry : all.entries())
+        digest = scrambled(digest) + entry;
+    for (std::size_t entry = 0; entry < all.dictionary().size(); ++entry)
+        for (const char byte : all.dictionary().characters[entry])
+            digest = 31 * digest + static_cast<unsigned char>(byte);
+    const std::vector<u64> digests = among.all_gather(std::span(&digest, 1));
+    for (std::size_t member = 1; member < digests.size(); ++member)
+        if (digests[member] != digests[0])
+            throw invalid_argument(message(
+                "member ", member, " of the team has other records or pairs than member 0"));
+}
 
 /// A member's slice in each round. Several rounds even out stretches that are slow to compare.
 inline std::vector<index_span> slices_for(const team& among, index_span all) {

@@ -140,7 +140,8 @@ struct bin_of_weight {
     template <class I>
     WEFT_HD I operator()(const I& weight) const {
         constexpr i32 lowest = weight_histogram::lowest, highest = weight_histogram::highest;
-        return weft::min(weft::max(weight >> fraction_bits, lowest), highest) - lowest;
+        return weft::min(weft::max(weight >> int{fraction_bits}, i32{lowest}), i32{highest}) -
+               i32{lowest};
     }
 };
 
