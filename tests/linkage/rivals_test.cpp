@@ -31,7 +31,7 @@ TYPED_TEST(rivals, keep_families_apart_that_outnumber_the_duplicates) {
             const auto town = home() % 20;
             rows["given"].push_back(std::to_string(3 * (own() % 100) + person % 3));
             rows["born"].push_back(std::to_string(1900 + own() % 100) + "-01-" +
-                                   std::to_string(10 + own() % 20));
+                                   std::to_string(10 + 3 * (own() % 6) + person % 3));
             rows["family"].push_back(std::to_string(home() % 5000));
             rows["home"].push_back(std::to_string(home()));
             rows["town"].push_back(std::to_string(town));
