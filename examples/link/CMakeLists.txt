@@ -23,6 +23,7 @@ if(WEFT_ENABLE_MPI)
     target_link_libraries(weft_link_parts PRIVATE MPI::MPI_CXX)
 endif()
 
-weft_add_program(weft-link PORTABLE systems.cpp SOURCES main.cpp
+weft_add_program(weft-link PORTABLE systems.cpp SOURCES main.cpp comparators.cpp
                  LIBRARIES weft_link_parts ${weft_vulkan_if_enabled})
+set_target_properties(weft-link PROPERTIES UNITY_BUILD OFF)
 install(TARGETS weft-link)
