@@ -3,45 +3,90 @@
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/workspace.hpp>
+#include <weft/lanes/functional.hpp>
 #include <weft/systems/cuda/call.hpp>
-#include <weft/systems/cuda/for_each.hpp>
-#include <weft/systems/cuda/interop.hpp>
-
-#include <cub/device/device_select.cuh>
+#include <weft/systems/cuda/slice.hpp>
+#include <weft/systems/cuda/tile_chain.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace weft::detail {
+
+/// Keeps the places where `pred` holds for the element of `tested`. It copies those of `values`,
+/// or, with no `Values`, the tested ones.
+template <class Tested, class Pred, class Values, class Out>
+struct compact_pass {
+    using element = value_of<Tested>;
+    static constexpr auto shape = cuda_tuning::chain_shape_for(staged_bytes<element> + 2);
+    using part = slice<shape.items>;
+    using summary = std::size_t;
+
+    struct shared {
+        staging_if_small<element, shape.items> elements;
+        marked_places<shape.items> kept;
+    };
+
+    template <class Elements>
+    struct folded {
+        Elements elements;
+        std::size_t total;
+    };
+
+    Tested tested;
+    Pred pred;
+    Values values;
+    Out out;
+    std::size_t* count;
+
+    __device__ static std::size_t join(std::size_t a, std::size_t b) { return a + b; }
+
+    __device__ auto fold(const part& own, shared& memory) {
+        const auto elements = memory.elements.start(tested, own);
+        wait_for_staging();
+        const auto marks = memory.kept.mark(
+            own, [&](unsigned i) { return static_cast<bool>(pred(element(elements[i]))); });
+        return folded<decltype(elements)>{elements, memory.kept.collect(own, marks)};
+    }
+
+    template <class Folded>
+    __device__ void emit(const part& own, shared& memory, const Folded& found,
+                         const std::size_t* before) {
+        const std::size_t first = before != nullptr ? *before : 0;
+#pragma unroll 4
+        for (unsigned k = this_lane(); k < static_cast<unsigned>(found.total); k += warp_size) {
+            if constexpr (std::is_null_pointer_v<Values>)
+                put(out, first + k, found.elements[memory.kept[k]]);
+            else
+                put(out, first + k,
+                    element_at<value_of<Values>>(values, own.base + memory.kept[k]));
+        }
+        if (own.is_last() && this_lane() == 0) *count = first + found.total;
+    }
+};
+
+template <class Tested, class Pred, class Values, class Out>
+std::size_t compact(const cuda_call& call, Tested tested, std::size_t n, Pred pred, Values values,
+                    Out out, workspace<cuda>& scratch) {
+    if (n == 0) return 0;
+    const returned<std::size_t> kept;
+    chain_tiles(call, n,
+                compact_pass<Tested, Pred, Values, Out>{tested, pred, values, out, kept.address()},
+                scratch);
+    return kept.wait();
+}
 
 template <class In, class Out, class Pred>
 std::size_t copy_if(on<cuda>, In first, std::size_t n, Out out, Pred& pred,
                     workspace<cuda>& scratch) {
-    using value = value_of<In>;
-    const cuda_call call("copy_if");
-    if (n == 0) return 0;
-    const returned<std::size_t> kept;
-    call.run_cub(scratch, [&](void* storage, std::size_t& bytes) {
-        return cub::DeviceSelect::If(
-            storage, bytes, cub_input<value>(first), cub_output<value>(out), kept.address(),
-            static_cast<std::int64_t>(n), returning<bool, value, Pred>{pred}, call.stream());
-    });
-    return kept.wait();
+    return compact(cuda_call("copy_if"), first, n, pred, nullptr, out, scratch);
 }
 
 template <class In, class Out, class Flags>
 std::size_t copy_flagged(on<cuda>, In first, std::size_t n, Out out, Flags flags,
                          workspace<cuda>& scratch) {
-    using value = value_of<In>;
-    const cuda_call call("copy_flagged");
-    if (n == 0) return 0;
-    const returned<std::size_t> kept;
-    call.run_cub(scratch, [&](void* storage, std::size_t& bytes) {
-        return cub::DeviceSelect::Flagged(
-            storage, bytes, cub_input<value>(first), cub_input<bool>(flags), cub_output<value>(out),
-            kept.address(), static_cast<std::int64_t>(n), call.stream());
-    });
-    return kept.wait();
+    return compact(cuda_call("copy_flagged"), flags, n, cast_to<bool>{}, first, out, scratch);
 }
 
 } // namespace weft::detail

@@ -5,6 +5,7 @@
 #include <weft/lanes/functional.hpp>
 #include <weft/systems/cuda/call.hpp>
 #include <weft/systems/cuda/interop.hpp>
+#include <weft/systems/cuda/scan.hpp>
 #include <weft/systems/cuda/tile_chain.hpp>
 
 #include <cub/device/device_reduce.cuh>
@@ -13,13 +14,16 @@
 
 namespace weft::detail {
 
-template <class T>
-struct last_sink {
-    std::size_t n;
-    T* result;
+/// CUB's reduction takes its operands out of order.
+template <class Acc, class In, class Op>
+struct ordered_reduce_pass : fold_pass<Acc, In, Op> {
+    Acc init;
+    Acc* result;
 
-    __device__ void operator()(std::size_t i, const T&, const T& through) const {
-        if (i + 1 == n) *result = through;
+    template <class Part, class Shared, class Folded>
+    __device__ void emit(const Part& own, Shared&, const Folded& found, const Acc* before) {
+        if (own.is_last() && this_lane() == 0)
+            *result = this->join(before != nullptr ? this->join(init, *before) : init, found.total);
     }
 };
 
@@ -35,8 +39,8 @@ Acc reduce(on<cuda>, In first, std::size_t n, Acc init, Op& op, workspace<cuda>&
                                              call.stream());
         });
     else
-        chain_tiles<Acc>(call, n, seeded_source<Acc, In, Op>{{first}, init, op}, op,
-                         last_sink<Acc>{n, result.address()}, scratch);
+        chain_tiles(call, n, ordered_reduce_pass<Acc, In, Op>{{first, op}, init, result.address()},
+                    scratch);
     return result.wait();
 }
 

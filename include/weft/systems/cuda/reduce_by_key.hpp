@@ -1,131 +1,216 @@
 // reduce_by_key and run-length encoding on cuda.
 //
-// CUB reports the last key of a run, compares keys in the output's type, and counts in `int`. It
-// gets the cases where none of that shows; the rest is a segmented scan on the tile chain.
+// The start of a run writes its own key, and the value of the run that it closes. `run_lengths` and
+// `run_folds` are the two ways to find those values.
 #pragma once
 
 #include <weft/core/iterator_traits.hpp>
-#include <weft/core/iterators.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/workspace.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/systems/cuda/call.hpp>
-#include <weft/systems/cuda/interop.hpp>
+#include <weft/systems/cuda/slice.hpp>
 #include <weft/systems/cuda/tile_chain.hpp>
 
-#include <cub/device/device_reduce.cuh>
-#include <cub/device/device_run_length_encode.cuh>
-
-#include <climits>
-#include <concepts>
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 namespace weft::detail {
 
-/// Half of what `int` holds, which leaves CUB room to round up to whole tiles.
-inline constexpr std::size_t cub_run_limit = INT_MAX / 2 + 1;
-
 /// Of a stretch of the input: how many runs start in it, and the fold since the last start.
-template <class Acc>
+template <class Count, class Acc>
 struct run_summary {
-    std::size_t started;
+    Count started;
     Acc open;
-};
 
-template <class Acc, class Keys, class Values>
-struct run_source {
-    element_source<value_of<Keys>, Keys> keys;
-    element_source<Acc, Values> values;
-
-    __device__ run_summary<Acc> operator()(std::size_t i) const {
-        return {i == 0 || !(keys(i - 1) == keys(i)), values(i)};
+    template <class Op>
+    __device__ run_summary then(const run_summary& next, Op& op) const {
+        return {static_cast<Count>(started + next.started),
+                next.started ? next.open : combine(op, open, next.open)};
     }
 };
 
-template <class Acc, class Op>
-struct run_fold {
+template <class Count, class Acc>
+inline constexpr std::size_t used_bytes<run_summary<Count, Acc>> =
+    std::max(sizeof(Count), alignof(Acc)) + sizeof(Acc);
+
+/// The values of runs are the distances between their starts.
+template <class Length>
+struct run_lengths {
+    using value = Length;
+    static constexpr std::size_t bytes = 0;
+    template <unsigned Items>
+    using shared = no_staging<Length, Items>;
+
+    std::plus<> op{};
+
+    template <unsigned Items>
+    __device__ std::nullptr_t start(const slice<Items>&, shared<Items>&) const {
+        return nullptr;
+    }
+
+    template <unsigned Items, class Marks>
+    __device__ Length fold(const slice<Items>& own, std::nullptr_t, Marks,
+                           const marked_places<Items>& starts, unsigned count) const {
+        return own.count - (count > 0 ? starts[count - 1] : 0);
+    }
+
+    template <unsigned Items>
+    __device__ static Length closed_by(unsigned k, std::nullptr_t,
+                                       const marked_places<Items>& starts) {
+        return starts[k] - (k > 0 ? starts[k - 1] : 0);
+    }
+};
+
+template <class Acc, class Values, class Op>
+struct run_folds {
+    using value = Acc;
+    static constexpr std::size_t bytes = sizeof(Acc);
+    template <unsigned Items>
+    using shared = staging<Acc, Items>;
+
+    Values first;
     Op op;
 
-    __device__ run_summary<Acc> operator()(const run_summary<Acc>& a, const run_summary<Acc>& b) {
-        return {a.started + b.started, b.started > 0 ? b.open : combine(op, a.open, b.open)};
+    template <unsigned Items>
+    __device__ Acc* start(const slice<Items>& own, shared<Items>& memory) const {
+        return memory.start(first, own);
+    }
+
+    /// Leaves at each start the fold of the run before it, as far as that lies in the slice.
+    /// Returns the fold of the last run.
+    template <unsigned Items, class Marks>
+    __device__ Acc fold(const slice<Items>& own, Acc* values, Marks starts,
+                        const marked_places<Items>&, unsigned) {
+        Acc* const mine = values + min(own.lane_first(), own.count - 1);
+        Acc open = mine[0];
+        own.for_lane_items(1, [&](unsigned k) {
+            const Acc next = mine[k];
+            if (starts >> k & 1) {
+                mine[k] = open;
+                open = next;
+            } else {
+                open = combine(op, open, next);
+            }
+        });
+
+        // A lane's first start closes a run that may have begun in the lanes before.
+        using lanes = run_summary<unsigned, Acc>;
+        open = scan_lanes(lanes{starts != 0, open}, own.busy_lanes(),
+                          [&](const lanes& a, const lanes& b) { return a.then(b, op); })
+                   .open;
+        const Acc earlier = from_lane(open, this_lane() - 1);
+        __syncwarp();
+        if (starts != 0 && this_lane() > 0) {
+            const unsigned k = marked_places<Items>::lowest(starts);
+            mine[k] = k == 0 ? earlier : combine(op, earlier, mine[k]);
+        }
+        return from_lane(open, own.busy_lanes() - 1);
+    }
+
+    template <unsigned Items>
+    __device__ static Acc closed_by(unsigned k, const Acc* values,
+                                    const marked_places<Items>& starts) {
+        return values[starts[k]];
     }
 };
 
-/// The start of a run writes its own key, and the value of the run before.
-template <class Acc, class Keys, class OutKeys, class OutValues>
-struct run_sink {
-    element_source<value_of<Keys>, Keys> keys;
-    std::size_t n;
+template <class Keys, class Runs, class OutKeys, class OutValues>
+struct runs_pass {
+    using key = value_of<Keys>;
+    using value = typename Runs::value;
+    static constexpr auto shape = cuda_tuning::chain_shape_for(staged_bytes<key> + Runs::bytes + 2);
+    using part = slice<shape.items>;
+    using summary = run_summary<std::size_t, value>;
+
+    struct shared {
+        staging_if_small<key, shape.items> keys;
+        typename Runs::template shared<shape.items> values;
+        marked_places<shape.items> starts;
+    };
+
+    template <class StagedKeys, class StagedValues>
+    struct folded {
+        StagedKeys keys;
+        StagedValues values;
+        summary total;
+    };
+
+    Keys first;
+    Runs runs;
     OutKeys out_keys;
     OutValues out_values;
-    std::size_t* runs;
+    std::size_t* count;
 
-    __device__ void operator()(std::size_t i, const run_summary<Acc>& before,
-                               const run_summary<Acc>& through) const {
-        const std::size_t run = through.started - 1;
-        if (i == 0 || before.started != through.started) {
-            put(out_keys, run, keys(i));
-            if (i > 0) put(out_values, run - 1, before.open);
+    __device__ summary join(const summary& a, const summary& b) { return a.then(b, runs.op); }
+
+    __device__ auto fold(const part& own, shared& memory) {
+        const auto keys = memory.keys.start(first, own);
+        const auto values = runs.start(own, memory.values);
+        key last = element_at<key>(first, own.base - (own.base > 0 ? 1 : 0));
+        wait_for_staging();
+        if (this_lane() > 0) last = keys[min(own.lane_first(), own.count) - 1];
+        auto starts = memory.starts.mark(own, [&](unsigned i) {
+            const key next = keys[i];
+            const bool differs = !(last == next);
+            last = next;
+            return differs;
+        });
+        if (own.base == 0 && this_lane() == 0) starts |= 1;
+        const unsigned started = memory.starts.collect(own, starts);
+        return folded<decltype(keys), decltype(values)>{
+            keys, values, {started, runs.fold(own, values, starts, memory.starts, started)}};
+    }
+
+    template <class Folded>
+    __device__ void emit(const part& own, shared& memory, const Folded& found,
+                         const summary* before) {
+        const std::size_t earlier = before != nullptr ? before->started : 0;
+#pragma unroll 2
+        for (unsigned k = this_lane(); k < static_cast<unsigned>(found.total.started);
+             k += warp_size) {
+            put(out_keys, earlier + k, found.keys[memory.starts[k]]);
+            value closed = runs.closed_by(k, found.values, memory.starts);
+            if (k == 0 && before == nullptr) continue;
+            if (k == 0)
+                closed =
+                    memory.starts[0] == 0 ? before->open : combine(runs.op, before->open, closed);
+            put(out_values, earlier + k - 1, closed);
         }
-        if (i + 1 == n) {
-            put(out_values, run, through.open);
-            *runs = through.started;
+        if (own.is_last() && this_lane() == 0) {
+            const summary all = before != nullptr ? join(*before, found.total) : found.total;
+            put(out_values, all.started - 1, all.open);
+            *count = all.started;
         }
     }
 };
 
-/// `cub_version(storage, bytes, count, runs)` is instantiated and called only where CUB fits.
-template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op, class Cub>
-std::size_t reduce_runs(const cuda_call& call, Keys keys, std::size_t n, Values values,
-                        OutKeys out_keys, OutValues out_values, Op op, workspace<cuda>& scratch,
-                        Cub cub_version) {
+template <class Keys, class Runs, class OutKeys, class OutValues>
+std::size_t reduce_runs(const cuda_call& call, Keys keys, std::size_t n, Runs runs,
+                        OutKeys out_keys, OutValues out_values, workspace<cuda>& scratch) {
     if (n == 0) return 0;
-    const returned<std::size_t> runs;
-    constexpr bool keys_keep_type =
-        std::same_as<value_of<Keys>, value_of<OutKeys>> || is_discard<OutKeys>;
-    if constexpr (std::integral<value_of<Keys>> && keys_keep_type && commutes<Op, Acc>) {
-        if (n <= cub_run_limit) {
-            call.run_cub(scratch, [&](void* storage, std::size_t& bytes) {
-                return cub_version(storage, bytes, static_cast<int>(n), runs.address());
-            });
-            return runs.wait();
-        }
-    }
-    chain_tiles<run_summary<Acc>>(
-        call, n, run_source<Acc, Keys, Values>{{keys}, {values}}, run_fold<Acc, Op>{op},
-        run_sink<Acc, Keys, OutKeys, OutValues>{{keys}, n, out_keys, out_values, runs.address()},
-        scratch);
-    return runs.wait();
+    const returned<std::size_t> count;
+    chain_tiles(call, n,
+                runs_pass<Keys, Runs, OutKeys, OutValues>{keys, runs, out_keys, out_values,
+                                                          count.address()},
+                scratch);
+    return count.wait();
 }
 
 template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
 std::size_t reduce_by_key(on<cuda>, Keys keys, std::size_t n, Values values, OutKeys out_keys,
                           OutValues out_values, Op& op, workspace<cuda>& scratch) {
-    using key = value_of<Keys>;
-    const cuda_call call("reduce_by_key");
-    return reduce_runs<Acc>(call, keys, n, values, out_keys, out_values, op, scratch,
-                            [&](void* storage, std::size_t& bytes, auto count, std::size_t* runs) {
-                                return cub::DeviceReduce::ReduceByKey(
-                                    storage, bytes, cub_input<key>(keys), cub_output<key>(out_keys),
-                                    cub_input<Acc>(values), cub_output<Acc>(out_values), runs,
-                                    cub_operator<Op>(), count, call.stream());
-                            });
+    return reduce_runs(cuda_call("reduce_by_key"), keys, n, run_folds<Acc, Values, Op>{values, op},
+                       out_keys, out_values, scratch);
 }
 
 template <class Length, class Keys, class OutKeys, class OutLengths>
 std::size_t run_length_encode(on<cuda>, Keys keys, std::size_t n, OutKeys out_keys,
                               OutLengths out_lengths, workspace<cuda>& scratch) {
-    using key = value_of<Keys>;
-    const cuda_call call("run_length_encode");
-    const constant_iterator<Length> ones(1);
-    return reduce_runs<Length>(
-        call, keys, n, ones, out_keys, out_lengths, std::plus<>{}, scratch,
-        [&](void* storage, std::size_t& bytes, auto count, std::size_t* runs) {
-            return cub::DeviceRunLengthEncode::Encode(
-                storage, bytes, cub_input<key>(keys), cub_output<key>(out_keys),
-                cub_output<Length>(out_lengths), runs, count, call.stream());
-        });
+    return reduce_runs(cuda_call("run_length_encode"), keys, n, run_lengths<Length>{}, out_keys,
+                       out_lengths, scratch);
 }
 
 } // namespace weft::detail

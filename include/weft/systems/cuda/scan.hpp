@@ -4,63 +4,95 @@
 #include <weft/core/workspace.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/systems/cuda/call.hpp>
-#include <weft/systems/cuda/interop.hpp>
+#include <weft/systems/cuda/slice.hpp>
 #include <weft/systems/cuda/tile_chain.hpp>
 
-#include <cub/device/device_scan.cuh>
-
+#include <concepts>
 #include <cstddef>
 
 namespace weft::detail {
 
-template <class T, class Out>
-struct inclusive_sink {
-    Out out;
+/// The first half of a scan or a reduction.
+template <class Acc, class In, class Op>
+struct fold_pass {
+    static constexpr auto shape = cuda_tuning::chain_shape_for(sizeof(Acc));
+    using part = slice<shape.items>;
+    using summary = Acc;
+    using shared = staging<Acc, shape.items>;
 
-    __device__ void operator()(std::size_t i, const T&, const T& through) const {
-        put(out, i, through);
+    struct folded {
+        Acc* values;
+        Acc lanes_before, total;
+    };
+
+    In first;
+    Op op;
+
+    __device__ Acc join(const Acc& a, const Acc& b) { return combine(op, a, b); }
+
+    __device__ folded fold(const part& own, shared& memory) {
+        Acc* const values = memory.start(first, own);
+        wait_for_staging();
+        const Acc* const mine = values + min(own.lane_first(), own.count - 1);
+        Acc sum = mine[0];
+        own.for_lane_items(1, [&](unsigned k) { sum = join(sum, mine[k]); });
+        sum = scan_lanes(sum, own.busy_lanes(),
+                         [&](const Acc& a, const Acc& b) { return join(a, b); });
+        return {values, from_lane(sum, this_lane() - 1), from_lane(sum, own.busy_lanes() - 1)};
     }
 };
 
-template <class T, class Out>
-struct exclusive_sink {
-    Out out;
-    T init;
+struct no_init {};
 
-    __device__ void operator()(std::size_t i, const T& before, const T&) const {
-        put(out, i, i == 0 ? init : before);
+/// With an `Init` it is exclusive.
+template <class Acc, class In, class Out, class Op, class Init>
+struct scan_pass : fold_pass<Acc, In, Op> {
+    using base = fold_pass<Acc, In, Op>;
+    Out out;
+    Init init;
+
+    __device__ void emit(const typename base::part& own, typename base::shared&,
+                         const typename base::folded& found, const Acc* before) {
+        if (own.lane_first() < own.count) {
+            // Each lane continues from the slices and the lanes before it.
+            Acc* const mine = found.values + own.lane_first();
+            const bool has_past = before != nullptr || this_lane() > 0;
+            Acc carry = before == nullptr  ? found.lanes_before
+                        : this_lane() == 0 ? *before
+                                           : this->join(*before, found.lanes_before);
+            if constexpr (std::same_as<Init, no_init>) {
+                mine[0] = carry = has_past ? this->join(carry, mine[0]) : mine[0];
+                own.for_lane_items(
+                    1, [&](unsigned k) { mine[k] = carry = this->join(carry, mine[k]); });
+            } else {
+                carry = has_past ? this->join(init, carry) : init;
+                own.for_lane_items(0, [&](unsigned k) {
+                    const Acc value = mine[k];
+                    mine[k] = carry;
+                    carry = this->join(carry, value);
+                });
+            }
+        }
+        __syncwarp();
+#pragma unroll 8
+        for (unsigned i = this_lane(); i < own.count; i += warp_size)
+            put(out, own.base + i, found.values[i]);
     }
 };
 
 template <class Acc, class In, class Out, class Op>
 void inclusive_scan(on<cuda>, In first, std::size_t n, Out out, Op& op, workspace<cuda>& scratch) {
     const cuda_call call("inclusive_scan");
-    if (n == 0) return;
-    if constexpr (commutes<Op, Acc>)
-        call.run_cub(scratch, [&](void* storage, std::size_t& bytes) {
-            return cub::DeviceScan::InclusiveScan(storage, bytes, cub_input<Acc>(first),
-                                                  cub_output<Acc>(out), cub_operator<Op>(), n,
-                                                  call.stream());
-        });
-    else
-        chain_tiles<Acc>(call, n, element_source<Acc, In>{first}, op, inclusive_sink<Acc, Out>{out},
-                         scratch);
+    if (n > 0)
+        chain_tiles(call, n, scan_pass<Acc, In, Out, Op, no_init>{{first, op}, out, {}}, scratch);
 }
 
 template <class In, class Out, class Acc, class Op>
 void exclusive_scan(on<cuda>, In first, std::size_t n, Out out, const Acc& init, Op& op,
                     workspace<cuda>& scratch) {
     const cuda_call call("exclusive_scan");
-    if (n == 0) return;
-    if constexpr (commutes<Op, Acc>)
-        call.run_cub(scratch, [&](void* storage, std::size_t& bytes) {
-            return cub::DeviceScan::ExclusiveScan(storage, bytes, cub_input<Acc>(first),
-                                                  cub_output<Acc>(out), cub_operator<Op>(), init, n,
-                                                  call.stream());
-        });
-    else
-        chain_tiles<Acc>(call, n, seeded_source<Acc, In, Op>{{first}, init, op}, op,
-                         exclusive_sink<Acc, Out>{out, init}, scratch);
+    if (n > 0)
+        chain_tiles(call, n, scan_pass<Acc, In, Out, Op, Acc>{{first, op}, out, init}, scratch);
 }
 
 } // namespace weft::detail

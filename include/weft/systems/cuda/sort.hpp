@@ -8,8 +8,8 @@
 #include <weft/core/workspace.hpp>
 #include <weft/lanes/key_rank.hpp>
 #include <weft/systems/cuda/call.hpp>
+#include <weft/systems/cuda/compact.hpp>
 #include <weft/systems/cuda/reduce.hpp>
-#include <weft/systems/cuda/tile_chain.hpp>
 #include <weft/systems/gpu/sort.hpp>
 
 #include <cub/device/device_radix_sort.cuh>
@@ -23,23 +23,23 @@
 
 namespace weft::detail {
 
-struct nan_count {
+struct is_nan_or_not {
+    bool wanted;
+
     template <class Key>
-    WEFT_HD std::size_t operator()(Key key) const {
-        return weft::isnan(key) ? 1 : 0;
+    WEFT_HD bool operator()(Key key) const {
+        return weft::isnan(key) == wanted;
     }
 };
 
-/// Moves the rows with numbers to the front of `to`, and those with NaNs behind them, in order.
+/// Copies the rows with NaNs, or the others, in order.
 template <class Key, class Value>
-struct nans_last_sink {
-    rows<Key, Value> from, to;
-    std::size_t numbers;
-
-    __device__ void operator()(std::size_t i, std::size_t, std::size_t nans) const {
-        to.put(weft::isnan(from.keys[i]) ? numbers + nans - 1 : i - nans, from, i);
-    }
-};
+void copy_rows_if(const cuda_call& call, rows<Key, Value> from, std::size_t n, rows<Key, Value> to,
+                  is_nan_or_not keep, workspace<cuda>& scratch) {
+    compact(call, from.keys, n, keep, from.keys, to.keys, scratch);
+    if constexpr (rows<Key, Value>::has_values)
+        compact(call, from.keys, n, keep, from.values, to.values, scratch);
+}
 
 /// Sorts `data` by `bits`, and returns whichever of `data` and `spare` holds the result.
 template <class Key, class Value, class Order>
@@ -85,14 +85,13 @@ void sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, std::s
             move_rows<cuda>(cub_sort(call, data, spare, n, open, order, scratch), n, data);
     } else {
         // CUB would order NaNs by their bits, the negative ones first.
-        const transform_iterator nan_flags(data.keys, nan_count{});
+        const transform_iterator nan_flags(data.keys, is_nan_or_not{true});
         std::plus<> add;
         const std::size_t numbers = n - reduce(system, nan_flags, n, std::size_t{0}, add, scratch);
         rows<Key, Value> from = data, other = spare;
         if (numbers < n) {
-            chain_tiles<std::size_t>(
-                call, n, element_source<std::size_t, decltype(nan_flags)>{nan_flags}, add,
-                nans_last_sink<Key, Value>{data, spare, numbers}, scratch);
+            copy_rows_if(call, data, n, spare, {false}, scratch);
+            copy_rows_if(call, data, n, spare + numbers, {true}, scratch);
             std::swap(from, other);
         }
         move_rows<cuda>(cub_sort(call, from, other, numbers, {0, bits}, order, scratch), numbers,

@@ -1,218 +1,101 @@
-// A single-pass scan for any type and any associative operator.
+// The single pass behind scan, compaction, run-length encoding and reduce_by_key.
 //
-// CUB serves the operators that weft knows. It cannot serve the user's own: its reduction reorders
-// operands, and its look-back shows the operator padding. Here the operator only ever sees the
-// folds of two neighbouring stretches of the input, in order.
+// A block takes a tile, and each of its warps a slice of that. A *pass* says what they do:
 //
-// Blocks take tiles by ticket, so a tile's predecessors are always running or done.
+//   summary            what is known of a stretch of the input
+//   join(a, b)         the summary of two neighbouring stretches; it never sees padding
+//   shared             a warp's shared memory
+//   fold(slice, shared)                    reads the slice; `.total` of its result is the summary
+//   emit(slice, shared, folded, before)    writes; `before` is null for the first slice
+//
+// Blocks start in order, as CUB assumes too, so a tile's predecessors are running or done.
 #pragma once
 
 #include <weft/core/error.hpp>
-#include <weft/core/iterator_traits.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/workspace.hpp>
-#include <weft/lanes/functional.hpp>
 #include <weft/systems/cuda/call.hpp>
+#include <weft/systems/cuda/links.hpp>
+#include <weft/systems/cuda/slice.hpp>
 #include <weft/systems/cuda/tuning.hpp>
-
-#include <cuda/atomic>
+#include <weft/systems/cuda/warp.hpp>
 
 #include <climits>
 #include <cstddef>
-#include <cstring>
 
 namespace weft::detail {
 
-inline constexpr unsigned warp_size = 32;
-inline constexpr unsigned whole_warp = 0xffffffff;
-
-/// The `value` of lane `source`, or the lane's own if there is no such lane.
-template <class T>
-__device__ T from_lane(T value, unsigned source) {
-    unsigned words[(sizeof(T) + 3) / 4] = {};
-    std::memcpy(words, &value, sizeof(T));
-    for (unsigned& word : words)
-        word = __shfl_sync(whole_warp, word, source < warp_size ? source : threadIdx.x % warp_size);
-    std::memcpy(static_cast<void*>(&value), words, sizeof(T));
-    return value;
-}
-
-/// What the tiles tell each other, in global memory.
-template <class T>
-struct chain_links {
-    enum : unsigned { pending, has_own, has_through };
-
-    unsigned* next_ticket;
-    unsigned* states;
-    T* own;     ///< The fold of a tile.
-    T* through; ///< The fold of the input up to the end of a tile.
-
-    __device__ auto state(unsigned tile) const {
-        return ::cuda::atomic_ref<unsigned, ::cuda::thread_scope_device>(states[tile]);
-    }
-
-    __device__ void publish(unsigned tile, unsigned what, const T& value) const {
-        (what == has_own ? own : through)[tile] = value;
-        state(tile).store(what, ::cuda::memory_order_release);
-    }
-
-    /// The fold of all tiles before `tile`, in lane 0. One warp reads 32 of them at a time,
-    /// backwards, until it meets one that knows its own past.
-    template <class Op>
-    __device__ T look_back(unsigned tile, T before, Op& op) const {
-        const unsigned lane = threadIdx.x;
-        for (unsigned end = tile;; end -= warp_size) {
-            unsigned seen = pending;
-            T value = before;
-            if (lane < end) {
-                const unsigned earlier = end - 1 - lane;
-                while ((seen = state(earlier).load(::cuda::memory_order_acquire)) == pending) {
-                }
-                value = (seen == has_own ? own : through)[earlier];
-            }
-            const unsigned complete = __ballot_sync(whole_warp, seen == has_through);
-            const unsigned last = complete != 0 ? __ffs(complete) - 1 : warp_size - 1;
-            for (unsigned step = 1; step < warp_size; step *= 2) {
-                const T further = from_lane(value, lane + step);
-                if (lane + step <= last) value = combine(op, further, value);
-            }
-            if (lane == 0) before = end == tile ? value : combine(op, value, before);
-            if (complete != 0) return before;
-        }
-    }
+template <class Pass>
+struct tile_memory {
+    typename Pass::shared of_warp[Pass::shape.warps];
+    shared_array<typename Pass::summary, Pass::shape.warps> summaries;
 };
 
-/// Scans `source(i)`, and calls `sink(i, before, through)` with the folds up to and including
-/// element `i`. For element 0, `before` means nothing.
-template <class T, class Source, class Op, class Sink>
-__global__ __launch_bounds__(cuda_tuning::chain_threads<T>) void chain_kernel(
-    std::size_t n, Source source, Op op, Sink sink, chain_links<T> links) {
-    constexpr unsigned threads = cuda_tuning::chain_threads<T>, items = cuda_tuning::chain_items<T>;
-    constexpr unsigned tile_size = threads * items, warps = threads / warp_size;
-
-    __shared__ unsigned ticket;
-    __shared__ alignas(T) std::byte storage[(warps + 1 + tile_size) * sizeof(T)];
-    T* const warp_totals = reinterpret_cast<T*>(storage);
-    T* const values = warp_totals + warps + 1; // values[-1] is the fold of the earlier tiles
-
-    const unsigned thread = threadIdx.x, lane = thread % warp_size, warp = thread / warp_size;
-    if (thread == 0) ticket = atomicAdd(links.next_ticket, 1);
-    __syncthreads();
-    const unsigned tile = ticket;
-    const std::size_t base = std::size_t{tile} * tile_size;
-    const unsigned count = n - base < tile_size ? n - base : tile_size;
-
-    // Load: neighbouring threads read neighbouring elements.
-#pragma unroll
-    for (unsigned k = 0; k < items; ++k)
-        if (const unsigned i = k * threads + thread; i < count) values[i] = source(base + i);
-    __syncthreads();
-
-    // Fold: each thread its own consecutive items, then a scan across the warp.
-    const unsigned first = thread * items, last_thread = (count - 1) / items;
-    const bool busy = thread <= last_thread;
-    T total = values[busy ? first : 0];
-#pragma unroll
-    for (unsigned k = 1; k < items; ++k)
-        if (first + k < count) total = combine(op, total, values[first + k]);
-    for (unsigned step = 1; step < warp_size; step *= 2) {
-        const T earlier = from_lane(total, lane - step);
-        if (busy && lane >= step) total = combine(op, earlier, total);
+/// In one warp: turns the totals of a tile's slices into the summaries of all that precedes each.
+template <class Pass, class Summaries, class Summary>
+__device__ void chain_slices(Pass& pass, Summaries& summaries, unsigned slices,
+                             const chain_links<Summary>& links) {
+    const auto join = [&](const Summary& a, const Summary& b) { return pass.join(a, b); };
+    const unsigned lane = this_lane(), tile = blockIdx.x;
+    const Summary through = scan_lanes(summaries[min(lane, slices - 1)], slices, join);
+    Summary before = from_lane(through, lane - 1);
+    const bool publishes = lane == slices - 1 && tile + 1 < gridDim.x;
+    if (publishes) links.publish(tile, tile == 0 ? links.has_through : links.has_own, through);
+    if (tile > 0) {
+        const Summary earlier = links.look_back(tile, through, join);
+        if (publishes) links.publish(tile, links.has_through, join(earlier, through));
+        if (lane < slices) before = lane == 0 ? earlier : join(earlier, before);
     }
-    const T lanes_before = from_lane(total, lane - 1);
-    if (busy && (lane == warp_size - 1 || thread == last_thread)) warp_totals[warp] = total;
-    __syncthreads();
-
-    // Chain: the first warp publishes the tile's fold, and finds that of the tiles before.
-    if (warp == 0) {
-        if (lane == 0) {
-            total = warp_totals[0];
-            for (unsigned w = 1; w <= last_thread / warp_size; ++w)
-                warp_totals[w] = total = combine(op, total, warp_totals[w]);
-            links.publish(tile, tile == 0 ? links.has_through : links.has_own, total);
-        }
-        const T before = tile == 0 ? total : links.look_back(tile, total, op);
-        if (lane == 0) {
-            values[-1] = before;
-            if (tile > 0) links.publish(tile, links.has_through, combine(op, before, total));
-        }
-    }
-    __syncthreads();
-
-    // Scan: each thread continues from the tiles, warps and lanes before it.
-    if (busy) {
-        T carry = values[-1];
-        bool started = tile > 0;
-        const auto take = [&](const T& value) {
-            carry = started ? combine(op, carry, value) : value;
-            started = true;
-        };
-        if (warp > 0) take(warp_totals[warp - 1]);
-        if (lane > 0) take(lanes_before);
-#pragma unroll
-        for (unsigned k = 0; k < items; ++k) {
-            if (first + k >= count) break;
-            take(values[first + k]);
-            values[first + k] = carry;
-        }
-    }
-    __syncthreads();
-
-    // Store, again with neighbouring threads on neighbouring elements.
-#pragma unroll
-    for (unsigned k = 0; k < items; ++k)
-        if (const unsigned i = k * threads + thread; i < count)
-            sink(base + i, (values - 1)[i], values[i]);
+    __syncwarp();
+    if (lane < slices) summaries[lane] = before;
 }
 
-/// Queues `chain_kernel` for one or more elements.
-template <class T, class Source, class Op, class Sink>
-void chain_tiles(const cuda_call& call, std::size_t n, Source source, Op op, Sink sink,
-                 workspace<cuda>& scratch) {
-    static_assert(sizeof(T) <= 1024, "on cuda, a scan or reduction accumulates at most 1024 bytes");
-    constexpr unsigned threads = cuda_tuning::chain_threads<T>;
-    const std::size_t tiles = (n - 1) / (threads * cuda_tuning::chain_items<T>)+1;
+template <class Pass>
+__global__ __launch_bounds__(Pass::shape.warps* warp_size) void chain_kernel(
+    std::size_t n, Pass pass, chain_links<typename Pass::summary> links) {
+    using part = slice<Pass::shape.items>;
+    constexpr unsigned tile_size = Pass::shape.warps * part::capacity;
+    __shared__ tile_memory<Pass> memory;
+
+    // The warps past the end of the input take no part. A barrier does not wait for those that
+    // left.
+    const unsigned warp = threadIdx.x / warp_size;
+    const std::size_t tile_base = std::size_t{blockIdx.x} * tile_size,
+                      base = tile_base + warp * part::capacity;
+    if (base >= n) return;
+    const part own{base, static_cast<unsigned>(min(n - base, std::size_t{part::capacity})),
+                   n - base};
+
+    const auto folded = pass.fold(own, memory.of_warp[warp]);
+    if (this_lane() == 0) memory.summaries[warp] = folded.total;
+    __syncthreads();
+    if (warp == 0)
+        chain_slices(pass, memory.summaries,
+                     static_cast<unsigned>(min(n - tile_base, std::size_t{tile_size}) - 1) /
+                             part::capacity +
+                         1,
+                     links);
+    __syncthreads();
+    pass.emit(own, memory.of_warp[warp], folded, base > 0 ? &memory.summaries[warp] : nullptr);
+}
+
+/// Queues a pass over one or more elements.
+template <class Pass>
+void chain_tiles(const cuda_call& call, std::size_t n, const Pass& pass, workspace<cuda>& scratch) {
+    using links = chain_links<typename Pass::summary>;
+    constexpr unsigned threads = Pass::shape.warps * warp_size;
+    const std::size_t tiles = (n - 1) / (threads * Pass::shape.items) + 1;
     if (tiles > INT_MAX)
         throw invalid_argument(
             message("cuda: ", n, " elements need more than the ", INT_MAX, " blocks of a grid"));
 
-    const std::size_t state_bytes =
-        ((tiles + 1) * sizeof(unsigned) / allocation_alignment + 1) * allocation_alignment;
-    std::byte* const memory = scratch.reserve<std::byte>(state_bytes + 2 * tiles * sizeof(T));
-    auto* const words = reinterpret_cast<unsigned*>(memory);
-    auto* const folds = reinterpret_cast<T*>(memory + state_bytes);
-    call.check(cudaMemsetAsync(words, 0, state_bytes, call.stream()));
-    chain_kernel<T><<<static_cast<unsigned>(tiles), threads, 0, call.stream()>>>(
-        n, source, op, sink, chain_links<T>{words, words + 1, folds, folds + tiles});
+    links chain{};
+    if (tiles > 1) {
+        chain.links = scratch.reserve<typename links::link>(tiles);
+        call.check(cudaMemsetAsync(chain.links, 0, tiles * sizeof *chain.links, call.stream()));
+    }
+    chain_kernel<<<static_cast<unsigned>(tiles), threads, 0, call.stream()>>>(n, pass, chain);
     call.check(cudaPeekAtLastError());
-}
-
-/// The source of a plain scan.
-template <class T, class In>
-struct element_source {
-    In first;
-
-    __device__ T operator()(std::size_t i) const {
-        return static_cast<T>(static_cast<value_of<In>>(first[i]));
-    }
-};
-
-/// The same, with `init` folded into the first element.
-template <class T, class In, class Op>
-struct seeded_source {
-    element_source<T, In> elements;
-    T init;
-    Op op;
-
-    __device__ T operator()(std::size_t i) {
-        return i == 0 ? combine(op, init, elements(0)) : elements(i);
-    }
-};
-
-/// `out[i] = value`, converted as a host system would convert it.
-template <class Out, class T>
-__device__ void put(const Out& out, std::size_t i, const T& value) {
-    out[i] = static_cast<value_of<Out>>(value);
 }
 
 } // namespace weft::detail

@@ -1,8 +1,7 @@
-// reduce_by_key on vulkan, and run-length encoding as its special case.
+// reduce_by_key and run-length encoding on vulkan.
 #pragma once
 
 #include <weft/core/iterator_traits.hpp>
-#include <weft/core/iterators.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/workspace.hpp>
 #include <weft/lanes/key_rank.hpp>
@@ -15,11 +14,16 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <tuple>
 
 namespace weft::detail {
 
+inline constexpr const char* starts_glsl =
+#include <weft/systems/vulkan/glsl/starts.glsl>
+    ;
+inline constexpr const char* lengths_glsl =
+#include <weft/systems/vulkan/glsl/lengths.glsl>
+    ;
 inline constexpr const char* runs_glsl =
 #include <weft/systems/vulkan/glsl/runs.glsl>
     ;
@@ -42,34 +46,29 @@ traced<bool> keys_are_equal(const Lanes& a, const Lanes& b) {
     }
 }
 
-template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
-std::size_t reduce_runs_on(const char* name, const Keys& keys, std::size_t n, const Values& values,
-                           const OutKeys& out_keys, const OutValues& out_values, Op& op,
-                           workspace<vulkan>& scratch) {
+/// Chains a pass over the runs of `keys`, which stages values of `staged_words`.
+template <class Keys, class OutKeys>
+std::size_t chain_runs(chain job, unsigned staged_words, const Keys& keys, std::size_t n,
+                       const OutKeys& out_keys, workspace<vulkan>& scratch, const char* pass_glsl,
+                       description trace_values) {
     using key = value_of<Keys>;
-    constexpr unsigned words = words_in<Acc>;
     vulkan_runtime& runtime = current_runtime();
     if (n == 0) return 0;
     const host_result<std::uint32_t> runs(runtime);
-    const chain job{
-        .name = name,
-        .tile = staged_shape(runtime, runtime.tuning.run_words, words_in<key> + words, words),
-        .summary_words = 1 + words,
-        .count = runs.address()};
+    job.count = runs.address();
     chain_tiles(runtime, job, n, scratch, [&](trace& call) {
         call.define("KEY_WORDS", words_in<key>);
-        call.define("VALUE_WORDS", words);
+        call.define("VALUE_WORDS", staged_words);
         call.include(staging_glsl);
-        call.include(runs_glsl);
+        call.include(starts_glsl);
+        call.include(pass_glsl);
         trace_reader<key>("key read_key(position i)", keys);
-        trace_reader<Acc>("value read_value(position i)", values);
         trace_writer<key>("void write_key(position i, key x)", out_keys);
-        trace_writer<Acc>("void write_value(position i, value x)", out_values);
-        trace_operator<Acc>("value combine(value a, value b)", op);
         call.function("bool same(key a, key b)", [&] {
             const auto a = unpack<key>("a[{n}]"), b = unpack<key>("b[{n}]");
             give_plain<bool>(keys_are_equal(a, b));
         });
+        trace_values(call);
     });
     return runs.wait();
 }
@@ -77,17 +76,30 @@ std::size_t reduce_runs_on(const char* name, const Keys& keys, std::size_t n, co
 template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
 std::size_t reduce_by_key(on<vulkan>, Keys keys, std::size_t n, Values values, OutKeys out_keys,
                           OutValues out_values, Op& op, workspace<vulkan>& scratch) {
-    return reduce_runs_on<Acc>("reduce_by_key", keys, n, values, out_keys, out_values, op, scratch);
+    constexpr unsigned words = words_in<Acc>;
+    const vulkan_runtime& runtime = current_runtime();
+    const tile_shape tile =
+        staged_shape(runtime, runtime.tuning.run_words, words_in<value_of<Keys>> + words, words);
+    return chain_runs({"reduce_by_key", tile, 1 + words}, words, keys, n, out_keys, scratch,
+                      runs_glsl, [&](trace&) {
+                          trace_reader<Acc>("value read_value(position i)", values);
+                          trace_writer<Acc>("void write_value(position i, value x)", out_values);
+                          trace_operator<Acc>("value combine(value a, value b)", op);
+                      });
 }
 
 /// No run outgrows 32 bits here, whatever `Length` is.
 template <class Length, class Keys, class OutKeys, class OutLengths>
 std::size_t run_length_encode(on<vulkan>, Keys keys, std::size_t n, OutKeys out_keys,
                               OutLengths out_lengths, workspace<vulkan>& scratch) {
-    std::plus<> add;
-    return reduce_runs_on<std::uint32_t>("run_length_encode", keys, n,
-                                         constant_iterator<std::uint32_t>(1), out_keys, out_lengths,
-                                         add, scratch);
+    constexpr unsigned words = words_in<value_of<Keys>>;
+    const vulkan_runtime& runtime = current_runtime();
+    const tile_shape tile = staged_shape(runtime, runtime.tuning.length_words, words, words);
+    return chain_runs({"run_length_encode", tile, 2}, words, keys, n, out_keys, scratch,
+                      lengths_glsl, [&](trace&) {
+                          trace_writer<std::uint32_t>("void write_length(position i, uint[1] x)",
+                                                      out_lengths);
+                      });
 }
 
 } // namespace weft::detail

@@ -61,9 +61,11 @@ public:
     unsigned subgroup_size() const { return device.physical.subgroup_size; }
 
     /// The size of a group, for the kernels that use subgroups.
-    unsigned threads() const {
+    unsigned threads() const { return threads(tuning.subgroups); }
+
+    unsigned threads(unsigned subgroups) const {
         const VkPhysicalDeviceLimits& limits = device.physical.limits;
-        return std::min({tuning.subgroups * subgroup_size(), 256u,
+        return std::min({subgroups * std::min(subgroup_size(), 32u),
                          limits.maxComputeWorkGroupInvocations,
                          limits.maxComputeWorkGroupSize[0]}) /
                subgroup_size() * subgroup_size();

@@ -87,10 +87,15 @@ private:
 
     tile_shape choose_shape() const {
         constexpr unsigned words = std::max(words_in<Key>, value_words());
-        const unsigned counters = (runtime_.threads() / runtime_.subgroup_size() + 1) * digits;
-        return shape_for(runtime_,
-                         has_values ? runtime_.tuning.sort_pairs : runtime_.tuning.sort_keys, 1,
-                         words, 4 * counters + group_bytes(runtime_, 1));
+        const vulkan_tuning& tuning = runtime_.tuning;
+        // Each subgroup counts its digits in shared memory.
+        const unsigned most_subgroups =
+            runtime_.device.physical.limits.maxComputeSharedMemorySize / (8 * digits);
+        const unsigned subgroups =
+            std::min(has_values ? tuning.pair_subgroups : tuning.subgroups, most_subgroups);
+        return shape_for(runtime_, has_values ? tuning.sort_pairs : tuning.sort_keys, 1, words,
+                         4 * (digits + subgroups) + group_bytes(runtime_, 1),
+                         runtime_.threads(subgroups));
     }
 
     std::size_t table_size() const { return tiles_ * digits; }

@@ -49,13 +49,17 @@ inline void chain_tiles(vulkan_runtime& runtime, const chain& job, std::size_t n
     };
     const std::uint32_t count = kernel_size(job.name, n);
     const std::size_t tiles = divide_up(n, job.tile.size());
-    const std::size_t ticket_bytes = 128, link_bytes = tiles * 8 * job.summary_words;
+    // Tiles whose links shared a cache line would take it from each other's readers.
+    constexpr std::size_t line = vulkan_tuning::cache_line_bytes, ticket_bytes = line;
+    const std::size_t each_link = divide_up(std::size_t{8} * job.summary_words, line) * line,
+                      link_bytes = tiles * each_link;
     const std::size_t bytes = ticket_bytes + link_bytes * (job.in_place ? 2 : 1);
     const std::byte* const memory = scratch.reserve<std::byte>(bytes);
 
     const kernel pass(runtime, {job.name, sizeof(parameters)}, [&](trace& out) {
         job.tile.define(out);
         out.define("SUMMARY_WORDS", job.summary_words);
+        out.define("LINK_BYTES", each_link);
         out.define("SEEDED", job.seeded);
         out.define("TILE_ORDER", static_cast<std::size_t>(runtime.tuning.order));
         out.define("PATIENCE", runtime.tuning.patience);

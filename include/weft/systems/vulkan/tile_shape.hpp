@@ -34,8 +34,10 @@ inline unsigned group_bytes(const vulkan_runtime& runtime, unsigned words) {
 /// As many items of `words` as `budget` gives a thread, and at least one. If `staged_words` of each
 /// pass through shared memory, they fit there beside `other_bytes`.
 inline tile_shape shape_for(const vulkan_runtime& runtime, unsigned budget, unsigned words,
-                            unsigned staged_words = 0, unsigned other_bytes = 0) {
-    tile_shape shape{runtime.threads(), std::clamp(budget / words, 1u, 32u)};
+                            unsigned staged_words = 0, unsigned other_bytes = 0,
+                            unsigned threads = 0) {
+    tile_shape shape{threads != 0 ? threads : runtime.threads(),
+                     std::clamp(budget / words, 1u, 32u)};
     const unsigned limit = runtime.device.physical.limits.maxComputeSharedMemorySize;
     const auto bytes = [&] { return other_bytes + 4 * staged_words * shape.size(); };
     while (shape.items > 1 && bytes() > limit)

@@ -21,13 +21,14 @@ struct vulkan_tuning {
     static constexpr unsigned commands_in_a_batch = 1024;
     /// How long a wait polls before it sleeps.
     static constexpr std::chrono::milliseconds polling_time{50};
+    static constexpr std::size_t cache_line_bytes = 128;
     static constexpr unsigned each_threads = 256;
     /// A `for_each` whose trace is longer than this takes one element a thread.
     static constexpr std::size_t short_trace = 100;
 
     /// From this size on, whole tiles are worth a pipeline and a dispatch of their own.
     std::size_t whole_tiles_from = std::size_t{1} << 21;
-    unsigned subgroups = 8; ///< In a group, which has at most 256 threads.
+    unsigned subgroups = 8; ///< In a group; fewer if they have more than 32 lanes.
 
     // The 32-bit words that a thread takes. Wider elements get fewer items.
     unsigned each_words = 4;
@@ -36,10 +37,13 @@ struct vulkan_tuning {
     unsigned scan_words = 31;
     unsigned compact_words = 32;
     unsigned run_words = 62; ///< Key and value together.
+    unsigned length_words = 31;
 
     // The rows that a thread sorts, if they fit in shared memory.
     unsigned sort_keys = 24;
-    unsigned sort_pairs = 18;
+    unsigned sort_pairs = 22;
+    /// Pairs are written to two places, and need a larger tile to fill whole sectors of each.
+    unsigned pair_subgroups = 16;
 
     tile_order order = tile_order::by_group;
     /// How often a tile polls an earlier one before it recomputes that tile's summary.
@@ -56,8 +60,10 @@ struct vulkan_tuning {
                 .scan_words = 7,
                 .compact_words = 8,
                 .run_words = 10,
+                .length_words = 7,
                 .sort_keys = 8,
                 .sort_pairs = 8,
+                .pair_subgroups = 8,
                 .order = tile_order::by_ticket};
     }
 };

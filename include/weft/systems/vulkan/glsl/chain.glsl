@@ -28,7 +28,7 @@ void finish(summary total);
 const uint PENDING = 0u, OWN = 1u, THROUGH = 2u;
 const uint LINK_WORDS = 2u * SUMMARY_WORDS;
 
-#define LINK_WORD(links, tile, w) uint_cell(at(at(links, tile, 4u * LINK_WORDS), w, 4u)).held
+#define LINK_WORD(links, tile, w) uint_cell(at(at(links, tile, uint(LINK_BYTES)), w, 4u)).held
 
 void publish(uint tile, uint state, summary x) {
 #if STALL_ONE_IN > 0
@@ -76,9 +76,10 @@ void prepend(summary x) {
 
 // Each lane reads one link. Returns whether the whole past is known, or else gives up on `end - 1`.
 bool look_back() {
+    summary x = known;
+    uint state = PENDING;
     for (uint polls = 0u; end > 0u;) {
-        summary x = known;
-        const uint state = LANE < end ? peek(call.links, end - 1u - LANE, x) : PENDING;
+        if (state == PENDING && LANE < end) state = peek(call.links, end - 1u - LANE, x);
         const uint pending = first_lane(lanes_where(state == PENDING));
         const uint through = first_lane(lanes_where(state == THROUGH));
         const bool complete = through < pending;
@@ -93,6 +94,7 @@ bool look_back() {
         prepend(from_lane(x, 0u));
         if (complete) return true;
         end -= usable;
+        state = PENDING;
     }
 #if SEEDED
     prepend(seed());

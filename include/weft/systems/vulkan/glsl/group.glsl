@@ -7,7 +7,8 @@ R"glsl(
 
 // Each subgroup has a stretch of the tile. Striped, neighbouring lanes have neighbouring elements,
 // as memory likes it. Blocked, each lane has consecutive ones, as a fold needs it.
-uint striped(uint k) { return gl_SubgroupID * (ITEMS * SUBGROUP) + LANE + k * SUBGROUP; }
+#define STRETCH (gl_SubgroupID * (ITEMS * SUBGROUP))
+uint striped(uint k) { return STRETCH + LANE + k * SUBGROUP; }
 uint blocked(uint k) { return THREAD * ITEMS + k; }
 
 // The tile of this group: `count` elements from `first` on.

@@ -2,14 +2,9 @@ R"glsl(
 // The pass of a reduction by key: a compaction of the keys that start a run, and a segmented scan
 // of the values. Each start writes its own key, and the value of the run before.
 
-#define key uint[KEY_WORDS]
-
-key read_key(position i);
 value read_value(position i);
-void write_key(position i, key x);
 void write_value(position i, value x);
 value combine(value a, value b);
-bool same(key a, key b);
 
 // A summary is how many runs start in a stretch, and the fold since the last start.
 
@@ -37,11 +32,7 @@ summary seed() {
     return x;
 }
 
-key key_before(uint i) { return read_key(position(max(i, 1u) - 1u, 0u)); }
-
-summary element(position i) {
-    return summary_of(uint(i.x == 0u || !same(key_before(i.x), read_key(i))), read_value(i));
-}
+summary element(position i) { return summary_of(uint(starts_at(i)), read_value(i)); }
 
 void finish(summary total) {
     write_value(position(total[0] - 1u, 0u), open_of(total));
@@ -52,40 +43,24 @@ key keys[ITEMS];
 uint striped_starts, blocked_starts; // Bit k is item k.
 summary threads_before;
 
-void find_starts(key last) {
-    striped_starts = 0u;
-    UNROLLED(k, ITEMS) {
-        // The last lane hands its key of the row before to the first.
-        key earlier = LANE == SUBGROUP - 1u ? last : keys[k];
-        UNROLLED(w, KEY_WORDS) earlier[w] = subgroupShuffle(earlier[w], (LANE - 1u) & (SUBGROUP - 1u));
-        const bool differs = !same(earlier, keys[k]);
-        if (differs && has_striped(k)) striped_starts |= 1u << k;
-        last = keys[k];
-    }
-    if (first == 0u && THREAD == 0u) striped_starts |= 1u;
+summary summarise() {
+    striped_starts = read_starts(keys);
+    barrier(); // or the driver loads the values sooner, into registers that the keys' work needs
 
+    value loaded[ITEMS];
+    UNROLLED(k, ITEMS) if (has_striped(k)) loaded[k] = read_value(striped_position(k));
+    UNROLLED(k, ITEMS) stage(striped(k), loaded[k]);
     blocked_starts = 0u;
     UNROLLED(k, ITEMS) {
         const uint place = LANE * ITEMS + k;
         blocked_starts |= (subgroupShuffle(striped_starts, place % SUBGROUP) >> place / SUBGROUP & 1u) << k;
     }
-}
-
-bool starts_run(uint starts, uint k) { return (starts & 1u << k) != 0u; }
-
-summary summarise() {
-    value loaded[ITEMS];
-    const key last = key_before(first + min(striped(0u) - LANE, count));
-    UNROLLED(k, ITEMS) if (has_striped(k)) keys[k] = read_key(striped_position(k));
-    UNROLLED(k, ITEMS) if (has_striped(k)) loaded[k] = read_value(striped_position(k));
-    UNROLLED(k, ITEMS) stage(striped(k), loaded[k]);
-    find_starts(last);
     sync_subgroup();
 
     value open = unstage(blocked(0u));
     UNROLLED(k, ITEMS) if (k > 0u && has_blocked(k)) {
         const value x = unstage(blocked(k));
-        open = starts_run(blocked_starts, k) ? x : combine(open, x);
+        open = is_set(blocked_starts, k) ? x : combine(open, x);
     }
     return scan_group(summary_of(bitCount(blocked_starts), open), blocked_threads(), threads_before);
 }
@@ -97,13 +72,13 @@ void emit(summary before, bool has_before) {
     UNROLLED(k, ITEMS) if (has_blocked(k)) {
         const value x = unstage(blocked(k));
         stage(blocked(k), open);
-        open = starts_run(blocked_starts, k) ? x : combine(open, x);
+        open = is_set(blocked_starts, k) ? x : combine(open, x);
     }
     sync_subgroup();
 
     uint runs = subgroupShuffle(before[0], 0u);
     UNROLLED(k, ITEMS) {
-        const bool starts = starts_run(striped_starts, k);
+        const bool starts = is_set(striped_starts, k);
         const lanes row = lanes_where(starts);
         const uint run = runs + count_lower_lanes(row);
         if (starts) write_key(position(run, 0u), keys[k]);

@@ -10,8 +10,11 @@ value read_value(position i);
 void write_value(position i, value x);
 #endif
 
-shared uint staged[max(KEY_WORDS, VALUE_WORDS)][TILE];
-shared uint counters[SUBGROUPS][DIGITS];
+// The counters are done with before the first row is staged.
+shared uint room[max(max(KEY_WORDS, VALUE_WORDS) * TILE, SUBGROUPS * DIGITS)];
+#define COUNTER(subgroup, digit) room[(subgroup) * DIGITS + (digit)]
+#define STAGED(word, place) room[(word) * TILE + (place)]
+
 shared uint offsets[DIGITS]; // From a place in the sorted tile to the place in the output.
 
 // The lanes that have this lane's digit.
@@ -27,10 +30,10 @@ lanes peers_in(uint digit) {
 // How many rows of the subgroup had this digit before this lane's.
 uint rank_in_subgroup(uint digit) {
     const lanes peers = peers_in(digit);
-    const uint earlier = counters[gl_SubgroupID][digit], lower = count_lower_lanes(peers);
+    const uint earlier = COUNTER(gl_SubgroupID, digit), lower = count_lower_lanes(peers);
     sync_subgroup();
     // All peers store the same count, which is cheaper than choosing one of them.
-    atomicStore(counters[gl_SubgroupID][digit], earlier + count_lanes(peers), gl_ScopeSubgroup, 0, 0);
+    atomicStore(COUNTER(gl_SubgroupID, digit), earlier + count_lanes(peers), gl_ScopeSubgroup, 0, 0);
     sync_subgroup();
     return earlier + lower;
 }
@@ -40,7 +43,7 @@ void place_digits(uint tile) {
     const uint SHARE = (DIGITS + THREADS - 1u) / THREADS;
     uint total = 0u;
     for (uint digit = THREAD * SHARE; digit < min(THREAD * SHARE + SHARE, DIGITS); ++digit)
-        UNROLLED(s, SUBGROUPS) total += counters[s][digit];
+        UNROLLED(s, SUBGROUPS) total += COUNTER(s, digit);
 
     summary before;
     scan_group(summary(total), THREADS, before);
@@ -48,8 +51,8 @@ void place_digits(uint tile) {
     for (uint digit = THREAD * SHARE; digit < min(THREAD * SHARE + SHARE, DIGITS); ++digit) {
         offsets[digit] = call.tiles > 1u ? offsets[digit] - place : 0u;
         UNROLLED(s, SUBGROUPS) {
-            const uint rows = counters[s][digit];
-            counters[s][digit] = place;
+            const uint rows = COUNTER(s, digit);
+            COUNTER(s, digit) = place;
             place += rows;
         }
     }
@@ -66,7 +69,7 @@ void run() {
     if (call.tiles > 1u)
         for (uint digit = THREAD; digit < DIGITS; digit += THREADS)
             offsets[digit] = load32(table_entry(digit, tile));
-    UNROLLED(k, DIGITS / SUBGROUP) counters[gl_SubgroupID][k * SUBGROUP + LANE] = 0u;
+    UNROLLED(k, DIGITS / SUBGROUP) COUNTER(gl_SubgroupID, k * SUBGROUP + LANE) = 0u;
     sync_subgroup();
     UNROLLED(k, ITEMS) {
         const uint digit = has_striped(k) ? digit_of(keys[k]) : LAST_DIGIT;
@@ -77,10 +80,9 @@ void run() {
     barrier();
 
     // Sort the keys within the tile.
-    UNROLLED(k, ITEMS) {
-        places[k] = (places[k] & 0xffffu) + counters[gl_SubgroupID][places[k] >> 16];
-        UNROLLED(w, KEY_WORDS) staged[w][places[k]] = keys[k][w];
-    }
+    UNROLLED(k, ITEMS) places[k] = (places[k] & 0xffffu) + COUNTER(gl_SubgroupID, places[k] >> 16);
+    barrier();
+    UNROLLED(k, ITEMS) UNROLLED(w, KEY_WORDS) STAGED(w, places[k]) = keys[k][w];
 #if VALUE_WORDS > 0
     value values[ITEMS];
     UNROLLED(k, ITEMS) if (has_striped(k)) values[k] = read_value(striped_position(k));
@@ -92,7 +94,7 @@ void run() {
     UNROLLED(k, ITEMS) {
         const uint place = k * THREADS + THREAD;
         key x;
-        UNROLLED(w, KEY_WORDS) x[w] = staged[w][place];
+        UNROLLED(w, KEY_WORDS) x[w] = STAGED(w, place);
         targets[k] = offsets[digit_of(x)] + place;
         if (WHOLE || WITHIN(k * THREADS, int(count - THREAD))) write_key(position(targets[k], 0u), x);
     }
@@ -100,12 +102,12 @@ void run() {
 #if VALUE_WORDS > 0
     // The values take the same way.
     barrier();
-    UNROLLED(k, ITEMS) UNROLLED(w, VALUE_WORDS) staged[w][places[k]] = values[k][w];
+    UNROLLED(k, ITEMS) UNROLLED(w, VALUE_WORDS) STAGED(w, places[k]) = values[k][w];
     barrier();
     UNROLLED(k, ITEMS) {
         const uint place = k * THREADS + THREAD;
         value x;
-        UNROLLED(w, VALUE_WORDS) x[w] = staged[w][place];
+        UNROLLED(w, VALUE_WORDS) x[w] = STAGED(w, place);
         if (WHOLE || WITHIN(k * THREADS, int(count - THREAD))) write_value(position(targets[k], 0u), x);
     }
 #endif

@@ -14,4 +14,11 @@ value unstage(uint place) {
     UNROLLED(w, VALUE_WORDS) x[w] = staged[w][place];
     return x;
 }
+
+// Appends the values of some lanes to the `held` ones at the start of the subgroup's stretch.
+void stage_if(bool wanted, inout uint held, value x) {
+    const lanes row = lanes_where(wanted);
+    if (wanted) stage(STRETCH + held + count_lower_lanes(row), x);
+    held += count_lanes(row);
+}
 )glsl"
