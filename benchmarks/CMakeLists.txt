@@ -4,6 +4,8 @@ add_library(weft_contest STATIC contest.cpp)
 target_compile_features(weft_contest PUBLIC cxx_std_20)
 target_link_libraries(weft_contest PRIVATE benchmark::benchmark weft_warnings)
 
+weft_add_program(weft-bench-small SOURCES small.cpp LIBRARIES weft_contest)
+
 # Thrust comes with the CUDA toolkit, or on its own as libthrust-dev.
 find_path(WEFT_THRUST_DIR thrust/system/tbb/execution_policy.h
           HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)

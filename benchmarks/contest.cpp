@@ -5,8 +5,13 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <deque>
+#include <exception>
+#include <fstream>
 #include <map>
+#include <stdexcept>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -22,23 +27,32 @@ struct record {
 };
 
 std::deque<record> records;
+std::vector<std::shared_ptr<void>> owned;
 
+/// One repetition: up to five runs, after one that fills pools and caches and loads kernels.
 void measure(benchmark::State& state, record& log) {
+    constexpr double long_run = 0.1;
     const auto timed_run = [&] {
         log.what.prepare();
         const auto start = std::chrono::steady_clock::now();
         log.what.run();
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+               static_cast<double>(log.what.calls);
     };
-    timed_run(); // fills pools and loads kernels
-    for ([[maybe_unused]] auto iteration : state)
-        state.SetIterationTime(log.seconds.emplace_back(timed_run()));
+    if (log.seconds.empty() || log.seconds.back() < long_run) timed_run();
+    for ([[maybe_unused]] auto iteration : state) {
+        for (int run = 0; run < 5 && (run == 0 || log.seconds.back() < long_run); ++run)
+            log.seconds.push_back(timed_run());
+        state.SetIterationTime(log.seconds.back());
+    }
     log.digest = log.what.digest();
 }
 
-record* find_record(const std::string& task, std::size_t size, const std::string& contender) {
-    const auto found = std::find_if(records.begin(), records.end(), [&](const record& log) {
-        return log.what.task == task && log.what.size == size && log.what.contender == contender;
+const record* find_record(const std::string& task, const entry& like,
+                          const std::string& contender) {
+    const auto found = std::ranges::find_if(records, [&](const record& log) {
+        return log.what.task == task && log.what.type == like.type && log.what.size == like.size &&
+               log.what.contender == contender;
     });
     return found != records.end() ? &*found : nullptr;
 }
@@ -46,38 +60,66 @@ record* find_record(const std::string& task, std::size_t size, const std::string
 void summarise(const yardstick& against) {
     std::erase_if(records, [](const record& log) { return log.seconds.empty(); });
     for (record& log : records) {
-        std::sort(log.seconds.begin(), log.seconds.end());
+        std::ranges::sort(log.seconds);
         log.summary =
             log.seconds[against.statistic == yardstick::best ? 0 : log.seconds.size() / 2];
     }
     for (record& log : records) {
-        const record* const overhead =
-            find_record(overhead_task, log.what.size, log.what.contender);
+        const record* const overhead = find_record(overhead_task, log.what, log.what.contender);
         if (overhead != nullptr && overhead != &log) log.summary -= overhead->summary;
     }
 }
 
 /// Returns whether all contenders agreed.
-bool print_table(const yardstick& against) {
-    std::map<std::pair<std::string, std::size_t>, std::uint64_t> first_digest;
+bool print_table(const yardstick& against, const std::string& hardware) {
+    std::map<std::tuple<std::string, std::string, std::size_t>, std::uint64_t> first_digest;
     bool agreed = true;
-
-    std::printf("\n%-22s %10s  %-12s %10s  relative to %s %s\n", "task", "size", "contender",
-                against.statistic == yardstick::best ? "best ms" : "median ms",
-                against.contender.c_str(), against.task.c_str());
-    for (record& log : records) {
+    std::printf("\n%s: %s ms, and relative to %s\n", hardware.c_str(),
+                against.statistic == yardstick::best ? "best" : "median",
+                against.contender.c_str());
+    for (const record& log : records) {
         const entry& own = log.what;
-        std::printf("%-22s %10zu  %-12s %10.3f", own.task.c_str(), own.size, own.contender.c_str(),
-                    1e3 * log.summary);
+        std::printf("%-29s %-5s %10zu  %-9s %12.6f", own.task.c_str(), own.type.c_str(), own.size,
+                    own.contender.c_str(), 1e3 * log.summary);
         const std::string& task = against.task.empty() ? own.task : against.task;
-        if (const record* const unit = find_record(task, own.size, against.contender))
+        if (const record* const unit = find_record(task, own, against.contender))
             std::printf("  %7.2f", log.summary / unit->summary);
         const bool same =
-            first_digest.try_emplace({own.task, own.size}, log.digest).first->second == log.digest;
+            first_digest.try_emplace({own.task, own.type, own.size}, log.digest).first->second ==
+            log.digest;
         std::puts(same ? "" : "  RESULT DIFFERS");
         agreed = agreed && same;
     }
     return agreed;
+}
+
+void append_results(const char* path, const std::string& suite, const std::string& hardware) {
+    std::ofstream file(path, std::ios::app);
+    for (const record& log : records)
+        file << suite << '\t' << hardware << '\t' << log.what.task << '\t' << log.what.type << '\t'
+             << log.what.size << '\t' << log.what.contender << '\t' << log.summary << '\t'
+             << log.digest << '\n';
+    if (!file.flush()) throw std::runtime_error(std::string("cannot write ") + path);
+}
+
+void run_entries() {
+    std::ranges::stable_sort(records, {}, [](const record& log) {
+        return std::tie(log.what.size, log.what.type, log.what.task);
+    });
+    for (record& log : records) {
+        const std::string name = log.what.task + "/" + log.what.type + "/" + log.what.contender +
+                                 "/" + std::to_string(log.what.size);
+        benchmark::RegisterBenchmark(name.c_str(),
+                                     [&log](benchmark::State& state) { measure(state, log); })
+            ->UseManualTime()
+            ->Iterations(1);
+    }
+    struct silent : benchmark::BenchmarkReporter {
+        bool ReportContext(const Context&) override { return true; }
+        void ReportRuns(const std::vector<Run>&) override {}
+    } reporter;
+    benchmark::RunSpecifiedBenchmarks(&reporter);
+    benchmark::Shutdown();
 }
 
 } // namespace
@@ -86,11 +128,15 @@ void enter(entry contender) {
     records.push_back({std::move(contender)});
 }
 
-int run_contest(int argc, char** argv, const yardstick& against) {
+void keep(std::shared_ptr<void> object) {
+    owned.push_back(std::move(object));
+}
+
+int run_contest(int argc, char** argv, const yardstick& against,
+                const std::function<std::string()>& enter_all) {
     // Short, shuffled repetitions let a noisy machine disturb all contenders alike.
     std::string defaults[] = {"--benchmark_repetitions=5",
-                              "--benchmark_enable_random_interleaving=true",
-                              "--benchmark_display_aggregates_only=true"};
+                              "--benchmark_enable_random_interleaving=true"};
     std::vector<char*> arguments(argv, argv + argc);
     for (std::string& flag : defaults)
         arguments.insert(arguments.begin() + 1, flag.data());
@@ -98,23 +144,20 @@ int run_contest(int argc, char** argv, const yardstick& against) {
     benchmark::Initialize(&count, arguments.data());
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
 
-    std::stable_sort(records.begin(), records.end(), [](const record& a, const record& b) {
-        return std::pair(a.what.size, a.what.task) < std::pair(b.what.size, b.what.task);
-    });
-    for (record& log : records) {
-        const std::string name =
-            log.what.task + "/" + log.what.contender + "/" + std::to_string(log.what.size);
-        benchmark::RegisterBenchmark(name.c_str(),
-                                     [&log](benchmark::State& state) { measure(state, log); })
-            ->UseManualTime()
-            ->Iterations(5)
-            ->Unit(benchmark::kMillisecond);
+    bool agreed = false;
+    try {
+        const std::string hardware = enter_all();
+        if (!records.empty()) run_entries();
+        summarise(against);
+        if (const char* const path = secure_getenv("WEFT_BENCH_RESULTS"))
+            append_results(path, against.suite, hardware);
+        agreed = print_table(against, hardware);
+    } catch (const std::exception& failure) {
+        std::fprintf(stderr, "%s\n", failure.what());
     }
-    benchmark::RunSpecifiedBenchmarks();
-    benchmark::Shutdown();
-    summarise(against);
-    const bool agreed = print_table(against);
-    records.clear(); // they may own memory of a GPU, whose driver ends before static objects do
+    // They may own memory of a GPU, whose driver ends before static objects do.
+    records.clear();
+    owned.clear();
     return agreed ? 0 : 1;
 }
 

@@ -4,7 +4,8 @@
 
 namespace bench {
 
-/// Enters memcpy, Thrust on TBB, and the standard library's parallel algorithms.
-void enter_host_peers(workload<weft::cpu>& work);
+/// memcpy, Thrust on TBB, and `std::execution::par`.
+template <class T>
+void enter_host_peers(workload<weft::cpu, T>& work);
 
 } // namespace bench

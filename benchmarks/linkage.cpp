@@ -13,7 +13,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <exception>
 #include <memory>
 #include <random>
 #include <string>
@@ -60,7 +59,7 @@ void enter_jaro_winkler(word_pairs& work) {
                            linkage::jaro_winkler{});
         context.synchronize();
     };
-    enter({"jaro_winkler", n, std::string(System::name), [] {}, run,
+    enter({"jaro_winkler", "text", n, std::string(System::name), [] {}, run,
            [own, &work] {
                weft::copy(own->out, work.similarities);
                return work.digest();
@@ -83,7 +82,7 @@ void enter_all_pairs(const linkage::records& all) {
     linkage::scorer<System> scorer;
     scorer.train(comparator.blocked_pairs());
     const auto links = std::make_shared<std::size_t>();
-    enter({"all_pairs", all.possible_pairs(), std::string(System::name), [] {},
+    enter({"all pairs", "text", all.possible_pairs(), std::string(System::name), [] {},
            [=] { *links = scorer.links(comparator.all_pairs()).size(); },
            [links] { return *links; }});
 }
@@ -91,27 +90,27 @@ void enter_all_pairs(const linkage::records& all) {
 } // namespace
 } // namespace bench
 
-int main(int argc, char** argv) try {
-    bench::word_pairs work = bench::random_word_pairs();
-    bench::enter_rapidfuzz(work);
-    for (const weft::backend& backend : weft::backend::available()) {
-        backend.visit([&]<class System>(System) {
-            bench::enter_jaro_winkler<System>(work);
-            for (const bench::data_set& data : bench::data_sets()) {
-                if (!data.is_present()) {
-                    std::printf("%s is left out: it is not in WEFT_LINKAGE_DATA\n",
-                                data.name.c_str());
-                    continue;
-                }
-                bench::print_accuracy(backend, data);
-                if (!weft::host_system<System> && data.name == "historical_50k")
-                    bench::enter_all_pairs<System>(data.records());
+int main(int argc, char** argv) {
+    return bench::run_contest(
+        argc, argv, {"linkage", bench::yardstick::median, "", "RapidFuzz"}, [] {
+            auto& work = bench::make_owned<bench::word_pairs>(bench::random_word_pairs());
+            bench::enter_rapidfuzz(work);
+            for (const weft::backend& backend : weft::backend::available()) {
+                backend.visit([&]<class System>(System) {
+                    bench::enter_jaro_winkler<System>(work);
+                    for (const bench::data_set& data : bench::data_sets()) {
+                        if (!data.is_present()) {
+                            std::printf("%s is left out: it is not in WEFT_LINKAGE_DATA\n",
+                                        data.name.c_str());
+                            continue;
+                        }
+                        bench::print_accuracy(backend, data);
+                        if (!weft::host_system<System> && data.name == "historical_50k")
+                            bench::enter_all_pairs<System>(data.records());
+                    }
+                });
+                if (backend.name() == "cpu") break; // only software drivers follow
             }
+            return weft::backend::available().front().capabilities().device;
         });
-        if (backend.name() == "cpu") break; // only software drivers follow
-    }
-    return bench::run_contest(argc, argv, {bench::yardstick::median, "", "rapidfuzz"});
-} catch (const std::exception& failure) {
-    std::fprintf(stderr, "%s\n", failure.what());
-    return 1;
 }

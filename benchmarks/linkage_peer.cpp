@@ -27,7 +27,7 @@ void enter_rapidfuzz([[maybe_unused]] word_pairs& work) {
             work.similarities[k] = static_cast<float>(rapidfuzz::jaro_winkler_similarity(
                 work.words[work.left[k]], work.words[work.right[k]]));
     };
-    enter({"jaro_winkler", work.left.size(), "rapidfuzz", [] {}, run,
+    enter({"jaro_winkler", "text", work.left.size(), "RapidFuzz", [] {}, run,
            [&work] { return work.digest(); }});
 #else
     std::puts("RapidFuzz is left out: its headers were not found.");

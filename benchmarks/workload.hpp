@@ -1,7 +1,8 @@
-// The inputs of the benchmarks, and the buffers that every contender shares.
+// The buffers that every contender shares, and weft's entries on them.
 #pragma once
 
 #include "contest.hpp"
+#include "inputs.hpp"
 
 #include <weft/weft.hpp>
 
@@ -9,165 +10,125 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <tuple>
 #include <utility>
+#include <vector>
 
 namespace bench {
 
-using u32 = std::uint32_t;
-using u64 = std::uint64_t;
-
-/// Uniform bits from an index.
-struct scramble {
-    using is_lanewise = void;
-
-    template <class U>
-    WEFT_HD auto operator()(const U& index) const {
-        auto x = (weft::cast<u64>(index) + 1u) * 0x9e3779b97f4a7c15u;
-        x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93u;
-        x = (x ^ (x >> 32)) * 0xd6e8feb86659fd93u;
-        return x ^ (x >> 32);
-    }
-};
-
-/// Keeps half of the elements.
-struct is_even {
-    using is_lanewise = void;
-
-    template <class U>
-    WEFT_HD auto operator()(const U& x) const {
-        return (x & 1u) == 0u;
-    }
-};
-
-/// One element in eight starts a run.
-struct starts_run {
-    using is_lanewise = void;
-
-    template <class U>
-    WEFT_HD auto operator()(const U& x) const {
-        return (x >> 29) == 0u;
-    }
-};
-
-struct scramble_pair {
-    using is_lanewise = void;
-
-    template <class Pair>
-    WEFT_HD auto operator()(const Pair& pair) const {
-        return scramble{}(scramble{}(std::get<0>(pair)) + std::get<1>(pair));
-    }
-};
-
-/// An operator that weft knows nothing about.
-struct users_add {
-    using is_lanewise = void;
-
-    template <class U>
-    WEFT_HD U operator()(const U& a, const U& b) const {
-        return a + b;
-    }
-};
-
 /// What a task computes. It decides what is reset before a run, and what is compared after it.
-enum class result { number, column, two_columns, sorted_keys, sorted_pairs, sorted_wide_pairs };
+enum class result { number, column, two_columns, sorted_keys, sorted_pairs };
 
-template <class System>
+inline constexpr const char* own_operator = " (own operator)";
+
+struct sort_task {
+    std::string name;
+    result kind;
+    spread keys = spread::uniform;
+};
+
+template <class System, class T>
 class workload {
     using par = weft::parallel<System>;
 
 public:
-    explicit workload(std::size_t size)
-        : n(size), random(n), runs(n), out(n), out_values(n), wide_keys(n) {
-        fill_random(random);
-        par::inclusive_scan(weft::transform_iterator(random.begin(), starts_run{}), n, runs.begin(),
-                            std::plus<>{});
-    }
-
-    /// Enters `run`, which returns a count or a sum. Sorts take `out` or `wide_keys` as their keys,
-    /// and `out_values` as their values.
-    void enter(std::string task, std::string contender, result kind,
-               std::function<std::size_t()> run) {
-        bench::enter({std::move(task), n, std::move(contender), [this, kind] { prepare(kind); },
-                      [this, run = std::move(run)] { returned_ = run(); },
-                      [this, kind] { return digest(kind); }});
-    }
-
     const std::size_t n;
-    weft::allocation<System, u32> random, runs, out, out_values;
-    weft::allocation<System, u64> wide_keys;
+    weft::allocation<System, T> random, runs, out, out_values;
+    /// Sorts take `out` as their keys, and these as their values. Run lengths go here too.
+    weft::allocation<System, u32> numbers;
+    std::vector<sort_task> sorts{{"sort", result::sorted_keys},
+                                 {"sort pairs", result::sorted_pairs}};
+
+    explicit workload(std::size_t size)
+        : n(size), random(n), runs(n), out(n), out_values(n), numbers(n) {
+        generate(random, random_element<T>{});
+        generate(numbers, starts_run{});
+        par::inclusive_scan(numbers.begin(), n, numbers.begin(), std::plus<>{});
+        par::transform(numbers.begin(), n, runs.begin(), std::identity{});
+        spoil();
+    }
+
+    /// Enters `run`, which returns a count or a sum.
+    template <class Run>
+    void enter(std::string task, std::string contender, result kind, Run run,
+               spread keys = spread::uniform) {
+        bench::enter(
+            {std::move(task), name_of<T>, n, std::move(contender),
+             [=, this] { prepare(kind, keys); },
+             [=, this] { returned_ = static_cast<std::size_t>(static_cast<std::int64_t>(run())); },
+             [=, this] { return digest(kind); }});
+    }
 
 private:
-    template <class Column>
-    void fill_random(Column& column) const {
-        par::transform(weft::counting_iterator<u64>(0), n, column.begin(), scramble{});
+    template <class Column, class F>
+    void generate(Column& column, F f) const {
+        par::transform(weft::counting_iterator<u64>(0), n, column.begin(), f);
     }
 
-    void prepare(result kind) {
-        if (kind == result::sorted_keys || kind == result::sorted_pairs) fill_random(out);
-        if (kind == result::sorted_wide_pairs) fill_random(wide_keys);
-        if (kind == result::sorted_pairs || kind == result::sorted_wide_pairs)
-            fill_random(out_values);
+    void prepare(result kind, spread keys) {
+        if (kind >= result::sorted_keys) generate(out, sort_key<T>{keys, n});
+        if (kind == result::sorted_pairs) generate(numbers, std::identity{});
         par::synchronize();
     }
 
-    /// Also spoils the column, so that the next contender cannot pass by writing nothing.
-    template <class Column>
-    u64 digest_of(Column& column) const {
-        const weft::zip_iterator numbered(weft::counting_iterator<u64>(0), column.begin());
-        const u64 digest = par::sum(weft::transform_iterator(numbered, scramble_pair{}), returned_);
-        par::fill(column.begin(), n, 0);
-        return digest;
+    /// So that the next contender cannot pass by writing nothing.
+    void spoil() {
+        par::fill(out.begin(), n, 0);
+        par::fill(out_values.begin(), n, 0);
+        par::fill(numbers.begin(), n, 0);
     }
 
     u64 digest(result kind) {
         if (kind == result::number) return returned_;
-        const u64 first = kind == result::sorted_wide_pairs ? digest_of(wide_keys) : digest_of(out);
-        return kind == result::column || kind == result::sorted_keys
-                   ? first
-                   : 3 * first + digest_of(out_values);
+        u64 all = digest_of(out, returned_);
+        if (kind == result::two_columns) all = 3 * all + digest_of(out_values, returned_);
+        if (kind == result::two_columns || kind == result::sorted_pairs)
+            all = 3 * all + digest_of(numbers, returned_);
+        spoil();
+        return all;
     }
 
     std::size_t returned_ = 0;
 };
 
 /// Enters weft's `System` in every task, on the buffers of `work`.
-template <class System, class Owner>
-void enter_weft(workload<Owner>& work) {
+template <class System, class Owner, class T>
+void enter_weft(workload<Owner, T>& work) {
     using par = weft::parallel<System>;
     const std::size_t n = work.n;
-    const weft::pointer<System, u32> random(work.random.data(), n), runs(work.runs.data(), n),
+    const weft::pointer<System, T> random(work.random.data(), n), runs(work.runs.data(), n),
         out(work.out.data(), n), values(work.out_values.data(), n);
-    const weft::pointer<System, u64> wide_keys(work.wide_keys.data(), n);
-
-    const auto enter = [&](const char* task, result kind, std::function<std::size_t()> call) {
-        work.enter(task, std::string(System::name), kind, std::move(call));
-    };
-    const auto enter_queued = [&](const char* task, result kind,
-                                  const std::function<void()>& call) {
-        enter(task, kind, [=] {
+    const weft::pointer<System, u32> numbers(work.numbers.data(), n);
+    const std::string name(System::name);
+    const auto awaited = [n](auto call) {
+        return [=] {
             call();
             par::synchronize();
             return n;
+        };
+    };
+    const auto enter_with = [&](const std::string& suffix, auto add) {
+        work.enter("scan" + suffix, name, result::column,
+                   awaited([=] { par::inclusive_scan(random.begin(), n, out.begin(), add); }));
+        work.enter("reduce_by_key" + suffix, name, result::two_columns, [=] {
+            return par::reduce_by_key(runs.begin(), runs.end(), random.begin(), out.begin(),
+                                      values.begin(), add);
         });
     };
-    enter("sum", result::number, [=] { return par::sum(random.begin(), n); });
-    enter_queued("scan", result::column,
-                 [=] { par::inclusive_scan(random.begin(), n, out.begin(), std::plus<>{}); });
-    enter_queued("scan_own_operator", result::column,
-                 [=] { par::inclusive_scan(random.begin(), n, out.begin(), users_add{}); });
-    enter("copy_if", result::column,
-          [=] { return par::copy_if(random.begin(), n, out.begin(), is_even{}); });
-    enter("run_length", result::two_columns,
-          [=] { return par::run_length_encode(runs.begin(), n, out.begin(), values.begin()); });
-    enter("reduce_by_key", result::two_columns, [=] {
-        return par::reduce_by_key(runs.begin(), runs.end(), random.begin(), out.begin(),
-                                  values.begin(), std::plus<>{});
+
+    work.enter("sum", name, result::number, [=] { return par::sum(random.begin(), n); });
+    enter_with("", std::plus<>{});
+    enter_with(own_operator, users_add{});
+    work.enter("copy_if", name, result::column,
+               [=] { return par::copy_if(random.begin(), n, out.begin(), keeps_half<T>{}); });
+    work.enter("run-length", name, result::two_columns, [=] {
+        return par::run_length_encode(runs.begin(), n, out.begin(), numbers.begin());
     });
-    enter_queued("sort_u32", result::sorted_keys, [=] { par::sort(out); });
-    enter_queued("sort_u32_u32", result::sorted_pairs, [=] { par::sort_by_key(out, values); });
-    enter_queued("sort_u64_u32", result::sorted_wide_pairs,
-                 [=] { par::sort_by_key(wide_keys, values); });
+    for (const sort_task& task : work.sorts)
+        work.enter(task.name, name, task.kind, awaited([=] {
+                       task.kind == result::sorted_keys ? par::sort(out)
+                                                        : par::sort_by_key(out, numbers);
+                   }),
+                   task.keys);
 }
 
 } // namespace bench

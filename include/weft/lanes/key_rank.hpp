@@ -49,11 +49,12 @@ public:
         if constexpr (std::integral<Key>) {
             return (cast<rank>(key) ^ flip_) & mask_;
         } else {
+            const rank top = sign; // device code cannot refer to a static member
             const auto raw = weft::bit_cast<rank>(key);
             const auto magnitude = raw & (sign - 1);
             const rank infinity =
                 weft::bit_cast<rank>(std::numeric_limits<Key>::infinity()) & (sign - 1);
-            const auto ascending = select((raw & sign) != 0u, sign - magnitude, sign + magnitude);
+            const auto ascending = select((raw & top) != 0u, top - magnitude, top + magnitude);
             return select(magnitude > infinity, rank{last}, ascending ^ flip_);
         }
     }

@@ -24,7 +24,7 @@ struct compact_pass {
     using summary = std::size_t;
 
     struct shared {
-        staging_if_small<element, shape.items> elements;
+        shared_if_small<element, shape.items> elements;
         marked_places<shape.items> kept;
     };
 

@@ -42,7 +42,7 @@ struct run_lengths {
     using value = Length;
     static constexpr std::size_t bytes = 0;
     template <unsigned Items>
-    using shared = no_staging<Length, Items>;
+    using shared = slice_in_place<Length, Items>;
 
     std::plus<> op{};
 
@@ -69,7 +69,7 @@ struct run_folds {
     using value = Acc;
     static constexpr std::size_t bytes = sizeof(Acc);
     template <unsigned Items>
-    using shared = staging<Acc, Items>;
+    using shared = shared_slice<Acc, Items>;
 
     Values first;
     Op op;
@@ -126,7 +126,7 @@ struct runs_pass {
     using summary = run_summary<std::size_t, value>;
 
     struct shared {
-        staging_if_small<key, shape.items> keys;
+        shared_if_small<key, shape.items> keys;
         typename Runs::template shared<shape.items> values;
         marked_places<shape.items> starts;
     };

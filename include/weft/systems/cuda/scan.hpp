@@ -18,7 +18,7 @@ struct fold_pass {
     static constexpr auto shape = cuda_tuning::chain_shape_for(sizeof(Acc));
     using part = slice<shape.items>;
     using summary = Acc;
-    using shared = staging<Acc, shape.items>;
+    using shared = shared_slice<Acc, shape.items>;
 
     struct folded {
         Acc* values;
@@ -46,7 +46,7 @@ struct no_init {};
 
 /// With an `Init` it is exclusive.
 template <class Acc, class In, class Out, class Op, class Init>
-struct scan_pass : fold_pass<Acc, In, Op> {
+struct fold_and_scan_pass : fold_pass<Acc, In, Op> {
     using base = fold_pass<Acc, In, Op>;
     Out out;
     Init init;
@@ -84,7 +84,8 @@ template <class Acc, class In, class Out, class Op>
 void inclusive_scan(on<cuda>, In first, std::size_t n, Out out, Op& op, workspace<cuda>& scratch) {
     const cuda_call call("inclusive_scan");
     if (n > 0)
-        chain_tiles(call, n, scan_pass<Acc, In, Out, Op, no_init>{{first, op}, out, {}}, scratch);
+        chain_tiles(call, n, fold_and_scan_pass<Acc, In, Out, Op, no_init>{{first, op}, out, {}},
+                    scratch);
 }
 
 template <class In, class Out, class Acc, class Op>
@@ -92,7 +93,8 @@ void exclusive_scan(on<cuda>, In first, std::size_t n, Out out, const Acc& init,
                     workspace<cuda>& scratch) {
     const cuda_call call("exclusive_scan");
     if (n > 0)
-        chain_tiles(call, n, scan_pass<Acc, In, Out, Op, Acc>{{first, op}, out, init}, scratch);
+        chain_tiles(call, n, fold_and_scan_pass<Acc, In, Out, Op, Acc>{{first, op}, out, init},
+                    scratch);
 }
 
 } // namespace weft::detail

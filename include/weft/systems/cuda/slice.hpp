@@ -66,7 +66,7 @@ __device__ void put(const Out& out, std::size_t i, const T& value) {
 /// A slice in shared memory. Loads from an address pass through no registers, so that a
 /// multiprocessor can have its whole shared memory on the way.
 template <class T, unsigned Items>
-class staging {
+class shared_slice {
     static_assert(sizeof(T) <= 1024, "on cuda, a scan or reduction accumulates at most 1024 bytes");
 
 public:
@@ -133,9 +133,9 @@ __device__ inline void wait_for_staging() {
     __syncwarp();
 }
 
-/// In place of staging, for elements that are large or seldom read: they stay where they are.
+/// For elements that are large or seldom read: they stay where they are.
 template <class T, unsigned Items>
-struct no_staging {
+struct slice_in_place {
     template <class In>
     struct elements {
         const In& first;
@@ -155,8 +155,8 @@ inline constexpr std::size_t staged_bytes =
     sizeof(T) <= cuda_tuning::largest_staged ? sizeof(T) : 0;
 
 template <class T, unsigned Items>
-using staging_if_small =
-    std::conditional_t<(staged_bytes<T> > 0), staging<T, Items>, no_staging<T, Items>>;
+using shared_if_small =
+    std::conditional_t<(staged_bytes<T> > 0), shared_slice<T, Items>, slice_in_place<T, Items>>;
 
 /// The places within a slice of the elements that are marked, in order.
 template <unsigned Items>
