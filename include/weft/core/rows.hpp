@@ -27,6 +27,7 @@ struct [[gnu::may_alias]] opaque {
 template <class Key, class Value>
 struct rows {
     static constexpr bool has_values = !std::same_as<Value, no_value>;
+    static constexpr std::size_t row_bytes = sizeof(Key) + (has_values ? sizeof(Value) : 0);
 
     Key* keys = nullptr;
     Value* values = nullptr;

@@ -38,6 +38,22 @@ inline std::size_t whole_packs(std::size_t n) {
     return n - n % pack_width;
 }
 
+/// Calls `body(i)` for the first element of each pack, four packs to a round, and prefetches.
+template <class Body>
+WEFT_AVX2_KERNEL void for_each_pack(std::size_t n, const lookahead& ahead, Body body) {
+    static_assert(lookahead::round == 4 * pack_width);
+    std::size_t i = 0;
+    for (; i + lookahead::round <= n; i += lookahead::round) {
+        ahead.fetch(i);
+        body(i);
+        body(i + pack_width);
+        body(i + 2 * pack_width);
+        body(i + 3 * pack_width);
+    }
+    for (; i < n; i += pack_width)
+        body(i);
+}
+
 template <class T>
 WEFT_AVX2 packed<T> lanes_of(const pack<T>& x) {
     return {computed{}, op::copy{}, x};
@@ -71,10 +87,7 @@ WEFT_AVX2_KERNEL auto call_packed(F& f, Lanes&&... lanes) {
 template <class T, class Op>
 WEFT_AVX2 pack<T> combine_where(const pack<bool>& mask, Op& op, const pack<T>& a,
                                 const pack<T>& b) {
-    if constexpr (!standard_function<Op>) {
-        if (bits_of(mask) == 0) return recast<T>(b);
-        activate(mask);
-    }
+    if constexpr (!standard_function<Op>) activate(mask);
     return blend(mask, pack_of<T>(call_on_lanes(op, lanes_of(a), lanes_of(b))), b);
 }
 

@@ -28,19 +28,15 @@ template <class Pred, class In>
 WEFT_AVX2_KERNEL std::size_t mark_packs(In first, std::size_t n, Pred pred, mark_word* marks,
                                         lookahead ahead) {
     const lane_scope scope;
+    auto* const bytes = reinterpret_cast<unsigned char*>(marks);
+    for_each_pack(n, ahead, [=, &pred](std::size_t i) {
+        auto lanes = read_lanes(first, i);
+        bytes[i / pack_width] =
+            static_cast<unsigned char>(bits_of(pack_of<bool>(call_packed(pred, lanes))));
+    });
     std::size_t count = 0;
-    for (std::size_t base = 0; base < n; base += mark_bits) {
-
-        mark_word word = 0;
-        for (std::size_t k = 0; k < mark_bits; k += pack_width) {
-
-            ahead.fetch(base + k);
-            auto lanes = read_lanes(first, base + k);
-            word |= mark_word{bits_of(pack_of<bool>(call_packed(pred, lanes)))} << k;
-        }
-        marks[base / mark_bits] = word;
-        count += static_cast<std::size_t>(std::popcount(word));
-    }
+    for (std::size_t word = 0; word < n / mark_bits; ++word)
+        count += static_cast<std::size_t>(std::popcount(marks[word]));
     return count;
 }
 
@@ -106,13 +102,11 @@ WEFT_AVX2_KERNEL void compact_packs(In first, std::size_t n, const mark_word* ma
     using value = value_of<In>;
     const lane_scope scope;
     kept_lanes<value> kept;
-    const std::size_t whole = whole_packs(n);
-    std::size_t count = 0, i = 0;
-    for (; i < whole; i += pack_width) {
-        bus.ahead.fetch(i);
+    std::size_t count = 0;
+    for_each_pack(whole_packs(n), bus.ahead, [&](std::size_t i) {
         count = kept.append(count, read_pack<value>(first, i), marks_of_pack(marks, i));
-    }
-    for (; i < n; ++i)
+    });
+    for (std::size_t i = whole_packs(n); i < n; ++i)
         count = kept.append(count, splat<value>(at(first, i)), is_marked(marks, i));
     kept.write_to(out, count, bus.mode);
 }

@@ -133,12 +133,16 @@ struct spilled {
     WEFT_AVX2 explicit spilled(const pack<T>& x) { store_pack(lanes, x); }
 };
 
-/// `base[index]` in the active lanes, of which there is at least one. The others repeat it, so
+/// `base[index]` in the active lanes. The others repeat one of them, so
 /// that no load needs a branch. Eight loads are as fast as a gather instruction, or faster.
 template <class T, class Index>
 WEFT_AVX2 pack<T> gather(const T* base, const pack<Index>& index, const pack<bool>& active) {
     if (is_contiguous(index, active)) return load_pack(base + lane_of(index, 0));
-    const Index valid = spilled(index).lanes[std::countr_zero(bits_of(active)) & 7];
+    const unsigned lanes = bits_of(active);
+    if (lanes == 0) return splat(T{});
+    const Index valid = spilled(index).lanes[std::countr_zero(lanes)];
+    if (lanes == all_lanes && bits_of(compute(std::equal_to<>{}, index, splat(valid))) == all_lanes)
+        return splat(base[valid]);
     const spilled places(blend(active, index, splat(valid)));
     return generate<T>([&](unsigned k) { return base[places.lanes[k]]; });
 }

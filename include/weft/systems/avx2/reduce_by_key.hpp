@@ -10,6 +10,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 namespace weft::detail {
@@ -25,13 +26,12 @@ WEFT_AVX2_KERNEL std::size_t reduce_run_packs(In values, std::size_t n, const ma
     std::size_t count = 0;
     unsigned just_ended = open ? 0 : 1;
     pack<Acc> carry = open ? splat(*open) : read_pack<Acc>(values, 0);
-    for (std::size_t i = 0; i < n; i += pack_width) {
-        bus.ahead.fetch(i);
+    for_each_pack(n, bus.ahead, [&](std::size_t i) {
         const unsigned tails = marks_of_pack(ends, i);
         count = kept.append(
             count, scan_pack(read_pack<Acc>(values, i), tails << 1 | just_ended, carry, op), tails);
         just_ended = tails >> 7;
-    }
+    });
     kept.write_to(out, count, bus.mode);
     open = just_ended != 0 ? std::nullopt : std::optional(lane_of(carry, 0));
     return count;
@@ -52,18 +52,18 @@ WEFT_AVX2_KERNEL std::size_t reduce_run_packs(In values, std::size_t n, const ma
         pack<Acc> step = splat(Acc{0});
         pack<Acc> totals =
             combine_packs(op, carry, scan_pack(read_pack<Acc>(values, 0), 0, step, op));
-        for (std::size_t i = 0; i < n; i += pack_width) {
-            bus.ahead.fetch(i);
+        for_each_pack(n, bus.ahead, [&](std::size_t i) {
             count = kept.append(count, totals, marks_of_pack(ends, i));
             overwrite(totals, combine_packs(op, totals, step));
-            overwrite(carry, combine_packs(op, carry, step));
-        }
+        });
+        overwrite(carry, splat(static_cast<Acc>(
+                             static_cast<std::uint64_t>(open.value_or(0)) +
+                             n * static_cast<std::uint64_t>(static_cast<Acc>(*values)))));
     } else {
-        for (std::size_t i = 0; i < n; i += pack_width) {
-            bus.ahead.fetch(i);
+        for_each_pack(n, bus.ahead, [&](std::size_t i) {
             count = kept.append(count, scan_pack(read_pack<Acc>(values, i), 0, carry, op),
                                 marks_of_pack(ends, i));
-        }
+        });
     }
     kept.append(count, carry, 1); // so that the run left open gets its difference too
     kept.take_differences(count + 1);

@@ -47,8 +47,7 @@ WEFT_AVX2_KERNEL Acc scan_packs(In first, std::size_t n, Out out, Acc before, Op
     const lane_scope scope;
     const stores mode = stores_at(out, bus.mode);
     pack<Acc> carry = splat(before);
-    for (std::size_t i = 0; i < n; i += pack_width) {
-        bus.ahead.fetch(i);
+    for_each_pack(n, bus.ahead, [&](std::size_t i) {
         const pack<Acc> incoming = recast<Acc>(carry);
         const pack<Acc> scanned = scan_pack(read_pack<Acc>(first, i), 0, carry, op);
         if constexpr (Exclusive) {
@@ -60,7 +59,7 @@ WEFT_AVX2_KERNEL Acc scan_packs(In first, std::size_t n, Out out, Acc before, Op
         } else {
             write_lanes(out, i, lanes_of(scanned), mode);
         }
-    }
+    });
     return lane_of(carry, 0);
 }
 

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <utility>
 
 namespace weft::detail {
 
@@ -37,22 +38,25 @@ rank_of<Key> differing_bits(const Key* keys, std::size_t n, key_rank<Key> rank, 
 }
 
 /// Calls `visit(i, digit)` for each key in order. Digits are extracted a block ahead, which avx2
-/// does on packs, and which leaves the scalar loop nothing to do but count or move.
-template <class System, class Key, class Visit>
+/// does on packs, and which leaves the scalar loop nothing to do but count or move. Meanwhile it
+/// prefetches the element `ahead` places after each of `wanted`.
+template <class System, class Key, class Wanted, class Visit>
 [[gnu::always_inline]] inline void for_each_digit(const Key* keys, std::size_t n,
-                                                  digit_of<Key> digit, Visit visit) {
-    constexpr std::size_t block = 256;
+                                                  digit_of<Key> digit, const Wanted* wanted,
+                                                  std::size_t ahead, Visit visit) {
+    constexpr std::size_t block = 256, round = 8;
     alignas(64) std::uint32_t digits[block];
     for (std::size_t base = 0; base < n; base += block) {
         const std::size_t count = std::min(block, n - base);
         transform_tile<digit_of<Key>>(on<System>{}, keys + base, count, +digits, digit,
                                       stores::cached);
         std::size_t i = 0;
-        for (; i + 4 <= count; i += 4) {
-            visit(base + i, digits[i]);
-            visit(base + i + 1, digits[i + 1]);
-            visit(base + i + 2, digits[i + 2]);
-            visit(base + i + 3, digits[i + 3]);
+        for (; i + round <= count; i += round) {
+            prefetch(reinterpret_cast<std::uintptr_t>(wanted) +
+                     (ahead + base + i) * sizeof(Wanted));
+            [&]<std::size_t... k>(std::index_sequence<k...>) {
+                (visit(base + i + k, digits[i + k]), ...);
+            }(std::make_index_sequence<round>{});
         }
         for (; i < count; ++i)
             visit(base + i, digits[i]);

@@ -18,7 +18,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
+#include <functional>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
@@ -40,41 +41,83 @@ void insertion_sort(rows<Key, Value> data, std::size_t n, key_rank<Key> rank) {
 }
 
 /// Orders `data` by `window`, which is one or two digits of at most `digit_bits`, lower one first.
+/// Returns whichever of `data` and `spare` holds the result. It prefetches `n` rows from `next` on.
 /// Not inlined, so that its counters leave the stack before the caller recurses.
-template <class System, class Key, class Value>
-[[gnu::noinline]] void sort_by_window(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n,
-                                      digit_of<Key> window, int digit_bits) {
+template <class System, class Key, class Value, class Next>
+[[gnu::noinline]] rows<Key, Value> sort_by_window(rows<Key, Value> data, rows<Key, Value> spare,
+                                                  std::size_t n, digit_of<Key> window,
+                                                  int digit_bits, Next next) {
     const int low_bits = window.bits.width() > digit_bits ? window.bits.width() / 2 : 0;
     const int split = window.bits.low + low_bits;
     const digit_of<Key> digits[2] = {{window.rank, {window.bits.low, split}},
                                      {window.rank, {split, window.bits.high}}};
 
-    std::uint32_t next[2][std::size_t{1} << host_tuning::max_digit_bits];
+    std::uint32_t counts[2][std::size_t{1} << host_tuning::max_digit_bits];
     for (int pass = 0; pass < 2; ++pass)
-        std::fill_n(next[pass], 1u << digits[pass].bits.width(), 0u);
+        std::fill_n(counts[pass], 1u << digits[pass].bits.width(), 0u);
     if (low_bits == 0) {
-        for_each_digit<System>(data.keys, n, window,
-                               [&](std::size_t, std::uint32_t d) { ++next[1][d]; });
+        for_each_digit<System>(data.keys, n, window, next.keys, 0,
+                               [&](std::size_t, std::uint32_t d) { ++counts[1][d]; });
     } else {
         for_each_digit<System>(
-            data.keys, n, window,
+            data.keys, n, window, next.keys, 0,
             [&, low_bits, low_mask = (1u << low_bits) - 1](std::size_t, std::uint32_t d) {
-                ++next[0][d & low_mask];
-                ++next[1][d >> low_bits];
+                ++counts[0][d & low_mask];
+                ++counts[1][d >> low_bits];
             });
     }
 
+    const auto* const next_values = [&] {
+        if constexpr (Next::has_values)
+            return next.values;
+        else
+            return next.keys;
+    }();
     rows<Key, Value> from = data, to = spare;
     for (int pass = low_bits == 0 ? 1 : 0; pass < 2; ++pass) {
-        std::uint32_t* const place = next[pass];
+        std::uint32_t* const place = counts[pass];
         if (place[digits[pass](from.keys[0])] == n) continue; // all keys agree on this digit
-        std::exclusive_scan(place, place + (1u << digits[pass].bits.width()), place, 0u);
-        for_each_digit<System>(from.keys, n, digits[pass], [=](std::size_t i, std::uint32_t d) {
-            to.put(place[d]++, from, i);
-        });
+        std::plus<> add;
+        scan_tile<true>(on<System>{}, place, 1u << digits[pass].bits.width(), place, 0u, add, {});
+        for_each_digit<System>(
+            from.keys, n, digits[pass], next_values, 0,
+            [=](std::size_t i, std::uint32_t d) { to.put(place[d]++, from, i); });
         std::swap(from, to);
     }
-    if (from.keys != data.keys) copy_rows<System>(from, n, data, stores::cached);
+    return from;
+}
+
+/// A row's bits of the window, above its number.
+template <class Key>
+struct proxy_of {
+    using is_lanewise = void;
+    digit_of<Key> window;
+    int number_bits;
+
+    template <class Pair>
+    WEFT_HD auto operator()(const Pair& key_and_number) const {
+        return window(std::get<0>(key_and_number)) << number_bits | std::get<1>(key_and_number);
+    }
+};
+
+/// The same for wide rows, which move only once, to `spare`: the passes sort 32-bit proxies.
+template <class System, class Key, class Value>
+[[gnu::noinline]] rows<Key, Value> sort_by_proxy(rows<Key, Value> data, rows<Key, Value> spare,
+                                                 std::size_t n, proxy_of<Key> proxy,
+                                                 int digit_bits) {
+    using proxies = rows<std::uint32_t, no_value>;
+    alignas(64) std::uint32_t own[std::size_t{1} << host_tuning::max_proxy_bits],
+        other[std::size(own)];
+    transform_tile<proxy_of<Key>>(on<System>{}, zip_iterator(data.keys, counting_iterator(0u)), n,
+                                  +own, proxy, stores::cached);
+    const digit_of<std::uint32_t> window{
+        {32, ascending}, {proxy.number_bits, proxy.number_bits + proxy.window.bits.width()}};
+    const proxies sorted =
+        sort_by_window<System>(proxies{own}, proxies{other}, n, window, digit_bits, data + n);
+    const std::uint32_t mask = (1u << proxy.number_bits) - 1;
+    for (std::size_t i = 0; i < n; ++i)
+        spare.put(i, data, sorted.keys[i] & mask);
+    return spare;
 }
 
 /// Whether the two keys of a pair agree in a window.
@@ -111,27 +154,50 @@ void for_each_tie(const Key* keys, std::size_t n, digit_of<Key> window, const Vi
     if (run.size > 0) visit(run);
 }
 
-/// Sorts fewer than 2^32 rows of `data` in place. `spare` has room for as many.
 template <class System, class Key, class Value>
-void serial_sort(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, key_rank<Key> rank) {
-    if (n <= host_tuning::insertion_sort_rows) return insertion_sort(data, n, rank);
+void serial_sort_in_place(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n,
+                          key_rank<Key> rank);
+
+/// Sorts fewer than 2^32 rows of `data`, and returns whichever of `data` and `spare` holds them.
+template <class System, class Key, class Value>
+rows<Key, Value> serial_sort(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n,
+                             key_rank<Key> rank) {
+    if (n <= host_tuning::insertion_sort_rows) return insertion_sort(data, n, rank), data;
 
     const bit_range open = span_of(differing_bits<System>(data.keys, n, rank, data.keys[0]));
-    if (open.width() == 0) return;
+    if (open.width() == 0) return data;
 
     // A digit has no more values than there are rows, and two of them make ties rare.
-    const int log_n = static_cast<int>(std::bit_width(n)) - 1;
+    const int log_n = static_cast<int>(std::bit_width(n)) - 1,
+              number_bits = static_cast<int>(std::bit_width(n - 1));
     const int digit_bits = std::min(log_n, host_tuning::max_digit_bits);
     const int enough = log_n + host_tuning::tie_bits;
-    const digit_of<Key> window{
+    digit_of<Key> window{
         rank,
         open.top(open.width() <= 2 * digit_bits ? open.width() : std::min(2 * digit_bits, enough))};
-    sort_by_window<System>(data, spare, n, window, digit_bits);
+    rows<Key, Value> sorted;
+    if (rows<Key, Value>::row_bytes > 4 && window.bits.width() > digit_bits &&
+        number_bits <= host_tuning::max_proxy_bits) {
+        window.bits = window.bits.top(32 - number_bits);
+        sorted = sort_by_proxy<System>(data, spare, n, {window, number_bits}, digit_bits);
+    } else {
+        sorted = sort_by_window<System>(data, spare, n, window, digit_bits, data + n);
+    }
 
     if (window.bits.low > open.low)
-        for_each_tie<System>(data.keys, n, window, [&](tile run) {
-            serial_sort<System>(data + run.offset, spare, run.size, rank);
+        for_each_tie<System>(sorted.keys, n, window, [&](tile run) {
+            serial_sort_in_place<System>(sorted + run.offset,
+                                         sorted.keys == data.keys ? spare : data, run.size, rank);
         });
+    return sorted;
+}
+
+template <class System, class Key, class Value>
+void serial_sort_in_place(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n,
+                          key_rank<Key> rank) {
+    if (n <= host_tuning::insertion_sort_rows) return insertion_sort(data, n, rank);
+    if (serial_sort<System>(data, spare, n, rank).keys != data.keys)
+        copy_rows<System>(spare, n, data, stores::cached);
 }
 
 } // namespace weft::detail

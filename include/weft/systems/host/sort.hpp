@@ -12,6 +12,7 @@
 #include <weft/lanes/key_rank.hpp>
 #include <weft/systems/host/digits.hpp>
 #include <weft/systems/host/for_each.hpp>
+#include <weft/systems/host/presorted.hpp>
 #include <weft/systems/host/schedule.hpp>
 #include <weft/systems/host/serial_sort.hpp>
 #include <weft/systems/host/tuning.hpp>
@@ -28,7 +29,7 @@ template <class System, class Key, class Value>
 class radix_sorter {
     using table = rows<Key, Value>;
 
-    static constexpr std::size_t row_bytes = sizeof(Key) + (table::has_values ? sizeof(Value) : 0);
+    static constexpr std::size_t row_bytes = table::row_bytes;
     static constexpr std::size_t max_buckets = std::size_t{1} << host_tuning::max_partition_bits;
     static constexpr std::size_t line = host_tuning::line_rows;
     static constexpr std::size_t chunks_per_worker = 4;
@@ -61,7 +62,11 @@ public:
         const std::size_t chunk_count = workers_ * chunks_per_worker;
         const tiling chunks{n, (n + chunk_count - 1) / chunk_count};
 
-        const bit_range open = differing_span(data.keys, chunks);
+        // If the first keys already differ from the highest bit to the lowest, the others cannot
+        // add to that.
+        bit_range open = span_of(differing_bits<System>(
+            data.keys, std::min(n, host_tuning::rows_ahead), rank_, data.keys[0]));
+        if (open.width() < key_bits<Key>) open = differing_span(data.keys, chunks);
         if (open.width() == 0) {
             if (move) move_rows(data, spare, n);
             return;
@@ -124,6 +129,7 @@ private:
             std::size_t* const counts = chunk_at(k).place;
             std::fill_n(counts, buckets, 0);
             for_each_digit<System>(keys + chunks[k].offset, chunks[k].size, digit,
+                                   keys + chunks[k].offset, host_tuning::rows_ahead,
                                    [=](std::size_t, std::uint32_t d) { ++counts[d]; });
         });
         std::size_t total = 0;
@@ -154,7 +160,7 @@ private:
 
         for (std::size_t d = 0; d < buckets; ++d)
             slot[d] = static_cast<std::uint32_t>(first_slot(d));
-        for_each_digit<System>(from.keys, n, digit,
+        for_each_digit<System>(from.keys, n, digit, from.keys, host_tuning::rows_ahead,
                                [&, from, lines](std::size_t i, std::uint32_t d) {
                                    const std::uint32_t taken = slot[d]++;
                                    lines.put(taken, from, i);
@@ -171,12 +177,18 @@ private:
         const std::size_t large =
             std::clamp(bounds[buckets] / (8 * workers_), 2 * host_tuning::serial_sort_rows,
                        host_tuning::largest_bucket_rows);
-        for_jobs(buckets, [&](std::size_t d, worker_memory& own) {
-            const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
-            if (n > large) return;
-            serial_sort<System>(data + offset, n <= own.capacity ? own.rows() : spare + offset, n,
-                                rank_);
-            if (move) copy_rows<System>(data + offset, n, spare + offset, mode_);
+        // A sort prefetches the rows after its own, so a worker takes neighbours.
+        const tiling batches{buckets, std::max<std::size_t>(buckets / (32 * workers_), 1)};
+        for_jobs(batches.count(), [&](std::size_t k, worker_memory& own) {
+            for (std::size_t d = batches[k].offset; d < batches[k].end(); ++d) {
+                const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
+                if (n > large) continue;
+                const table sorted = serial_sort<System>(
+                    data + offset, n <= own.capacity ? own.rows() : spare + offset, n, rank_);
+                const table home = (move ? spare : data) + offset;
+                if (sorted.keys != home.keys)
+                    copy_rows<System>(sorted, n, home, move ? mode_ : stores::cached);
+            }
         });
         for (std::size_t d = 0; d < buckets; ++d) {
             const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
@@ -195,8 +207,8 @@ void sort(on<System>, rows<Key, Value> data, rows<Key, Value> spare, std::size_t
           Order order, workspace<System>& scratch) {
     const key_rank<Key> rank(bits, order);
     if (n <= host_tuning::serial_sort_rows)
-        serial_sort<System>(data, spare, n, rank);
-    else
+        serial_sort_in_place<System>(data, spare, n, rank);
+    else if (!settle_if_ordered<System>(data, n, rank))
         radix_sorter<System, Key, Value>(n, rank, scratch).sort(data, spare, n, false);
 }
 

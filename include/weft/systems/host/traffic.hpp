@@ -23,6 +23,12 @@ stores stores_for(const In& in, std::size_t n, const Out& out) {
     return stores{n >= host_tuning::streaming_bytes / sizeof(value_of<Out>)};
 }
 
+/// Into L2. The address need not exist.
+[[gnu::always_inline]] inline void prefetch(std::uintptr_t address) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+}
+
 /// Part of a tile that a loop prefetches into L2, evenly as it goes. A tile's loops share the job.
 class lookahead {
 public:
@@ -39,11 +45,11 @@ public:
         }
     }
 
-    /// Call this at every eighth element.
+    static constexpr std::size_t round = 8 * host_tuning::prefetch_streams;
+
+    /// Call this at every multiple of `round`.
     [[gnu::always_inline]] void fetch(std::size_t i) const {
-        if (i % (8 * streams) == 0)
-            fetch_streams(start_ + i / (8 * streams) * bytes_per_eight_,
-                          std::make_index_sequence<streams>{});
+        fetch_streams(start_ + i / round * bytes_per_eight_, std::make_index_sequence<streams>{});
     }
 
 private:
@@ -52,8 +58,7 @@ private:
     template <std::size_t... k>
     [[gnu::always_inline]] void fetch_streams(std::uintptr_t first,
                                               std::index_sequence<k...>) const {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        (__builtin_prefetch(reinterpret_cast<const void*>(first + k * stream_bytes_), 0, 2), ...);
+        (prefetch(first + k * stream_bytes_), ...);
     }
 
     // Prefetching address 0 would walk the page table each time.

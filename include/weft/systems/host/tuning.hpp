@@ -36,11 +36,14 @@ inline constexpr int patience_microseconds = 20;
 inline constexpr std::size_t insertion_sort_rows = 24; ///< At most this many: insertion sort.
 inline constexpr std::size_t serial_sort_rows = 32768; ///< At most this many: one thread.
 inline constexpr std::size_t largest_bucket_rows = std::size_t{1} << 22; ///< More: all threads.
-inline constexpr std::size_t bucket_bytes = std::size_t{64} << 10; ///< What a partition aims at.
+inline constexpr std::size_t bucket_bytes = std::size_t{32} << 10; ///< What a partition aims at.
 inline constexpr int min_partition_bits = 6;
-inline constexpr int max_partition_bits = 10;
-inline constexpr int max_digit_bits = 11;    ///< Of a pass within the cache.
-inline constexpr int tie_bits = 6;           ///< Passes in the cache leave one row in 2^this tied.
+inline constexpr int max_partition_bits = 11;
+inline constexpr int max_digit_bits = 11; ///< Of a pass within the cache.
+inline constexpr int tie_bits = 6;        ///< Passes in the cache leave one row in 2^this tied.
+inline constexpr int max_proxy_bits =
+    14; ///< Of a row's number, where wide rows are sorted by proxy.
+inline constexpr std::size_t rows_ahead = 1024; ///< How far a pass over memory prefetches.
 inline constexpr std::size_t line_rows = 32; ///< Rows that gather for a bucket before they go out.
 
 } // namespace weft::detail::host_tuning

@@ -1,0 +1,68 @@
+"""Times OpenCV, and CuPy if there is one, on the image of labelling.hpp."""
+
+import importlib.util
+import os
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+SIDE = 8192
+
+
+def block_image() -> Any:
+    x = np.arange(1, (SIDE // 4) ** 2 + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    for _ in range(2):
+        x = (x ^ (x >> 32)) * np.uint64(0xD6E8FEB86659FD93)
+    blocks = ((x ^ (x >> 32)) & 1).astype(np.uint8).reshape(SIDE // 4, -1)
+    return blocks.repeat(4, axis=0).repeat(4, axis=1)
+
+
+def measure(suite: str, peer: str, touching: int, count: Callable[[], int]) -> None:
+    """The first run is not timed. The number of components stands as the digest."""
+    components = count()
+    times = []
+    for _ in range(9):
+        start = time.perf_counter()
+        count()
+        times.append(time.perf_counter() - start)
+    seconds = min(times) if suite == "host" else statistics.median(times)
+    task = f"label {touching}-connected"
+    print(f"{task:<29} {peer:<9} {1e3 * seconds:12.6f}")
+    if path := os.environ.get("WEFT_BENCH_RESULTS"):
+        with Path(path).open("a") as file:
+            print(suite, "", task, "u8", SIDE**2, peer, seconds, components, sep="\t", file=file)
+
+
+def with_opencv(image: Any, labels: Any, touching: int) -> int:
+    return int(cv2.connectedComponents(image, labels, touching, cv2.CV_32S)[0]) - 1
+
+
+def with_cupy(image: Any, labels: Any, touching: int) -> int:
+    import cupy
+    from cupyx.scipy import ndimage
+
+    components = ndimage.label(image, np.ones((3, 3)) if touching == 8 else None, labels)
+    cupy.cuda.Device().synchronize()
+    return int(components)
+
+
+def main() -> None:
+    image, labels = block_image(), np.zeros((SIDE, SIDE), np.int32)
+    for touching in (4, 8):
+        measure("host", "OpenCV", touching, partial(with_opencv, image, labels, touching))
+    if importlib.util.find_spec("cupy"):
+        import cupy
+
+        image, labels = cupy.asarray(image), cupy.asarray(labels)
+        for touching in (4, 8):
+            measure("gpu", "CuPy", touching, partial(with_cupy, image, labels, touching))
+
+
+if __name__ == "__main__":
+    main()
