@@ -93,7 +93,8 @@ bool print_table(const yardstick& against, const std::string& hardware) {
     return agreed;
 }
 
-void append_results(const char* path, const std::string& suite, const std::string& hardware) {
+void append_results(const char* path, std::string suite, const std::string& hardware) {
+    if (const char* const other = secure_getenv("WEFT_BENCH_SUITE")) suite = other;
     std::ofstream file(path, std::ios::app);
     for (const record& log : records)
         file << suite << '\t' << hardware << '\t' << log.what.task << '\t' << log.what.type << '\t'

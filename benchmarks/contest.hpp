@@ -45,7 +45,7 @@ struct yardstick {
 
 /// `enter_all` makes the entries, and returns the name of the hardware. They run under Google
 /// Benchmark, and the table is printed; it is also appended to the file that `WEFT_BENCH_RESULTS`
-/// names. Returns the exit status.
+/// names, under the name of the suite or `WEFT_BENCH_SUITE`. Returns the exit status.
 int run_contest(int argc, char** argv, const yardstick& against,
                 const std::function<std::string()>& enter_all);
 

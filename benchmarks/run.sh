@@ -1,14 +1,17 @@
 #!/usr/bin/env bash
-# Builds and runs the benchmarks that this machine can. Arguments go to Google Benchmark.
+# Builds and runs the benchmarks that this machine can, and writes their tables and charts to
+# build/benchmarks/report. Arguments go to Google Benchmark.
 set -euo pipefail
-source "$(dirname "$0")/../cmake/setup.sh"
+# shellcheck source=SCRIPTDIR/../cmake/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
+folder=$root/build/benchmarks
 
 install_packages "${library_packages[@]}" "${vulkan_packages[@]}" "${linkage_packages[@]}" libbenchmark-dev
 install_thrust
-build "$root/build/benchmarks" -DWEFT_BUILD_BENCHMARKS=ON "$(cuda_if_gpu)" -UWEFT_ENABLE_VULKAN
+peers=(matplotlib opencv-python-headless)
+if has_nvidia_gpu && command -v nvcc >/dev/null; then peers+=(cupy-cuda13x); fi
+install_python_packages "$folder/python" "${peers[@]}"
+build "$folder" -DWEFT_BUILD_BENCHMARKS=ON "$(cuda_if_gpu)" -UWEFT_ENABLE_VULKAN
 
-"$root/build/benchmarks/bin/weft-bench-host" "$@"
-"$root/build/benchmarks/bin/weft-bench-linkage" "$@"
-if [[ -x $root/build/benchmarks/bin/weft-bench-gpu ]]; then
-    "$root/build/benchmarks/bin/weft-bench-gpu" "$@"
-fi
+export WEFT_LINKAGE_DATA=$linkage_data
+"$root/benchmarks/measure.sh" "$folder/bin" "$folder/python/bin/python" "$folder/report" "$@"

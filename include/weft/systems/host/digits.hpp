@@ -37,12 +37,17 @@ rank_of<Key> differing_bits(const Key* keys, std::size_t n, key_rank<Key> rank, 
     return reduce_tile<rank_of<Key>>(on<System>{}, differences, n, merge);
 }
 
+template <class T>
+[[gnu::always_inline]] inline void prefetch(const T* column, std::size_t i) {
+    prefetch(reinterpret_cast<std::uintptr_t>(column) + i * sizeof(T));
+}
+
 /// Calls `visit(i, digit)` for each key in order. Digits are extracted a block ahead, which avx2
 /// does on packs, and which leaves the scalar loop nothing to do but count or move. Meanwhile it
-/// prefetches the element `ahead` places after each of `wanted`.
+/// prefetches `n` rows of `wanted`, from row `ahead` on.
 template <class System, class Key, class Wanted, class Visit>
 [[gnu::always_inline]] inline void for_each_digit(const Key* keys, std::size_t n,
-                                                  digit_of<Key> digit, const Wanted* wanted,
+                                                  digit_of<Key> digit, Wanted wanted,
                                                   std::size_t ahead, Visit visit) {
     constexpr std::size_t block = 256, round = 8;
     alignas(64) std::uint32_t digits[block];
@@ -52,8 +57,8 @@ template <class System, class Key, class Wanted, class Visit>
                                       stores::cached);
         std::size_t i = 0;
         for (; i + round <= count; i += round) {
-            prefetch(reinterpret_cast<std::uintptr_t>(wanted) +
-                     (ahead + base + i) * sizeof(Wanted));
+            prefetch(wanted.keys, ahead + base + i);
+            if constexpr (Wanted::has_values) prefetch(wanted.values, ahead + base + i);
             [&]<std::size_t... k>(std::index_sequence<k...>) {
                 (visit(base + i + k, digits[i + k]), ...);
             }(std::make_index_sequence<round>{});
@@ -65,6 +70,7 @@ template <class System, class Key, class Wanted, class Visit>
 
 template <class System, class Key, class Value>
 void copy_rows(rows<Key, Value> from, std::size_t n, rows<Key, Value> to, stores mode) {
+    if (from.keys == to.keys) return;
     copy_bytes(on<System>{}, from.keys, n * sizeof(Key), to.keys, mode);
     if constexpr (rows<Key, Value>::has_values)
         copy_bytes(on<System>{}, from.values, n * sizeof(Value), to.values, mode);

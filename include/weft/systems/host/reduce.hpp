@@ -3,24 +3,25 @@
 #include <weft/core/systems.hpp>
 #include <weft/core/workspace.hpp>
 #include <weft/lanes/functional.hpp>
+#include <weft/systems/cpu/reduce.hpp>
 #include <weft/systems/host/schedule.hpp>
 #include <weft/systems/host/tuning.hpp>
 
 #include <cstddef>
 #include <optional>
+#include <utility>
 
 namespace weft::detail {
 
 /// Reduces tiles of a fixed size and folds them in order, so the bits of a floating result do not
 /// depend on the threads.
-template <host_system System, class In, class Acc, class Op>
-Acc reduce(on<System> system, In first, std::size_t n, Acc init, Op& op,
-           workspace<System>& scratch) {
+template <class System, class In, class Acc, class Op>
+[[gnu::noinline]] Acc reduce_tiles(on<System> system, In first, std::size_t n, Acc init, Op& op,
+                                   workspace<System>& scratch) {
     const tiling tiles{n, host_tuning::tile_size<value_of<In>>};
     const auto reduce_one = [&](tile part) {
         return reduce_tile<Acc>(system, advanced(first, part.offset), part.size, op);
     };
-    if (tiles.count() == 0) return init;
     if (tiles.count() == 1) return combine(op, init, reduce_one(tiles[0]));
 
     const scratch_array<std::optional<Acc>> partial(scratch, tiles.count());
@@ -31,6 +32,13 @@ Acc reduce(on<System> system, In first, std::size_t n, Acc init, Op& op,
     for (std::size_t k = 0; k < tiles.count(); ++k)
         init = combine(op, init, *partial[k]); // NOLINT(bugprone-unchecked-optional-access)
     return init;
+}
+
+template <host_system System, class In, class Acc, class Op>
+inline Acc reduce(on<System> system, In first, std::size_t n, Acc init, Op& op,
+                  workspace<System>& scratch) {
+    if (n <= host_tuning::few_elements) return fold_onto(std::move(init), first, n, op);
+    return reduce_tiles(system, first, n, std::move(init), op, scratch);
 }
 
 } // namespace weft::detail

@@ -89,10 +89,29 @@ struct run_pass {
     }
 };
 
+template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
+std::size_t reduce_few_by_key(Keys keys, std::size_t n, Values values, OutKeys out_keys,
+                              OutValues out_values, Op& op) {
+    using key = value_of<Keys>;
+    std::size_t runs = 0;
+    for (std::size_t i = 0; i < n; ++runs) {
+        at(out_keys, runs) = static_cast<value_of<OutKeys>>(at(keys, i));
+        Acc total = static_cast<Acc>(at(values, i));
+        for (++i; i < n &&
+                  static_cast<const key&>(at(keys, i - 1)) == static_cast<const key&>(at(keys, i));
+             ++i)
+            total = combine(op, total, static_cast<Acc>(at(values, i)));
+        at(out_values, runs) = static_cast<value_of<OutValues>>(total);
+    }
+    return runs;
+}
+
 template <class Acc, host_system System, class Keys, class Values, class OutKeys, class OutValues,
           class Op>
 std::size_t reduce_by_key(on<System>, Keys keys, std::size_t n, Values values, OutKeys out_keys,
                           OutValues out_values, Op& op, workspace<System>& scratch) {
+    if (n <= host_tuning::few_elements)
+        return reduce_few_by_key<Acc>(keys, n, values, out_keys, out_values, op);
     const run_pass<System, Acc, Keys, Values, OutKeys, OutValues, Op> pass{
         keys, values, n, out_keys, out_values, op};
     return chain_tiles(tiling{n, host_tuning::tile_size<value_of<Keys>, Acc>}, {}, pass, scratch)

@@ -3,6 +3,7 @@
 #include <weft/core/systems.hpp>
 #include <weft/core/workspace.hpp>
 #include <weft/lanes/functional.hpp>
+#include <weft/systems/cpu/scan.hpp>
 #include <weft/systems/host/schedule.hpp>
 #include <weft/systems/host/tile_chain.hpp>
 #include <weft/systems/host/tuning.hpp>
@@ -18,6 +19,14 @@ std::optional<Acc> combine_present(Op& op, const std::optional<Acc>& a,
                                    const std::optional<Acc>& b) {
     if (!a || !b) return a ? a : b;
     return combine(op, *a, *b);
+}
+
+/// Nothing precedes an inclusive scan, so its first element is its first result and carry.
+template <class Acc, class In, class Out>
+Acc copy_first(const In& first, const Out& out) {
+    Acc carry = static_cast<Acc>(at(first, 0));
+    at(out, 0) = static_cast<value_of<Out>>(carry);
+    return carry;
 }
 
 template <class System, bool Exclusive, class Acc, class In, class Out, class Op>
@@ -39,12 +48,8 @@ struct scan_pass {
     summary fold(const summary& a, const summary& b) const { return combine_present(op, a, b); }
 
     void emit(tile part, const notes&, const summary& before, std::size_t next) const {
-        // Nothing precedes an inclusive scan, so its first element is its first carry.
-        const Acc carry = before ? *before : static_cast<Acc>(at(first, 0));
-        if (!before) {
-            at(out, 0) = static_cast<value_of<Out>>(carry);
-            part = {1, part.size - 1};
-        }
+        const Acc carry = before ? *before : copy_first<Acc>(first, out);
+        if (!before) part = {1, part.size - 1};
         scan_tile<Exclusive>(on<System>{}, advanced(first, part.offset), part.size,
                              advanced(out, part.offset), carry, op,
                              {mode, {first, next, part.size, 0, 8}});
@@ -52,22 +57,28 @@ struct scan_pass {
 };
 
 template <bool Exclusive, class System, class Acc, class In, class Out, class Op>
-void chain_scan(In first, std::size_t n, Out out, const std::optional<Acc>& init, Op& op,
-                workspace<System>& scratch) {
+[[gnu::noinline]] void chain_scan(In first, std::size_t n, Out out, const std::optional<Acc>& init,
+                                  Op& op, workspace<System>& scratch) {
     chain_tiles(tiling{n, host_tuning::tile_size<value_of<In>>}, init,
                 scan_pass<System, Exclusive, Acc, In, Out, Op>{first, n, out, op}, scratch);
 }
 
 template <class Acc, host_system System, class In, class Out, class Op>
-void inclusive_scan(on<System>, In first, std::size_t n, Out out, Op& op,
-                    workspace<System>& scratch) {
-    chain_scan<false>(first, n, out, std::optional<Acc>{}, op, scratch);
+inline void inclusive_scan(on<System>, In first, std::size_t n, Out out, Op& op,
+                           workspace<System>& scratch) {
+    if (n > host_tuning::few_elements)
+        return chain_scan<false>(first, n, out, std::optional<Acc>{}, op, scratch);
+    if (n > 0)
+        scan_tile<false>(on<cpu>{}, advanced(first, 1), n - 1, advanced(out, 1),
+                         copy_first<Acc>(first, out), op, {});
 }
 
 template <host_system System, class In, class Out, class Acc, class Op>
-void exclusive_scan(on<System>, In first, std::size_t n, Out out, const Acc& init, Op& op,
-                    workspace<System>& scratch) {
-    chain_scan<true>(first, n, out, std::optional<Acc>{init}, op, scratch);
+inline void exclusive_scan(on<System>, In first, std::size_t n, Out out, const Acc& init, Op& op,
+                           workspace<System>& scratch) {
+    if (n > host_tuning::few_elements)
+        return chain_scan<true>(first, n, out, std::optional<Acc>{init}, op, scratch);
+    scan_tile<true>(on<cpu>{}, first, n, out, init, op, {});
 }
 
 } // namespace weft::detail

@@ -25,28 +25,41 @@
 
 namespace weft::detail {
 
+/// Where a sort takes its rows from, and leaves them. `home` may be `data`, but `spare` is neither.
 template <class Key, class Value>
-void insertion_sort(rows<Key, Value> data, std::size_t n, key_rank<Key> rank) {
-    Key key;
-    [[maybe_unused]] Value value;
-    const rows<Key, Value> held{&key, &value};
-    for (std::size_t i = 1; i < n; ++i) {
-        held.put(0, data, i);
-        const auto own = rank(key);
-        std::size_t hole = i;
-        for (; hole > 0 && own < rank(data.keys[hole - 1]); --hole)
-            data.put(hole, data, hole - 1);
-        data.put(hole, held, 0);
+struct route {
+    rows<Key, Value> data, spare, home;
+};
+
+/// Puts each of a few rows behind as many as precede it. No branch depends on the keys.
+template <class Key, class Value>
+void sort_by_counting(route<Key, Value> way, std::size_t n, key_rank<Key> rank) {
+    rank_of<Key> ranks[host_tuning::counting_sort_rows];
+    for (std::size_t i = 0; i < n; ++i) {
+        ranks[i] = rank(way.data.keys[i]);
+        way.spare.put(i, way.data, i);
     }
+    std::uint32_t places[host_tuning::counting_sort_rows];
+    for (std::size_t i = 0; i < n; ++i) {
+        std::uint32_t own = 0;
+        for (std::size_t earlier = 0; earlier < i; ++earlier) {
+            const std::uint32_t overtakes = ranks[i] < ranks[earlier];
+            places[earlier] += overtakes;
+            own += 1 - overtakes;
+        }
+        places[i] = own;
+    }
+    for (std::size_t i = 0; i < n; ++i)
+        way.home.put(places[i], way.spare, i);
 }
 
-/// Orders `data` by `window`, which is one or two digits of at most `digit_bits`, lower one first.
-/// Returns whichever of `data` and `spare` holds the result. It prefetches `n` rows from `next` on.
+/// Orders rows by `window`, which is one or two digits of at most `digit_bits`, lower one first. It
+/// prefetches `n` rows of `soon`, and then of `later`.
 /// Not inlined, so that its counters leave the stack before the caller recurses.
-template <class System, class Key, class Value, class Next>
-[[gnu::noinline]] rows<Key, Value> sort_by_window(rows<Key, Value> data, rows<Key, Value> spare,
-                                                  std::size_t n, digit_of<Key> window,
-                                                  int digit_bits, Next next) {
+template <class System, class Key, class Value, class Wanted>
+[[gnu::noinline]] void sort_by_window(route<Key, Value> way, std::size_t n, digit_of<Key> window,
+                                      int digit_bits, Wanted soon, Wanted later) {
+    const rows<Key, Value> data = way.data;
     const int low_bits = window.bits.width() > digit_bits ? window.bits.width() / 2 : 0;
     const int split = window.bits.low + low_bits;
     const digit_of<Key> digits[2] = {{window.rank, {window.bits.low, split}},
@@ -56,35 +69,30 @@ template <class System, class Key, class Value, class Next>
     for (int pass = 0; pass < 2; ++pass)
         std::fill_n(counts[pass], 1u << digits[pass].bits.width(), 0u);
     if (low_bits == 0) {
-        for_each_digit<System>(data.keys, n, window, next.keys, 0,
+        for_each_digit<System>(data.keys, n, window, soon, 0,
                                [&](std::size_t, std::uint32_t d) { ++counts[1][d]; });
     } else {
         for_each_digit<System>(
-            data.keys, n, window, next.keys, 0,
+            data.keys, n, window, soon, 0,
             [&, low_bits, low_mask = (1u << low_bits) - 1](std::size_t, std::uint32_t d) {
                 ++counts[0][d & low_mask];
                 ++counts[1][d >> low_bits];
             });
     }
 
-    const auto* const next_values = [&] {
-        if constexpr (Next::has_values)
-            return next.values;
-        else
-            return next.keys;
-    }();
-    rows<Key, Value> from = data, to = spare;
+    rows<Key, Value> from = data;
     for (int pass = low_bits == 0 ? 1 : 0; pass < 2; ++pass) {
         std::uint32_t* const place = counts[pass];
         if (place[digits[pass](from.keys[0])] == n) continue; // all keys agree on this digit
+        const rows<Key, Value> to = pass == 1 && from.keys != way.home.keys ? way.home : way.spare;
         std::plus<> add;
         scan_tile<true>(on<System>{}, place, 1u << digits[pass].bits.width(), place, 0u, add, {});
         for_each_digit<System>(
-            from.keys, n, digits[pass], next_values, 0,
+            from.keys, n, digits[pass], later, 0,
             [=](std::size_t i, std::uint32_t d) { to.put(place[d]++, from, i); });
-        std::swap(from, to);
+        from = to;
     }
-    return from;
+    copy_rows<System>(from, n, way.home, stores::cached);
 }
 
 /// A row's bits of the window, above its number.
@@ -100,24 +108,24 @@ struct proxy_of {
     }
 };
 
-/// The same for wide rows, which move only once, to `spare`: the passes sort 32-bit proxies.
+/// The same for wide rows, which move only once: the passes sort 32-bit proxies.
 template <class System, class Key, class Value>
-[[gnu::noinline]] rows<Key, Value> sort_by_proxy(rows<Key, Value> data, rows<Key, Value> spare,
-                                                 std::size_t n, proxy_of<Key> proxy,
-                                                 int digit_bits) {
-    using proxies = rows<std::uint32_t, no_value>;
-    alignas(64) std::uint32_t own[std::size_t{1} << host_tuning::max_proxy_bits],
-        other[std::size(own)];
-    transform_tile<proxy_of<Key>>(on<System>{}, zip_iterator(data.keys, counting_iterator(0u)), n,
-                                  +own, proxy, stores::cached);
+[[gnu::noinline]] void sort_by_proxy(route<Key, Value> way, std::size_t n, proxy_of<Key> proxy,
+                                     int digit_bits) {
+    alignas(64) std::uint32_t proxies[std::size_t{1} << host_tuning::max_proxy_bits],
+        spare[std::size(proxies)];
+    transform_tile<proxy_of<Key>>(on<System>{}, zip_iterator(way.data.keys, counting_iterator(0u)),
+                                  n, +proxies, proxy, stores::cached);
     const digit_of<std::uint32_t> window{
         {32, ascending}, {proxy.number_bits, proxy.number_bits + proxy.window.bits.width()}};
-    const proxies sorted =
-        sort_by_window<System>(proxies{own}, proxies{other}, n, window, digit_bits, data + n);
+    sort_by_window<System, std::uint32_t, no_value>({{proxies}, {spare}, {proxies}}, n, window,
+                                                    digit_bits, way.home, way.data + n);
+
+    const rows<Key, Value> to = way.home.keys != way.data.keys ? way.home : way.spare;
     const std::uint32_t mask = (1u << proxy.number_bits) - 1;
     for (std::size_t i = 0; i < n; ++i)
-        spare.put(i, data, sorted.keys[i] & mask);
-    return spare;
+        to.put(i, way.data, proxies[i] & mask);
+    copy_rows<System>(to, n, way.home, stores::cached);
 }
 
 /// Whether the two keys of a pair agree in a window.
@@ -154,18 +162,14 @@ void for_each_tie(const Key* keys, std::size_t n, digit_of<Key> window, const Vi
     if (run.size > 0) visit(run);
 }
 
+/// Sorts fewer than 2^32 rows, and prefetches as many that follow them.
 template <class System, class Key, class Value>
-void serial_sort_in_place(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n,
-                          key_rank<Key> rank);
+void serial_sort(route<Key, Value> way, std::size_t n, key_rank<Key> rank) {
+    if (n <= host_tuning::counting_sort_rows) return sort_by_counting(way, n, rank);
 
-/// Sorts fewer than 2^32 rows of `data`, and returns whichever of `data` and `spare` holds them.
-template <class System, class Key, class Value>
-rows<Key, Value> serial_sort(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n,
-                             key_rank<Key> rank) {
-    if (n <= host_tuning::insertion_sort_rows) return insertion_sort(data, n, rank), data;
-
-    const bit_range open = span_of(differing_bits<System>(data.keys, n, rank, data.keys[0]));
-    if (open.width() == 0) return data;
+    const bit_range open =
+        span_of(differing_bits<System>(way.data.keys, n, rank, way.data.keys[0]));
+    if (open.width() == 0) return copy_rows<System>(way.data, n, way.home, stores::cached);
 
     // A digit has no more values than there are rows, and two of them make ties rare.
     const int log_n = static_cast<int>(std::bit_width(n)) - 1,
@@ -175,29 +179,19 @@ rows<Key, Value> serial_sort(rows<Key, Value> data, rows<Key, Value> spare, std:
     digit_of<Key> window{
         rank,
         open.top(open.width() <= 2 * digit_bits ? open.width() : std::min(2 * digit_bits, enough))};
-    rows<Key, Value> sorted;
     if (rows<Key, Value>::row_bytes > 4 && window.bits.width() > digit_bits &&
         number_bits <= host_tuning::max_proxy_bits) {
         window.bits = window.bits.top(32 - number_bits);
-        sorted = sort_by_proxy<System>(data, spare, n, {window, number_bits}, digit_bits);
+        sort_by_proxy<System>(way, n, {window, number_bits}, digit_bits);
     } else {
-        sorted = sort_by_window<System>(data, spare, n, window, digit_bits, data + n);
+        sort_by_window<System>(way, n, window, digit_bits, way.home, way.data + n);
     }
 
     if (window.bits.low > open.low)
-        for_each_tie<System>(sorted.keys, n, window, [&](tile run) {
-            serial_sort_in_place<System>(sorted + run.offset,
-                                         sorted.keys == data.keys ? spare : data, run.size, rank);
+        for_each_tie<System>(way.home.keys, n, window, [&](tile run) {
+            const rows<Key, Value> tied = way.home + run.offset;
+            serial_sort<System, Key, Value>({tied, way.spare, tied}, run.size, rank);
         });
-    return sorted;
-}
-
-template <class System, class Key, class Value>
-void serial_sort_in_place(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n,
-                          key_rank<Key> rank) {
-    if (n <= host_tuning::insertion_sort_rows) return insertion_sort(data, n, rank);
-    if (serial_sort<System>(data, spare, n, rank).keys != data.keys)
-        copy_rows<System>(spare, n, data, stores::cached);
 }
 
 } // namespace weft::detail

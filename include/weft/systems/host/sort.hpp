@@ -57,8 +57,9 @@ public:
           memory_(scratch.template reserve<worker_memory>(workers_)),
           mode_(stores{n >= host_tuning::streaming_bytes / row_bytes}) {}
 
-    /// Sorts `n` rows of `data`. They end in `spare` if `move`, else where they began.
-    void sort(table data, table spare, std::size_t n, bool move) {
+    /// Sorts `n` rows of `data`. They end in `spare` if `move`, else where they began. Their keys
+    /// differ in the `possible` bits at most.
+    void sort(table data, table spare, std::size_t n, bit_range possible, bool move) {
         const std::size_t chunk_count = workers_ * chunks_per_worker;
         const tiling chunks{n, (n + chunk_count - 1) / chunk_count};
 
@@ -66,7 +67,7 @@ public:
         // add to that.
         bit_range open = span_of(differing_bits<System>(
             data.keys, std::min(n, host_tuning::rows_ahead), rank_, data.keys[0]));
-        if (open.width() < key_bits<Key>) open = differing_span(data.keys, chunks);
+        if (open.width() < possible.width()) open = differing_span(data.keys, chunks);
         if (open.width() == 0) {
             if (move) move_rows(data, spare, n);
             return;
@@ -88,7 +89,7 @@ public:
         if (digit.bits.low == open.low) {
             if (!move) move_rows(spare, data, n);
         } else {
-            sort_buckets(spare, data, bounds, buckets, !move);
+            sort_buckets(spare, data, bounds, buckets, {open.low, digit.bits.low}, !move);
         }
     }
 
@@ -129,7 +130,8 @@ private:
             std::size_t* const counts = chunk_at(k).place;
             std::fill_n(counts, buckets, 0);
             for_each_digit<System>(keys + chunks[k].offset, chunks[k].size, digit,
-                                   keys + chunks[k].offset, host_tuning::rows_ahead,
+                                   rows<const Key, no_value>{keys + chunks[k].offset},
+                                   host_tuning::rows_ahead,
                                    [=](std::size_t, std::uint32_t d) { ++counts[d]; });
         });
         std::size_t total = 0;
@@ -160,7 +162,7 @@ private:
 
         for (std::size_t d = 0; d < buckets; ++d)
             slot[d] = static_cast<std::uint32_t>(first_slot(d));
-        for_each_digit<System>(from.keys, n, digit, from.keys, host_tuning::rows_ahead,
+        for_each_digit<System>(from.keys, n, digit, from, host_tuning::rows_ahead,
                                [&, from, lines](std::size_t i, std::uint32_t d) {
                                    const std::uint32_t taken = slot[d]++;
                                    lines.put(taken, from, i);
@@ -173,7 +175,7 @@ private:
 
     /// Small buckets take a worker each. One that would keep the others waiting gets all of them.
     void sort_buckets(table data, table spare, const std::size_t* bounds, std::size_t buckets,
-                      bool move) {
+                      bit_range possible, bool move) {
         const std::size_t large =
             std::clamp(bounds[buckets] / (8 * workers_), 2 * host_tuning::serial_sort_rows,
                        host_tuning::largest_bucket_rows);
@@ -183,16 +185,18 @@ private:
             for (std::size_t d = batches[k].offset; d < batches[k].end(); ++d) {
                 const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
                 if (n > large) continue;
-                const table sorted = serial_sort<System>(
-                    data + offset, n <= own.capacity ? own.rows() : spare + offset, n, rank_);
-                const table home = (move ? spare : data) + offset;
-                if (sorted.keys != home.keys)
-                    copy_rows<System>(sorted, n, home, move ? mode_ : stores::cached);
+                const table from = data + offset, home = (move ? spare : data) + offset;
+                if (n <= own.capacity) {
+                    serial_sort<System, Key, Value>({from, own.rows(), home}, n, rank_);
+                } else {
+                    serial_sort<System, Key, Value>({from, spare + offset, from}, n, rank_);
+                    copy_rows<System>(from, n, home, mode_);
+                }
             }
         });
         for (std::size_t d = 0; d < buckets; ++d) {
             const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
-            if (n > large) sort(data + offset, spare + offset, n, move);
+            if (n > large) sort(data + offset, spare + offset, n, possible, move);
         }
     }
 
@@ -207,9 +211,9 @@ void sort(on<System>, rows<Key, Value> data, rows<Key, Value> spare, std::size_t
           Order order, workspace<System>& scratch) {
     const key_rank<Key> rank(bits, order);
     if (n <= host_tuning::serial_sort_rows)
-        serial_sort_in_place<System>(data, spare, n, rank);
+        serial_sort<System, Key, Value>({data, spare, data}, n, rank);
     else if (!settle_if_ordered<System>(data, n, rank))
-        radix_sorter<System, Key, Value>(n, rank, scratch).sort(data, spare, n, false);
+        radix_sorter<System, Key, Value>(n, rank, scratch).sort(data, spare, n, {0, bits}, false);
 }
 
 } // namespace weft::detail

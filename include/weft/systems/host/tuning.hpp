@@ -16,6 +16,9 @@ template <class... T>
 inline constexpr std::size_t tile_size = std::clamp<std::size_t>(
     std::bit_floor(tile_bytes / std::max({sizeof(T)...})), 256, max_tile_size);
 
+/// Up to this many elements, a plain loop is done before a kernel has started.
+inline constexpr std::size_t few_elements = 48;
+
 /// An output of this size would not stay in the cache, so it is written past it.
 inline constexpr std::size_t streaming_bytes = std::size_t{8} << 20;
 
@@ -33,7 +36,8 @@ inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 /// How long a worker waits for an earlier tile beyond the time its own took, before recomputing it.
 inline constexpr int patience_microseconds = 20;
 
-inline constexpr std::size_t insertion_sort_rows = 24; ///< At most this many: insertion sort.
+inline constexpr std::size_t counting_sort_rows =
+    24; ///< At most this many: each is compared with each.
 inline constexpr std::size_t serial_sort_rows = 32768; ///< At most this many: one thread.
 inline constexpr std::size_t largest_bucket_rows = std::size_t{1} << 22; ///< More: all threads.
 inline constexpr std::size_t bucket_bytes = std::size_t{32} << 10; ///< What a partition aims at.
