@@ -7,15 +7,15 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 SIDE = 8192
 
 
-def block_image() -> Any:
+def block_image() -> NDArray[np.uint8]:
     x = np.arange(1, (SIDE // 4) ** 2 + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for _ in range(2):
         x = (x ^ (x >> 32)) * np.uint64(0xD6E8FEB86659FD93)
@@ -39,11 +39,11 @@ def measure(suite: str, peer: str, touching: int, count: Callable[[], int]) -> N
             print(suite, "", task, "u8", SIDE**2, peer, seconds, components, sep="\t", file=file)
 
 
-def with_opencv(image: Any, labels: Any, touching: int) -> int:
+def with_opencv(image: NDArray[np.uint8], labels: NDArray[np.int32], touching: int) -> int:
     return int(cv2.connectedComponents(image, labels, touching, cv2.CV_32S)[0]) - 1
 
 
-def with_cupy(image: Any, labels: Any, touching: int) -> int:
+def with_cupy(image: NDArray[np.uint8], labels: NDArray[np.int32], touching: int) -> int:
     import cupy
     from cupyx.scipy import ndimage
 
