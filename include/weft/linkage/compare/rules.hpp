@@ -135,15 +135,15 @@ inline blocking with_automatic_rules(blocking options, const records& all) {
                    ? key_part::word_of(fields[f].name)
                    : key_part(fields[f].name);
     };
-    std::vector<std::size_t> varied = most_varied(all, 10);
+    const std::vector<std::size_t> varied = most_varied(all, 10);
     for (std::size_t a = 0; a < varied.size(); ++a)
         for (std::size_t b = a + 1; b < varied.size(); ++b)
             rules.push_back({part_for(varied[a]), part_for(varied[b])});
 
-    varied.resize(std::min<std::size_t>(varied.size(), 3));
+    const auto best = std::span(varied).first(std::min<std::size_t>(varied.size(), 3));
     if (options.max_pairs == 0)
         options.max_pairs =
-            blocking::default_budget(all.size(), rules.size(), usual_copies(all, varied));
+            blocking::default_budget(all.size(), rules.size(), usual_copies(all, best));
     return options;
 }
 
