@@ -19,7 +19,7 @@ struct batch_sizer {
     template <class System>
     std::size_t batch_size(std::size_t bytes_per_pair) const {
         // Larger batches are no faster: on the host they would leave the cache.
-        constexpr std::uint64_t enough = host_system<System> ? 1 << 17 : 1 << 23;
+        constexpr std::uint64_t enough = host_system<System> ? 1 << 17 : 1 << 25;
         constexpr std::uint64_t most_bytes = host_system<System> ? 64 << 20 : INT32_MAX;
         const std::uint64_t bytes =
             budget != 0
