@@ -104,8 +104,9 @@ void expect_flooded_image(const std::vector<u8>& pixels, std::size_t width, std:
 }
 
 TYPED_TEST(image_components, match_a_flood_fill_at_any_size_and_density) {
-    const std::pair<std::size_t, std::size_t> sizes[] = {{0, 5},  {1, 1}, {1, 100}, {100, 1},
-                                                         {2, 77}, {8, 8}, {31, 17}, {513, 259}};
+    const std::pair<std::size_t, std::size_t> sizes[] = {{0, 5},  {1, 1},  {1, 100},  {100, 1},
+                                                         {2, 77}, {8, 8},  {31, 17},  {32, 9},
+                                                         {33, 9}, {64, 5}, {513, 259}};
     for (const auto& [width, height] : sizes)
         for (const int tenths : {0, 2, 4, 6, 9, 10}) {
             std::vector<u8> pixels = random_below<u8>(width * height, 10, width + height);

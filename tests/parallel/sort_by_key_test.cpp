@@ -35,6 +35,19 @@ TYPED_TEST(sort_by_key, handles_skewed_keys) {
     expect_for([](u64, u64 r) { return r % 10 == 0 ? r : 7; });
 }
 
+TYPED_TEST(sort_by_key, is_not_misled_by_keys_that_are_almost_in_order) {
+    constexpr u32 n = 70'001;
+    for (const u32 odd_one : {1u, 16'384u, n - 1}) {
+        std::vector<u32> rising(n), falling(n);
+        for (u32 i = 0; i < n; ++i) {
+            rising[i] = i == odd_one ? 0 : 1 + i / 2;
+            falling[i] = n - i + (i == odd_one ? 1 : 0); // a tie, which turning round would swap
+        }
+        expect_serial_sort_by_key<TypeParam>(rising);
+        expect_serial_sort_by_key<TypeParam>(falling);
+    }
+}
+
 TYPED_TEST(sort_by_key, ties_the_zeros_and_keeps_their_bits) {
     weft::allocation<TypeParam, float> keys{+0.0F, -0.0F, +0.0F};
     weft::allocation<TypeParam, u32> values{0, 1, 2};

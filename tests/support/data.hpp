@@ -27,9 +27,10 @@ using i64 = std::int64_t;
 /// Many tiles on every system, and a multiple of none.
 inline constexpr std::size_t many = 300'007;
 
-/// 0, 1, and T - 1, T, T + 1 and 2T + 1 for each power of two that can be a pack or a tile.
+/// The least sizes, the host's limits for plain loops, and those around each power of two that can
+/// be a pack or a tile.
 inline std::vector<std::size_t> edge_sizes() {
-    std::vector<std::size_t> sizes{0, 1, 2, 3, many};
+    std::vector<std::size_t> sizes{0, 1, 2, 3, 24, 25, 48, 49, many};
     for (std::size_t t = 8; t <= 32768; t *= 2)
         sizes.insert(sizes.end(), {t - 1, t, t + 1});
     return sizes;
