@@ -36,7 +36,11 @@ void enter_labelling() {
                [&, touching] {
                    components = weft::label_image<System>(pixels, side, side, labels, touching);
                },
-               [&] { return components; }});
+               [&] {
+                   const u64 digest = components + digest_of(labels, n);
+                   weft::parallel<System>::fill(labels.begin(), n, 0);
+                   return digest;
+               }});
 }
 
 } // namespace bench

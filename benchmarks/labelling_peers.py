@@ -15,17 +15,39 @@ from numpy.typing import NDArray
 SIDE = 8192
 
 
-def block_image() -> NDArray[np.uint8]:
-    x = np.arange(1, (SIDE // 4) ** 2 + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+def scrambled(index: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    x = (index + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     for _ in range(2):
         x = (x ^ (x >> 32)) * np.uint64(0xD6E8FEB86659FD93)
-    blocks = ((x ^ (x >> 32)) & 1).astype(np.uint8).reshape(SIDE // 4, -1)
-    return blocks.repeat(4, axis=0).repeat(4, axis=1)
+    return x ^ (x >> 32)
 
 
-def measure(suite: str, peer: str, touching: int, count: Callable[[], int]) -> None:
-    """The first run is not timed. The number of components stands as the digest."""
-    components = count()
+def block_image() -> NDArray[np.uint8]:
+    blocks = (scrambled(np.arange((SIDE // 4) ** 2, dtype=np.uint64)) & 1).astype(np.uint8)
+    return blocks.reshape(SIDE // 4, -1).repeat(4, axis=0).repeat(4, axis=1)
+
+
+def digest_of(labels: NDArray[np.int32], components: int) -> int:
+    """As labelling.hpp has it, where a component's label is its first pixel."""
+    indices = np.arange(SIDE**2).reshape(SIDE, SIDE)
+    firsts = np.full(components + 1, SIDE**2)
+    np.minimum.at(firsts, labels.ravel(), indices.ravel())
+    firsts[0] = -1
+    terms = (
+        scrambled(scrambled(places.astype(np.uint64)) + firsts[row].astype(np.uint64))
+        for places, row in zip(indices, labels, strict=True)
+    )
+    return (components + sum(int(row.sum()) for row in terms)) % 2**64
+
+
+def measure(
+    suite: str,
+    peer: str,
+    touching: int,
+    count: Callable[[], int],
+    labels: Callable[[], NDArray[np.int32]],
+) -> None:
+    components = count()  # not timed
     times = []
     for _ in range(9):
         start = time.perf_counter()
@@ -36,7 +58,8 @@ def measure(suite: str, peer: str, touching: int, count: Callable[[], int]) -> N
     print(f"{task:<29} {peer:<9} {1e3 * seconds:12.6f}")
     if path := os.environ.get("WEFT_BENCH_RESULTS"):
         with Path(path).open("a") as file:
-            print(suite, "", task, "u8", SIDE**2, peer, seconds, components, sep="\t", file=file)
+            digest = digest_of(labels(), components)
+            print(suite, "", task, "u8", SIDE**2, peer, seconds, digest, sep="\t", file=file)
 
 
 def with_opencv(image: NDArray[np.uint8], labels: NDArray[np.int32], touching: int) -> int:
@@ -55,13 +78,15 @@ def with_cupy(image: NDArray[np.uint8], labels: NDArray[np.int32], touching: int
 def main() -> None:
     image, labels = block_image(), np.zeros((SIDE, SIDE), np.int32)
     for touching in (4, 8):
-        measure("host", "OpenCV", touching, partial(with_opencv, image, labels, touching))
+        measure(
+            "host", "OpenCV", touching, partial(with_opencv, image, labels, touching), labels.copy
+        )
     if importlib.util.find_spec("cupy"):
         import cupy
 
-        image, labels = cupy.asarray(image), cupy.asarray(labels)
+        pixels, found = cupy.asarray(image), cupy.asarray(labels)
         for touching in (4, 8):
-            measure("gpu", "CuPy", touching, partial(with_cupy, image, labels, touching))
+            measure("gpu", "CuPy", touching, partial(with_cupy, pixels, found, touching), found.get)
 
 
 if __name__ == "__main__":

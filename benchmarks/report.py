@@ -47,11 +47,8 @@ class Suite:
     def __init__(self, rows: Iterable[list[str]]) -> None:
         self.hardware = ""
         self.seconds: dict[Case, dict[str, float]] = {}
-        digests: dict[Case, str] = {}
-        for _, hardware, task, element, size, contender, seconds, digest in rows:
+        for _, hardware, task, element, size, contender, seconds, _ in rows:
             case = Case(task, element, int(size))
-            if digests.setdefault(case, digest) != digest:
-                sys.exit(f"{contender} has another result for {task} on {case.input()}")
             self.hardware = self.hardware or hardware
             self.seconds.setdefault(case, {})[contender] = float(seconds)
 
@@ -60,6 +57,13 @@ class Suite:
 
     def cases_of(self, contender: str) -> list[Case]:
         return [case for case, times in self.seconds.items() if contender in times]
+
+
+def require_agreement(rows: Iterable[list[str]]) -> None:
+    digests: dict[tuple[str, ...], str] = {}
+    for _, _, *case, contender, _, digest in rows:
+        if digests.setdefault(tuple(case), digest) != digest:
+            sys.exit(f"{contender} has another result for {', '.join(case)}")
 
 
 def ratio(part: float | None, whole: float | None) -> float | None:
@@ -125,7 +129,7 @@ def tables(suites: dict[str, Suite]) -> dict[str, str]:
     gpu, host, busy = suites["gpu"], suites["host"], suites["busy"]
     return {
         "cuda, as a share of CUB's time": beside(gpu, "cuda", "CUB"),
-        "vulkan, as a share of CUB's time": beside(gpu, "vulkan", "CUB"),
+        "vulkan less one empty submit, as a share of CUB's time": beside(gpu, "vulkan", "CUB"),
         "CUB in ms, and the floor as a share of that": by_input(
             gpu.cases_of("CUB"), lambda case: with_floor(gpu, case)
         ),
@@ -160,8 +164,9 @@ def draw(suite: Suite, names: Sequence[str], peer: str, path: Path) -> None:
     figure, axes = plt.subplots(figsize=(8, 3.2), layout="constrained")
     for k, name in enumerate(names):
         speeds = [ratio(suite.time(case, peer), suite.time(case, name)) or 0 for case in cases]
+        label = "vulkan, less one\nempty submit" if name == "vulkan" else name
         places = [place + 0.4 * k - 0.2 for place in range(len(cases))]
-        axes.bar_label(axes.bar(places, speeds, 0.38, label=name), fmt="%.2f", fontsize=8)
+        axes.bar_label(axes.bar(places, speeds, 0.38, label=label), fmt="%.2f", fontsize=8)
     axes.axhline(1, color="grey", linewidth=1, zorder=0, label=peer)
     axes.set_xticks(range(len(cases)), [case.task for case in cases])
     axes.set(title=f"{cases[0].input()} on {suite.hardware}", ylabel=f"Speed, where {peer} is 1")
@@ -179,6 +184,7 @@ def main() -> None:
 
     with given.results.open(newline="", encoding="utf-8") as file:
         rows = list(csv.reader(file, delimiter="\t"))
+    require_agreement(rows)
     suites = {
         name: Suite(row for row in rows if row[0] == name)
         for name in ("gpu", "host", "busy", "small", "linkage")

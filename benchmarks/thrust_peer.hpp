@@ -45,13 +45,15 @@ void enter_thrust(workload<System, T>& work, const Policy on) {
                out;
     });
     for (const sort_task& task : work.sorts)
-        if (task.keys == spread::uniform)
-            work.enter(task.name, name, task.kind, [=] {
+        work.enter(
+            task.name, name, task.kind,
+            [=] {
                 task.kind == result::sorted_keys
                     ? thrust::sort(on, out, out + n)
                     : thrust::stable_sort_by_key(on, out, out + n, numbers);
                 return n;
-            });
+            },
+            task.keys);
 }
 
 } // namespace bench

@@ -69,7 +69,7 @@ struct returning {
 template <class In, class Out, class F>
 void transform(on<cuda>, In first, std::size_t n, Out out, F& f) {
     const cuda_call call("transform");
-    const auto output = cub_output<discarded>(out);
+    const auto output = cub_output(out);
     call.check(cub::DeviceTransform::Transform(
         cub_input<value_of<In>>(first), output, static_cast<std::int64_t>(n),
         returning<value_of<decltype(output)>, value_of<In>, F>{f}, call.stream()));

@@ -40,11 +40,11 @@ auto cub_input(It it) {
         return transform_iterator(plain, cast_to<T>{});
 }
 
-/// CUB computes in an output's element type, so one that discards must have the type `T`.
-template <class T, class It>
+/// Likewise for an output. One that discards takes any type.
+template <class It>
 auto cub_output(It it) {
     if constexpr (is_discard<It>)
-        return discard_iterator<T>{};
+        return discard_iterator<discarded>{};
     else
         return thrust::try_unwrap_contiguous_iterator(it);
 }

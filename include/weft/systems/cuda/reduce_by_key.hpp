@@ -86,6 +86,7 @@ struct run_folds {
                         const marked_places<Items>&, unsigned) {
         Acc* const mine = values + min(own.lane_first(), own.count - 1);
         Acc open = mine[0];
+        __syncwarp(); // idle lanes have read the last element
         own.for_lane_items(1, [&](unsigned k) {
             const Acc next = mine[k];
             if (starts >> k & 1) {

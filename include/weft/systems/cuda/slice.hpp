@@ -60,7 +60,7 @@ __device__ T element_at(const It& first, std::size_t i) {
 /// `out[i] = value`, converted as a host system would convert it.
 template <class Out, class T>
 __device__ void put(const Out& out, std::size_t i, const T& value) {
-    out[i] = static_cast<value_of<Out>>(value);
+    if constexpr (!is_discard<Out>) out[i] = static_cast<value_of<Out>>(value);
 }
 
 /// A slice in shared memory. Loads from an address pass through no registers, so that a

@@ -95,13 +95,15 @@ std::size_t reduce_few_by_key(Keys keys, std::size_t n, Values values, OutKeys o
     using key = value_of<Keys>;
     std::size_t runs = 0;
     for (std::size_t i = 0; i < n; ++runs) {
-        at(out_keys, runs) = static_cast<value_of<OutKeys>>(at(keys, i));
+        if constexpr (!is_discard<OutKeys>)
+            at(out_keys, runs) = static_cast<value_of<OutKeys>>(at(keys, i));
         Acc total = static_cast<Acc>(at(values, i));
         for (++i; i < n &&
                   static_cast<const key&>(at(keys, i - 1)) == static_cast<const key&>(at(keys, i));
              ++i)
             total = combine(op, total, static_cast<Acc>(at(values, i)));
-        at(out_values, runs) = static_cast<value_of<OutValues>>(total);
+        if constexpr (!is_discard<OutValues>)
+            at(out_values, runs) = static_cast<value_of<OutValues>>(total);
     }
     return runs;
 }

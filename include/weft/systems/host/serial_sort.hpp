@@ -180,7 +180,7 @@ void serial_sort(route<Key, Value> way, std::size_t n, key_rank<Key> rank) {
         rank,
         open.top(open.width() <= 2 * digit_bits ? open.width() : std::min(2 * digit_bits, enough))};
     if (rows<Key, Value>::row_bytes > 4 && window.bits.width() > digit_bits &&
-        number_bits <= host_tuning::max_proxy_bits) {
+        n >= host_tuning::least_proxy_rows && number_bits <= host_tuning::max_proxy_bits) {
         window.bits = window.bits.top(32 - number_bits);
         sort_by_proxy<System>(way, n, {window, number_bits}, digit_bits);
     } else {

@@ -45,6 +45,7 @@ inline constexpr int min_partition_bits = 6;
 inline constexpr int max_partition_bits = 11;
 inline constexpr int max_digit_bits = 11; ///< Of a pass within the cache.
 inline constexpr int tie_bits = 6;        ///< Passes in the cache leave one row in 2^this tied.
+inline constexpr std::size_t least_proxy_rows = 1024; ///< Fewer wide rows fit in L1 as they are.
 inline constexpr int max_proxy_bits =
     14; ///< Of a row's number, where wide rows are sorted by proxy.
 inline constexpr std::size_t rows_ahead = 1024; ///< How far a pass over memory prefetches.
