@@ -25,8 +25,8 @@ T one_of(std::string_view flag, std::string_view given,
 
 weft::linkage::thresholds thresholds_at(std::string_view text) {
     double match = 0;
-    const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, match).ptr != end || !(match > 0 && match < 1))
+    const auto read = std::from_chars(text.data(), text.data() + text.size(), match);
+    if (read.ptr != text.data() + text.size() || !(match > 0 && match < 1))
         refuse("--threshold ", cited(text),
                " is not a probability above 0 and below 1, such as 0.9");
     return {match, std::min(match, weft::linkage::thresholds{}.review)};
@@ -118,17 +118,18 @@ void options::check_outputs() const {
     std::vector<std::string> taken = files;
     if (truth) taken.push_back(*truth);
     if (model && model != save_model) taken.push_back(*model);
-    for (const auto& path : {output, pairs, report, save_model}) {
-        if (!path) continue;
-        example::require_writable(*path);
+    for (const auto& wanted : {output, pairs, report, save_model}) {
+        if (!wanted) continue;
+        const std::string path = wanted.value_or("");
+        example::require_writable(path);
         std::error_code ignored;
-        const fs::path target = fs::weakly_canonical(fs::absolute(*path), ignored);
+        const fs::path target = fs::weakly_canonical(fs::absolute(path), ignored);
         for (const std::string& other : taken)
-            if (!fs::is_other(*path, ignored) &&
+            if (!fs::is_other(path, ignored) &&
                 target == fs::weakly_canonical(fs::absolute(other), ignored))
-                refuse("cannot write ", *path, ": that would replace ", other,
+                refuse("cannot write ", path, ": that would replace ", other,
                        ", which this run also uses");
-        taken.push_back(*path);
+        taken.push_back(path);
     }
 }
 

@@ -150,8 +150,8 @@ class counter_test {
 public:
     void add(std::string_view value) {
         std::uint64_t number = 0;
-        const char* const end = value.data() + value.size();
-        is_whole_ = is_whole_ && std::from_chars(value.data(), end, number).ptr == end;
+        const auto read = std::from_chars(value.data(), value.data() + value.size(), number);
+        is_whole_ = is_whole_ && read.ptr == value.data() + value.size();
         rises_ = rises_ && number >= largest_;
         smallest_ = std::min(smallest_, number);
         largest_ = std::max(largest_, number);

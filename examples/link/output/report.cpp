@@ -140,6 +140,7 @@ html match_weights(const linkage::model& model) {
             html::tag("table", rows));
     }
     std::vector<std::string> rivals;
+    rivals.reserve(model.rivals.size());
     for (const linkage::rival& each : model.rivals)
         rivals.push_back(each.name);
 
