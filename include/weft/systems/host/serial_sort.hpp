@@ -184,7 +184,8 @@ void serial_sort(route<Key, Value> way, std::size_t n, key_rank<Key> rank) {
         window.bits = window.bits.top(32 - number_bits);
         sort_by_proxy<System>(way, n, {window, number_bits}, digit_bits);
     } else {
-        sort_by_window<System>(way, n, window, digit_bits, way.home, way.data + n);
+        sort_by_window<System>(way, n, window, digit_bits,
+                               way.home.keys != way.data.keys ? way.home : way.spare, way.data + n);
     }
 
     if (window.bits.low > open.low)

@@ -34,10 +34,10 @@ struct vulkan_tuning {
     unsigned each_words = 4;
     unsigned reduce_words = 16;
     unsigned ordered_reduce_words = 8;
-    unsigned scan_words = 31;
+    unsigned scan_words = 46;
     unsigned compact_words = 32;
     unsigned run_words = 62; ///< Key and value together.
-    unsigned length_words = 31;
+    unsigned length_words = 46;
 
     // The rows that a thread sorts, if they fit in shared memory.
     unsigned sort_keys = 24;

@@ -23,10 +23,10 @@ summary element(position i); // The summary of one element.
 summary seed();          // What precedes the input, if it is SEEDED.
 void finish(summary total);
 
-// A link is a summary in halves of words, each beside the link's state. Words that agree on the
-// state are one whole summary, so relaxed atomics suffice.
+// Each word of a link holds the link's state beside 30 bits of the summary. Words that agree on the
+// state are one whole summary, so relaxed atomics suffice. The last words gather the top bits.
 const uint PENDING = 0u, OWN = 1u, THROUGH = 2u;
-const uint LINK_WORDS = 2u * SUMMARY_WORDS;
+const uint LINK_WORDS = SUMMARY_WORDS + (SUMMARY_WORDS + 14u) / 15u;
 
 #define LINK_WORD(links, tile, w) uint_cell(at(at(links, tile, uint(LINK_BYTES)), w, 4u)).held
 
@@ -34,17 +34,20 @@ void publish(uint tile, uint state, summary x) {
 #if STALL_ONE_IN > 0
     if (tile % STALL_ONE_IN == 0u && call.only_summarise == 0u) return;
 #endif
-    UNROLLED(w, LINK_WORDS) {
-        const uint word = state << 16 | (x[w / 2u] >> w % 2u * 16u) & 0xffffu;
-        atomicStore(LINK_WORD(call.links, tile, w), word, RELAXED);
+    uint words[LINK_WORDS];
+    UNROLLED(w, LINK_WORDS) words[w] = state;
+    UNROLLED(w, SUMMARY_WORDS) {
+        words[w] |= x[w] << 2;
+        words[SUMMARY_WORDS + w / 15u] |= x[w] >> 30 << 2u + w % 15u * 2u;
     }
+    UNROLLED(w, LINK_WORDS) atomicStore(LINK_WORD(call.links, tile, w), words[w], RELAXED);
 }
 
 uint peek(uvec2 links, uint tile, out summary x) {
     uint words[LINK_WORDS], state = OWN | THROUGH;
     UNROLLED(w, LINK_WORDS) words[w] = atomicLoad(LINK_WORD(links, tile, w), RELAXED);
-    UNROLLED(w, LINK_WORDS) state &= words[w] >> 16;
-    UNROLLED(w, SUMMARY_WORDS) x[w] = words[2u * w] & 0xffffu | words[2u * w + 1u] << 16;
+    UNROLLED(w, LINK_WORDS) state &= words[w];
+    UNROLLED(w, SUMMARY_WORDS) x[w] = words[w] >> 2 | words[SUMMARY_WORDS + w / 15u] >> 2u + w % 15u * 2u << 30;
     return state;
 }
 
