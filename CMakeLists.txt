@@ -28,20 +28,15 @@ target_compile_definitions(weft_cuda INTERFACE WEFT_WITH_CUDA)
 target_compile_options(weft_cuda INTERFACE
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--expt-relaxed-constexpr;--extended-lambda>")
 
-# The vulkan component. It can be linked only where its dependencies are found.
-include(cmake/vulkan-dependencies.cmake)
-add_library(weft_vulkan INTERFACE)
-add_library(weft::vulkan ALIAS weft_vulkan)
-set_target_properties(weft_vulkan PROPERTIES EXPORT_NAME vulkan)
-target_link_libraries(weft_vulkan INTERFACE weft weft::vulkan_dependencies)
+# The other components. Each can be linked only where its dependencies are found.
+foreach(component vulkan linkage linalg)
+    include(cmake/${component}-dependencies.cmake)
+    add_library(weft_${component} INTERFACE)
+    add_library(weft::${component} ALIAS weft_${component})
+    set_target_properties(weft_${component} PROPERTIES EXPORT_NAME ${component})
+    target_link_libraries(weft_${component} INTERFACE weft weft::${component}_dependencies)
+endforeach()
 target_compile_definitions(weft_vulkan INTERFACE WEFT_WITH_VULKAN)
-
-# The linkage component, likewise.
-include(cmake/linkage-dependencies.cmake)
-add_library(weft_linkage INTERFACE)
-add_library(weft::linkage ALIAS weft_linkage)
-set_target_properties(weft_linkage PROPERTIES EXPORT_NAME linkage)
-target_link_libraries(weft_linkage INTERFACE weft weft::linkage_dependencies)
 
 include(cmake/install.cmake)
 

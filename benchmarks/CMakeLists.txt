@@ -21,6 +21,13 @@ if(WEFT_ENABLE_CUDA OR WEFT_ENABLE_VULKAN)
     weft_add_program(weft-bench-gpu PORTABLE gpu.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 endif()
 
+if(weft_linalg_missing)
+    message(WARNING "weft-bench-linalg is left out: it needs ${weft_linalg_missing}")
+else()
+    weft_add_program(weft-bench-linalg PORTABLE linalg/main.cpp
+                     LIBRARIES weft_contest weft::linalg ${weft_vulkan_if_enabled})
+endif()
+
 if(weft_linkage_missing OR NOT WEFT_CSV_LIBRARY)
     message(WARNING "weft-bench-linkage is left out: it needs libcsv-dev, and ${weft_linkage_missing}")
     return()

@@ -151,6 +151,13 @@ def tables(suites: dict[str, Suite]) -> dict[str, str]:
         ),
         "Small inputs, as a share of the serial time": beside(suites["small"], "avx2", "serial"),
         "Entity resolution, in ms": in_milliseconds(suites["linkage"], lambda _: True),
+        **{
+            f"Linear algebra on {name}, as a share of the direct call": beside(
+                suites["linalg"], name, "direct"
+            )
+            for name in ("cuda", "vulkan", "avx2", "cpu")
+        },
+        "Linear algebra, in ms": in_milliseconds(suites["linalg"], lambda _: True),
     }
 
 
@@ -187,7 +194,7 @@ def main() -> None:
     require_agreement(rows)
     suites = {
         name: Suite(row for row in rows if row[0] == name)
-        for name in ("gpu", "host", "busy", "small", "linkage")
+        for name in ("gpu", "host", "busy", "small", "linkage", "linalg")
     }
     hardware = "".join(f"- {name}: {own.hardware}\n" for name, own in suites.items() if own.seconds)
     parts = [f"### {title}\n\n{body}" for title, body in tables(suites).items() if body]

@@ -5,7 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 library_packages=(g++ cmake ninja-build libtbb-dev)
 vulkan_packages=(libvulkan-dev glslang-dev glslang-tools spirv-tools libspirv-cross-c-shared-dev)
 linkage_packages=(libutf8proc-dev nlohmann-json3-dev libcsv-dev)
-example_packages=("${vulkan_packages[@]}" "${linkage_packages[@]}" libcli11-dev libpng-dev)
+linalg_packages=(libeigen3-dev libopenblas-dev liblapacke-dev)
+example_packages=("${vulkan_packages[@]}" "${linkage_packages[@]}" "${linalg_packages[@]}" libcli11-dev
+    libpng-dev)
 test_packages=(git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers
     libopenmpi-dev openmpi-bin)
 linkage_data=${WEFT_LINKAGE_DATA-$root/../shared/linkage/data}

@@ -6,6 +6,14 @@ foreach(example info collatz fibonacci ccl wordcount)
     install(TARGETS weft-${example})
 endforeach()
 
+if(weft_linalg_missing)
+    message(WARNING "weft-regression is left out: it needs ${weft_linalg_missing}")
+else()
+    weft_add_program(weft-regression PORTABLE regression.cpp
+                     LIBRARIES weft_example_common weft::linalg ${weft_vulkan_if_enabled})
+    install(TARGETS weft-regression)
+endif()
+
 add_subdirectory(link)
 
 if(WEFT_ENABLE_VULKAN)

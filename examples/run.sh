@@ -23,7 +23,7 @@ show() {
 }
 
 cd "$root"
-for example in info collatz fibonacci ccl; do
+for example in info collatz fibonacci ccl regression; do
     show "build/examples/bin/weft-$example" "${backend[@]}"
 done
 show build/examples/bin/weft-wordcount LICENSE "${backend[@]}"

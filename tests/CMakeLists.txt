@@ -79,6 +79,7 @@ foreach(level O0 O2)
 endforeach()
 
 add_subdirectory(linkage)
+add_subdirectory(linalg)
 add_subdirectory(compile)
 add_subdirectory(downstream)
 if(WEFT_BUILD_EXAMPLES)

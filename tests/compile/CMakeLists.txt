@@ -1,6 +1,9 @@
 # What must compile, and what must not.
+get_target_property(linalg_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+list(APPEND linalg_includes ${WEFT_OPENBLAS_DIR})
+list(TRANSFORM linalg_includes PREPEND -I)
 set(check_syntax ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
-    "-I$<JOIN:$<TARGET_PROPERTY:TBB::tbb,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>")
+    "-I$<JOIN:$<TARGET_PROPERTY:TBB::tbb,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>" ${linalg_includes})
 
 # Every header compiles alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include

@@ -42,9 +42,9 @@ vulkan_component)
     build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DWITH_VULKAN=ON
     if ((EXAMPLES)) && prefix/bin/weft-info --backend vulkan; then prefix/bin/weft-shader; fi
     ;;
-linkage_component)
+linkage_component | linalg_component)
     install_weft
-    build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DWITH_LINKAGE=ON
+    build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DDOMAIN="${way%_component}"
     ;;
 fetch_content)
     # The copy has no tests, examples or benchmarks, so a subproject that wanted them would fail.

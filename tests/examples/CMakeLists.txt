@@ -8,7 +8,7 @@ add_executable(weft-test-examples examples.cpp
 target_compile_features(weft-test-examples PRIVATE cxx_std_20)
 target_link_libraries(weft-test-examples PRIVATE GTest::gmock GTest::gtest_main PNG::PNG weft_warnings)
 add_dependencies(weft-test-examples weft-info weft-collatz weft-fibonacci weft-ccl weft-wordcount
-                 weft-link weft-people)
+                 weft-regression weft-link weft-people)
 target_compile_definitions(weft-test-examples PRIVATE
     WEFT_MPIEXEC="$<$<BOOL:${WEFT_ENABLE_MPI}>:${MPIEXEC_EXECUTABLE}>")
 if(WEFT_ENABLE_VULKAN)

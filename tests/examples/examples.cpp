@@ -97,6 +97,30 @@ TEST_F(sandbox, info_accounts_for_every_system) {
     EXPECT_THAT(result.out, EndsWith("default: cpu\n"));
 }
 
+// regression
+
+TEST_P(on_system, regression_recovers_the_truth_within_its_errors) {
+    std::istringstream table(report("weft-regression --rows 20001 --features 5 --seed 3"));
+    std::string term;
+    while (table >> term && term != "truth") {
+    }
+    int terms = 0;
+    for (double estimate = 0, error = 0, truth = 0; table >> term >> estimate >> error >> truth;
+         ++terms) {
+        EXPECT_NEAR(estimate, truth, 4 * error) << term;
+        EXPECT_NEAR(error, 0.025, 0.015) << term;
+    }
+    EXPECT_EQ(terms, 6);
+}
+
+TEST_P(on_system, regression_refuses_too_few_rows) {
+    for (const char* const count : {"0", "3", "10"}) {
+        const outcome result = run("weft-regression --backend " + GetParam() + " --rows " + count);
+        EXPECT_EQ(result.status, 1);
+        EXPECT_THAT(result.err, HasSubstr("too few rows for the features"));
+    }
+}
+
 // collatz and fibonacci
 
 TEST_P(on_system, collatz_summarises_its_numbers) {

@@ -19,14 +19,15 @@ struct capabilities {
     const bool double_precision = false;    ///< Primitives and functors take `double`.
     const bool runtime_compilation = false; ///< Kernels are compiled while the program runs.
 
-    const bool dense_linear_algebra = false;           ///< Dense BLAS operations.
-    const bool sparse_linear_algebra = false;          ///< CSR products.
-    const bool native_factorizations = false;          ///< Dense factorizations, on the device.
-    const bool prepared_dense_matrices = false;        ///< Dense handles that keep their storage.
-    const bool prepared_sparse_matrices = false;       ///< CSR handles that keep their analysis.
-    const bool native_sparse_factorizations = false;   ///< Sparse Cholesky, on the device.
-    const bool reusable_sparse_factorizations = false; ///< One analysis serves new values.
-    const bool batched_linear_algebra = false;         ///< Many small dense problems in one call.
+    // What weft::linalg does on the system, whether or not this program uses it.
+    const bool dense_linear_algebra = true;           ///< Dense BLAS operations.
+    const bool sparse_linear_algebra = true;          ///< CSR products.
+    const bool native_factorizations = false;         ///< Dense factorizations, on the device.
+    const bool prepared_dense_matrices = true;        ///< Dense handles that keep their storage.
+    const bool prepared_sparse_matrices = true;       ///< CSR handles that keep their analysis.
+    const bool native_sparse_factorizations = false;  ///< Sparse Cholesky, on the device.
+    const bool reusable_sparse_factorizations = true; ///< One analysis serves new values.
+    const bool batched_linear_algebra = true;         ///< Many small dense problems in one call.
 };
 
 } // namespace weft

@@ -15,6 +15,13 @@
 
 namespace weft {
 
+/// `std::make_tuple`, which nvcc would take for a call from device code to the host.
+WEFT_HOST_CALLS_ALLOWED
+template <class... Parts>
+WEFT_HD inline std::tuple<Parts...> tuple_of(const Parts&... parts) {
+    return std::tuple<Parts...>(parts...);
+}
+
 /// `condition ? a : b` in each lane, with both sides evaluated.
 template <class Condition, class A, class B>
 WEFT_HD inline auto select(const Condition& condition, const A& a, const B& b) {
@@ -29,7 +36,7 @@ WEFT_HD inline auto select(const Condition& condition, const A& a, const B& b) {
                       result(b).storage());
     } else {
         return [&]<std::size_t... k>(std::index_sequence<k...>) {
-            return std::make_tuple(weft::select(condition, std::get<k>(a), std::get<k>(b))...);
+            return weft::tuple_of(weft::select(condition, std::get<k>(a), std::get<k>(b))...);
         }(std::make_index_sequence<std::tuple_size_v<A>>{});
     }
 }

@@ -1,10 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
-if(WITH_LINKAGE)
-    find_package(weft 0.1 REQUIRED COMPONENTS linkage)
-    add_executable(consumer linkage.cpp)
-    target_link_libraries(consumer PRIVATE weft::linkage)
+if(DOMAIN)
+    find_package(weft 0.1 REQUIRED COMPONENTS ${DOMAIN})
+    add_executable(consumer ${DOMAIN}.cpp)
+    target_link_libraries(consumer PRIVATE weft::${DOMAIN})
     return()
 endif()
 

@@ -57,7 +57,7 @@ struct list_item {
             block = count_below(first_items, k + 1u) - 1u;
             record = load(members, load(starts, block) + (k - load(first_items, block)));
         });
-        return std::tuple<U, U>(std::move(record), std::move(block));
+        return tuple_of(record, block);
     }
 };
 
@@ -100,7 +100,7 @@ struct blocked_pair {
         const auto [i, j] = pair_grid<U>{links_only, load(sizes, block), load(lefts, block)}(
             index - load(cursor.first_pairs, block));
         const U a = load(members, start + i), b = load(members, start + j);
-        return std::make_tuple(a, b, lists.first_shared(a, b) == block && a != b);
+        return tuple_of(a, b, lists.first_shared(a, b) == block && a != b);
     }
 };
 

@@ -77,10 +77,10 @@ struct pair_grid {
         const auto width = links_only ? size - left : size - 1u;
         const auto row = cast<u32>(k / width);
         const auto column = cast<u32>(k) - row * width;
-        if (links_only) return std::make_tuple(row, left + column);
+        if (links_only) return tuple_of(row, left + column);
         const auto is_long = column < width - row;
-        return std::make_tuple(select(is_long, row, width - row),
-                               select(is_long, row + column, column) + 1u);
+        return tuple_of(select(is_long, row, width - row),
+                        select(is_long, row + column, column) + 1u);
     }
 };
 

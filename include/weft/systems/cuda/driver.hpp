@@ -12,10 +12,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <typeindex>
 
 namespace weft::detail {
 
@@ -53,9 +56,23 @@ public:
     /// A device, and your stream on it, which must outlive the context and its allocations.
     driver(int device, cudaStream_t stream) : driver(std::to_string(device), stream) {}
 
+    ~driver() {
+        const device_scope scope(device_);
+        attachments_.clear();
+    }
+
     int device() const { return device_; }
     cudaStream_t stream() const { return stream_; }
     block_pool<pinned_memory>& pinned_pool() { return pinned_pool_; }
+
+    /// The one `T` that lives as long as this context, such as the handle of a library.
+    template <class T>
+    T& attachment() {
+        const std::lock_guard lock(attachments_mutex_);
+        std::shared_ptr<void>& held = attachments_[typeid(T)];
+        if (held == nullptr) held = std::make_shared<T>();
+        return *static_cast<T*>(held.get());
+    }
 
     void* allocate(std::size_t bytes) const {
         const device_scope scope(device_);
@@ -116,7 +133,8 @@ public:
                 .lane_width = static_cast<unsigned>(properties.warpSize),
                 .global_memory_bytes = total,
                 .free_memory_bytes = free + reserve + idle_scratch_bytes,
-                .double_precision = true};
+                .double_precision = true,
+                .native_factorizations = true};
     }
 
 private:
@@ -153,6 +171,8 @@ private:
     owned<cudaMemPool_t> pool_{nullptr, &cudaMemPoolDestroy};
     pinned_memory pinned_;
     block_pool<pinned_memory> pinned_pool_{pinned_};
+    std::mutex attachments_mutex_;
+    std::map<std::type_index, std::shared_ptr<void>> attachments_;
 };
 
 } // namespace weft::detail

@@ -114,7 +114,9 @@ public:
                 .global_memory_bytes = total,
                 .free_memory_bytes =
                     std::min(total, available_host_memory_bytes() + idle_scratch_bytes),
-                .double_precision = true};
+                .double_precision = true,
+                .native_factorizations = true,
+                .native_sparse_factorizations = true};
     }
 
 private:

@@ -1,0 +1,30 @@
+# Finds what the target weft::linalg links, and lists what is missing in weft_linalg_missing.
+set(weft_linalg_missing "")
+find_package(Eigen3 CONFIG QUIET)
+if(NOT Eigen3_FOUND)
+    list(APPEND weft_linalg_missing "Eigen (libeigen3-dev)")
+endif()
+find_path(WEFT_OPENBLAS_DIR openblas_config.h PATH_SUFFIXES openblas)
+find_library(WEFT_OPENBLAS_LIBRARY openblas)
+if(NOT WEFT_OPENBLAS_DIR OR NOT WEFT_OPENBLAS_LIBRARY)
+    list(APPEND weft_linalg_missing "OpenBLAS (libopenblas-dev)")
+endif()
+find_path(WEFT_LAPACKE_DIR lapacke.h PATH_SUFFIXES openblas)
+find_library(WEFT_LAPACKE_LIBRARY lapacke)
+if(NOT WEFT_LAPACKE_DIR OR NOT WEFT_LAPACKE_LIBRARY)
+    list(APPEND weft_linalg_missing "LAPACKE (liblapacke-dev)")
+endif()
+list(JOIN weft_linalg_missing ", " weft_linalg_missing)
+
+if(NOT weft_linalg_missing AND NOT TARGET weft::linalg_dependencies)
+    add_library(weft::linalg_dependencies INTERFACE IMPORTED)
+    target_include_directories(weft::linalg_dependencies INTERFACE ${WEFT_OPENBLAS_DIR} ${WEFT_LAPACKE_DIR})
+    target_link_libraries(weft::linalg_dependencies INTERFACE
+        Eigen3::Eigen ${WEFT_OPENBLAS_LIBRARY} ${WEFT_LAPACKE_LIBRARY})
+    # NVIDIA's libraries join them in a project that has enabled the CUDA language.
+    find_package(CUDAToolkit 13 QUIET)
+    if(CUDAToolkit_FOUND)
+        target_link_libraries(weft::linalg_dependencies INTERFACE
+            "$<$<CUDA_COMPILER_ID:NVIDIA>:CUDA::cublas;CUDA::cusolver;CUDA::cusparse>")
+    endif()
+endif()

@@ -1,0 +1,122 @@
+// Dense and batched products on vulkan.
+#pragma once
+
+#include <weft/core/workspace.hpp>
+#include <weft/linalg/base.hpp>
+#include <weft/linalg/matrices.hpp>
+#include <weft/linalg/vulkan/kernel.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+namespace weft::linalg::detail {
+
+inline constexpr const char* product_glsl =
+#include <weft/linalg/vulkan/glsl/product.glsl>
+    ;
+inline constexpr const char* thin_glsl =
+#include <weft/linalg/vulkan/glsl/thin.glsl>
+    ;
+inline constexpr const char* tiled_glsl =
+#include <weft/linalg/vulkan/glsl/tiled.glsl>
+    ;
+
+/// The parameters of product.glsl, and its passes.
+template <class T>
+struct dense_job {
+    shader_matrix a, b, c;
+    VkDeviceAddress partials;
+    T alpha, beta;
+    u32 a_step, b_step, c_step;
+    u32 rows, columns, terms, results;
+    u32 slices = 1, slice_terms = terms;
+    u32 sharers = 1, along_terms = 0;
+    u32 first_group = 0;
+
+    using workspace = weft::detail::workspace<vulkan>;
+
+    void run_tiled(workspace& scratch) {
+        const VkPhysicalDeviceLimits& limits = current_runtime().device.physical.limits;
+        const bool large = std::min(rows, columns) > 64 &&
+                           limits.maxComputeSharedMemorySize >= 32768 &&
+                           std::min(limits.maxComputeWorkGroupInvocations,
+                                    limits.maxComputeWorkGroupSize[0]) >= 256;
+        const u32 across = large ? 16 : 8, blocks = large ? 2 : 1, side = 4 * across * blocks;
+        const std::size_t tiles =
+            divide_up(rows, side) * divide_up(columns, side) * (results / rows / columns);
+        cut_terms(vulkan_tuning::enough_tiles * (large ? 1 : 8) / tiles, scratch);
+        run_groups<T>("gemm", tiles * slices, across * across, *this, [&](trace& out) {
+            out.define("ACROSS", across);
+            out.define("BLOCKS", blocks);
+            out.include(product_glsl);
+            out.include(tiled_glsl);
+        });
+    }
+
+    void run_thin(workspace& scratch) {
+        share_results((rows > 1 ? a.column_step : b.row_step) == 1);
+        cut_terms(vulkan_tuning::enough_thin_groups / thin_groups(), scratch);
+        dispatch_thin(false);
+    }
+
+    void sum_slices() {
+        slice_terms = terms = std::exchange(slices, 1);
+        share_results(false);
+        dispatch_thin(true);
+    }
+
+private:
+    void share_results(bool terms_are_neighbours) {
+        constexpr u32 threads = vulkan_tuning::threads;
+        along_terms = terms_are_neighbours ? 1 : 0;
+        sharers = terms_are_neighbours ? std::clamp(std::bit_floor(terms / 4), 1u, threads)
+                                       : threads / std::bit_ceil(std::min(results, threads));
+    }
+
+    std::size_t thin_groups() const { return divide_up(results, vulkan_tuning::threads / sharers); }
+
+    void cut_terms(std::size_t wanted, workspace& scratch) {
+        const std::size_t unit = vulkan_tuning::shortest_slice * sharers;
+        slice_terms = static_cast<u32>(
+            divide_up(divide_up(terms, unit), std::max<std::size_t>(wanted, 1)) * unit);
+        slices = static_cast<u32>(divide_up(terms, slice_terms));
+        if (slices > 1) partials = address_of(scratch.reserve<T>(std::size_t{slices} * results));
+    }
+
+    void dispatch_thin(bool sums_slices) const {
+        run_groups<T>("gemv", thin_groups() * slices, vulkan_tuning::threads, *this,
+                      [&](trace& out) {
+                          out.define("SUMS_SLICES", sums_slices);
+                          out.include(product_glsl);
+                          out.include(thin_glsl);
+                      });
+    }
+};
+
+template <class T>
+void multiply(T alpha, matrices<vulkan, const T> a, matrices<vulkan, const T> b, T beta,
+              matrices<vulkan, T> c) {
+    const auto word = [](auto number) { return static_cast<u32>(number); };
+    dense_job<T> job{a,
+                     b,
+                     c,
+                     0,
+                     alpha,
+                     beta,
+                     word(a.step),
+                     word(b.step),
+                     word(c.step),
+                     word(c.rows),
+                     word(c.columns),
+                     word(a.columns),
+                     word(c.size())};
+    weft::detail::workspace<vulkan> scratch;
+    if (std::min(c.rows, c.columns) > 1 && c[0].size() > 64)
+        job.run_tiled(scratch);
+    else
+        job.run_thin(scratch);
+    if (job.slices > 1) job.sum_slices();
+}
+
+} // namespace weft::linalg::detail

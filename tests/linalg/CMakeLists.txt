@@ -1,0 +1,12 @@
+if(weft_linalg_missing)
+    message(FATAL_ERROR "The tests need ${weft_linalg_missing}")
+endif()
+
+set(portable dense_test.cpp factorizations_test.cpp sparse_test.cpp)
+weft_add_gtest(linalg-host SOURCES ${portable} LIBRARIES weft::linalg)
+if(WEFT_ENABLE_CUDA)
+    weft_add_gtest(linalg-cuda PORTABLE ${portable} LIBRARIES weft::linalg)
+endif()
+if(WEFT_ENABLE_VULKAN)
+    weft_add_gtest(linalg-vulkan SOURCES ${portable} LIBRARIES weft::linalg weft::vulkan)
+endif()
