@@ -155,6 +155,17 @@ TYPED_TEST(dense, a_prepared_matrix_keeps_its_elements) {
     EXPECT_TRUE(is_close<real>(back.read(), a.transposed() * a, grid::filled(5, 5, 100)));
 }
 
+TYPED_TEST(dense, a_line_of_a_matrix_is_a_vector) {
+    const grid a{2, 3, {1, 2, 3, 4, 5, 6}};
+    on_device<TypeParam> by_columns(a), by_rows(a, layout::row_major);
+    EXPECT_EQ(la::dot(by_columns.view().column(0), by_columns.view().column(2)), 27);
+    la::scale(2, by_rows.view().row(1));
+    EXPECT_EQ(by_rows.read(), (grid{2, 3, {1, 2, 3, 8, 10, 12}}));
+    EXPECT_TRUE(throws<weft::invalid_argument>("5 apart", [&] { by_columns.view().row(0); }));
+    EXPECT_TRUE(
+        throws<weft::invalid_argument>("pass the end", [&] { by_columns.view().column(3); }));
+}
+
 TYPED_TEST(dense, blocks_of_one_matrix_may_interleave_but_not_overlap) {
     on_device<TypeParam> whole(grid::filled(6, 6, 1));
     const auto at = [&](std::size_t row, std::size_t column) {
@@ -199,7 +210,7 @@ TYPED_TEST(dense, wrong_arguments_are_named_and_change_nothing) {
     EXPECT_TRUE(throws<invalid_argument>("the right side is 6 x 1", [&] {
         la::triangular_solve(flat.view(), la::triangle::lower, six);
     }));
-    EXPECT_TRUE(throws<la::singular_matrix>("singular: its diagonal is zero in row 1", [&] {
+    EXPECT_TRUE(throws<la::singular_matrix>("singular: its diagonal is zero or NaN in row 1", [&] {
         la::triangular_solve(flat.view(), la::triangle::lower, y.vector());
     }));
     EXPECT_TRUE(throws<invalid_argument>("copy: wrong shapes", [&] { la::copy(six, y.vector()); }));

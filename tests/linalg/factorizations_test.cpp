@@ -99,12 +99,12 @@ TYPED_TEST(factorizations, qr_solves_square_systems_and_least_squares) {
 
 TYPED_TEST(factorizations, cholesky_takes_a_batch) {
     using real = real_of<TypeParam>;
-    for (const auto& [count, n] : {std::pair(1u, 3u), {203u, 6u}, {3u, 70u}}) {
+    for (const auto& [count, n] : {std::pair(1u, 3u), {203u, 6u}, {3u, 70u}, {70'000u, 2u}}) {
         std::vector<grid> l, a, b;
         for (unsigned k = 0; k < count; ++k) {
-            l.push_back(random_factor(n, k));
+            l.push_back(k < 211 ? random_factor(n, k) : l[k % 211]);
             a.push_back(l[k] * l[k].transposed());
-            b.push_back(grid::random(n, 2, k));
+            b.push_back(k < 211 ? grid::random(n, 2, k) : b[k % 211]);
         }
         batch_on_device<TypeParam> own(a), x(b, layout::row_major);
         const la::batched_cholesky factors(own.view());
@@ -154,6 +154,31 @@ TYPED_TEST(factorizations, dependent_columns_are_found_through_rounding) {
         EXPECT_TRUE(throws<la::not_positive_definite>("row 4", [&] { la::cholesky{gram.view()}; }));
         EXPECT_THROW(la::lu{gram.view()}, la::singular_matrix);
     }
+}
+
+TYPED_TEST(factorizations, a_small_difference_of_large_columns_is_dependent) {
+    for (unsigned seed = 0; seed < 10; ++seed) {
+        const grid noise = grid::random(100, 2, seed);
+        grid a = grid::of(100, 3, [&](auto i, auto j) {
+            const double before = std::round(500 + 200 * noise(i, 0)),
+                         gain = std::round(9 * noise(i, 1));
+            return j == 0 ? before : j == 1 ? before + gain : gain;
+        });
+        on_device<TypeParam> design(a), gram(a.transposed() * a * 0.1);
+        EXPECT_TRUE(throws<la::singular_matrix>("column 2", [&] { la::qr{design.view()}; }));
+        EXPECT_TRUE(throws<la::not_positive_definite>("row 2", [&] { la::cholesky{gram.view()}; }));
+        EXPECT_TRUE(throws<la::singular_matrix>("column 2", [&] { la::lu{gram.view()}; }));
+        a(0, 2) += 1;
+        EXPECT_NO_THROW(la::qr{on_device<TypeParam>(a).view()});
+    }
+}
+
+TYPED_TEST(factorizations, qr_takes_a_million_rows) {
+    const grid a = grid::random(1'000'000, 2, 1), wanted{2, 1, {3, -2}};
+    on_device<TypeParam> x(grid{2, 1});
+    la::qr(on_device<TypeParam>(a).view())
+        .solve(on_device<TypeParam>(a * wanted).vector(), x.vector());
+    EXPECT_TRUE(is_close<real_of<TypeParam>>(x.read(), wanted, grid::filled(2, 1, 100)));
 }
 
 TYPED_TEST(factorizations, units_do_not_make_a_matrix_singular) {

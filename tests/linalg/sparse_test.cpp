@@ -218,18 +218,44 @@ TYPED_TEST(sparse, cholesky_analyses_once_and_refactors) {
                         40 * n * std::numeric_limits<real>::epsilon());
         };
         expect_shift(1);
-        factors.refactor(ring(n, 0.5, with_upper).on<TypeParam>().values());
+        factors.refactor(ring(n, 0.5, with_upper).on<TypeParam>());
         expect_shift(0.5);
         for (const double shift : {-1.0, 0.0, not_a_number})
             EXPECT_TRUE(throws<la::not_positive_definite>("not positive definite", [&] {
-                factors.refactor(ring(n, shift, with_upper).on<TypeParam>().values());
+                factors.refactor(ring(n, shift, with_upper).on<TypeParam>());
             })) << shift;
         EXPECT_TRUE(throws<weft::invalid_argument>(
-            "values has 3", [&] { factors.refactor(column_of<TypeParam>(3)); }));
+            "another pattern", [&] { factors.refactor(ring(n, 1, !with_upper).on<TypeParam>()); }));
+        EXPECT_TRUE(throws<weft::invalid_argument>(
+            "wrong shapes", [&] { factors.refactor(ring(3, 1).on<TypeParam>()); }));
         expect_shift(0.5);
     }
     EXPECT_THROW(la::sparse_cholesky{(triplets{3, 3}.on<TypeParam>())}, la::not_positive_definite);
     EXPECT_EQ(la::sparse_cholesky(triplets{0, 0}.on<TypeParam>()).log_determinant(), 0);
+}
+
+TYPED_TEST(sparse, cholesky_judges_a_pivot_by_its_own_row) {
+    constexpr std::size_t n = 200'000;
+    triplets a{n, n};
+    for (std::size_t k = 0; k < n; ++k)
+        a.add(k, k, 1);
+    a.add(1, 0, 1 - 0x1p-14);
+    EXPECT_NEAR(la::sparse_cholesky(a.on<TypeParam>()).log_determinant(), std::log(0x1p-13), 1e-3);
+}
+
+TYPED_TEST(sparse, what_has_been_moved_from_is_empty) {
+    auto a = ring(3, 1).on<TypeParam>();
+    la::sparse_cholesky factors(a);
+    la::dense_matrix<typename TypeParam::system, real_of<TypeParam>> dense(3, 2);
+    const auto moved = std::tuple(std::move(a), std::move(factors), std::move(dense));
+    column_of<TypeParam> x(3, 1), y(3, 0);
+    // NOLINTBEGIN(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+    EXPECT_TRUE(throws<weft::invalid_argument>("0 x 0", [&] { la::gemv(1, a, x, 0, y); }));
+    EXPECT_TRUE(throws<weft::invalid_argument>("0 x 0", [&] { factors.solve(x, y); }));
+    EXPECT_EQ(dense.rows() + dense.columns(), 0);
+    // NOLINTEND(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+    la::gemv(1, std::get<0>(moved), x, 0, y);
+    EXPECT_EQ(weft::to_vector(y), weft::to_vector(x));
 }
 
 } // namespace

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 namespace weft::linalg {
 
@@ -61,6 +62,18 @@ constexpr bool is_lower(triangle part) {
 constexpr bool is_unit(triangle part) {
     return part == triangle::unit_lower || part == triangle::unit_upper;
 }
+
+/// An owner's view of what it holds. It is empty once the owner has been moved from.
+template <class View>
+struct emptied_by_move : View {
+    emptied_by_move(const View& view = {}) : View(view) {}
+    emptied_by_move(emptied_by_move&& other) noexcept : View(std::exchange<View>(other, {})) {}
+
+    emptied_by_move& operator=(emptied_by_move&& other) noexcept {
+        View::operator=(std::exchange<View>(other, {}));
+        return *this;
+    }
+};
 
 /// The libraries count in `int`.
 inline int counted(std::string_view what, std::size_t n) {

@@ -145,6 +145,8 @@ public:
     using system = System;
     using value_type = T;
 
+    csr_view() = default;
+
     /// The offsets and the columns of the entries are signed or unsigned integers of 32 bits.
     template <detail::system_range Offsets, detail::system_range Indices>
     csr_view(std::size_t rows, std::size_t columns, const Offsets& offsets, const Indices& indices,

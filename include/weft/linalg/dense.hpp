@@ -44,12 +44,12 @@ void dense_product(std::string_view call, T alpha, matrices<System, const T> a,
 }
 
 template <class System, class T>
-struct is_zero {
+struct is_no_divisor {
     element_reader<System, T> element;
 
     template <class U>
     WEFT_HD auto operator()(const U& i) const {
-        return element(i) == T{0};
+        return !(weft::abs(element(i)) > T{0});
     }
 };
 
@@ -101,8 +101,8 @@ void gemm(detail::value_of<C> alpha, const A& a, const B& b, detail::value_of<C>
 }
 
 /// Replaces `b`, a vector or a matrix, with the `x` for which `a x = b`. Only `part` of `a` is
-/// read: of `a` as it is passed, so the transpose of a lower triangle is an upper one. A zero on
-/// the diagonal throws `singular_matrix`.
+/// read: of `a` as it is passed, so the transpose of a lower triangle is an upper one. A zero or
+/// NaN on the diagonal throws `singular_matrix`.
 template <dense_operand A, dense_operand B>
 void triangular_solve(const A& a, triangle part, B&& b) {
     const auto left = detail::input<B>(a);
@@ -115,12 +115,13 @@ void triangular_solve(const A& a, triangle part, B&& b) {
     detail::require_apart("triangular_solve", left, right);
     if (right.empty()) return;
     using system = detail::system_of<B>;
-    const detail::is_zero<system, detail::value_of<B>> on_diagonal{
+    const detail::is_no_divisor<system, detail::value_of<B>> on_diagonal{
         detail::element_reader(left.diagonal())};
     if (const auto zero =
             detail::first_where<system>(detail::is_unit(part) ? 0 : left.rows, on_diagonal))
         throw singular_matrix(detail::message(
-            "triangular_solve: the matrix is singular: its diagonal is zero in row ", *zero));
+            "triangular_solve: the matrix is singular: its diagonal is zero or NaN in row ",
+            *zero));
     detail::solve_triangle(left, part, right);
 }
 

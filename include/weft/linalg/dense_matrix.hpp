@@ -21,8 +21,8 @@ public:
 
     /// Zeros.
     dense_matrix(std::size_t rows, std::size_t columns)
-        : rows_(detail::counted("rows", rows)),
-          padded_(stride_for(rows), detail::counted("columns", columns)) {
+        : padded_(stride_for(detail::counted("rows", rows)), detail::counted("columns", columns)),
+          raw_(padded_->block(0, 0, static_cast<int>(rows), padded_->columns)) {
         parallel<System>::fill(padded_->memory().begin(), padded_->size(), T{0});
     }
 
@@ -37,18 +37,16 @@ public:
                  layout order = layout::column_major)
         : dense_matrix(matrix_view<cpu, const T>(host, rows, columns, order)) {}
 
-    std::size_t rows() const { return rows_; }
-    std::size_t columns() const { return padded_->columns; }
+    std::size_t rows() const { return raw_.rows; }
+    std::size_t columns() const { return raw_.columns; }
 
     matrix_view<System, T> view() { return matrix_view<System, T>(raw()); }
     matrix_view<System, const T> view() const { return matrix_view<System, const T>(raw()); }
     auto transposed() { return view().transposed(); }
     auto transposed() const { return view().transposed(); }
 
-    detail::matrices<System, T> raw() { return padded_->block(0, 0, rows_, padded_->columns); }
-    detail::matrices<System, const T> raw() const {
-        return padded_->block(0, 0, rows_, padded_->columns).read();
-    }
+    detail::matrices<System, T> raw() { return raw_; }
+    detail::matrices<System, const T> raw() const { return raw_.read(); }
 
 private:
     /// Short columns are not worth padding.
@@ -58,8 +56,8 @@ private:
                                rows < 8 * line ? rows : (rows + line - 1) / line * line);
     }
 
-    int rows_;
     detail::owned_matrices<System, T> padded_;
+    detail::emptied_by_move<detail::matrices<System, T>> raw_;
 };
 
 template <class System, class T>

@@ -69,11 +69,14 @@ public:
         const auto original = detail::copy_on<home>(diagonal);
         allocation<home, int> failed(factors_->count);
         detail::factor_cholesky(*factors_, failed.data());
-        const detail::u64 n = factors_->rows;
-        if (const auto first = detail::first_where<home>(
-                diagonal.size(), detail::lost_cholesky_pivot<home, T>{
-                                     detail::element_reader(diagonal), original->data,
-                                     failed.data(), n, detail::rounding_error<T>(n)}))
+        const int n = factors_->rows;
+        const detail::cholesky_pivots<home, T> pivots{detail::element_reader(diagonal),
+                                                      original->data, failed.data(),
+                                                      static_cast<detail::u64>(n)};
+        if (const auto first =
+                detail::first_lost_pivot<home, T>(pivots, n, factors_->count, n, [&](auto probes) {
+                    detail::solve_triangle(factors_->read(), triangle::lower, probes);
+                }))
             throw not_positive_definite(detail::message(
                 "cholesky: ",
                 factors_->count > 1 ? detail::message("matrix ", *first / n) : "the matrix",
@@ -142,7 +145,7 @@ public:
           swaps_(factors_->rows) {
         if (factors_->empty()) return;
         detail::factor_lu(*factors_, swaps_.data());
-        detail::require_upper_pivots("lu", *factors_, true);
+        detail::require_upper_pivots("lu", factors_->read(), true);
     }
 
     /// The `x` for which `a x = b`. Both are vectors or matrices, and may be the same.
@@ -188,7 +191,7 @@ public:
         : factors_(detail::copy_on<home>(tall(detail::only_one("qr", detail::input<qr>(a))))) {
         if (factors_->empty()) return;
         reflectors_ = detail::factor_qr(*factors_);
-        detail::require_upper_pivots("qr", *factors_, false);
+        detail::require_upper_pivots("qr", factors_->read(), false);
     }
 
     /// The `x` that brings `a x` closest to `b`. Both are vectors or matrices.
@@ -205,6 +208,7 @@ public:
     /// Writes the square factor, with zeros below its diagonal.
     template <dense_operand R>
     void factor(R&& r) const {
+        detail::require_same_shape("qr", upper(), detail::output(r));
         detail::copy_lower("qr", upper().transposed(), detail::output(r).transposed());
     }
 

@@ -127,19 +127,11 @@ public:
         shape_.data = elements_.data();
     }
 
-    owned_matrices(owned_matrices&& other) noexcept { *this = std::move(other); }
-
-    owned_matrices& operator=(owned_matrices&& other) noexcept {
-        shape_ = std::exchange(other.shape_, {});
-        elements_ = std::move(other.elements_);
-        return *this;
-    }
-
     matrices<System, T> operator*() const { return shape_; }
     const matrices<System, T>* operator->() const { return &shape_; }
 
 private:
-    matrices<System, T> shape_;
+    emptied_by_move<matrices<System, T>> shape_;
     allocation<System, T> elements_;
 };
 

@@ -25,7 +25,7 @@ public:
     /// Takes the arrays, which are as for `csr_view`. If they are malformed, they stay yours.
     sparse_matrix(std::size_t rows, std::size_t columns, allocation<System, int>&& offsets,
                   allocation<System, int>&& indices, allocation<System, T>&& values)
-        : view_(rows, columns, offsets, indices, values) {
+        : view_(csr_view<System, T>(rows, columns, offsets, indices, values)) {
         detail::require_well_formed("sparse_matrix", view_.raw());
         if (!values.empty()) plan_ = std::make_unique<detail::sparse_plan<System, T>>(view_.raw());
         offsets_ = std::move(offsets);
@@ -57,7 +57,7 @@ private:
         return copied;
     }
 
-    csr_view<System, T> view_;
+    detail::emptied_by_move<csr_view<System, T>> view_;
     allocation<System, int> offsets_, indices_;
     allocation<System, T> values_;
     std::unique_ptr<detail::sparse_plan<System, T>> plan_;

@@ -9,11 +9,11 @@
 
 #include <Eigen/SparseCholesky>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace weft::linalg {
@@ -26,31 +26,40 @@ public:
     /// The factor may have far more than 2^31 entries.
     using matrix = Eigen::SparseMatrix<T, Eigen::ColMajor, std::int64_t>;
 
-    host_sparse_cholesky(int n, const std::vector<int>& offsets, const std::vector<int>& indices,
-                         const std::vector<T>& values)
-        : a_(Eigen::Map<const Eigen::SparseMatrix<T>>(n, n, static_cast<int>(values.size()),
-                                                      offsets.data(), indices.data(),
-                                                      values.data())) {
+    template <class System>
+    static matrix fetched(const csr<System, T>& a) {
+        const std::vector<int> offsets = weft::to_vector(a.offsets),
+                               indices = weft::to_vector(a.indices);
+        const std::vector<T> values = weft::to_vector(a.values);
+        return Eigen::Map<const Eigen::SparseMatrix<T>>(
+            a.rows, a.rows, static_cast<int>(values.size()), offsets.data(), indices.data(),
+            values.data());
+    }
+
+    explicit host_sparse_cholesky(matrix a) {
+        a_.swap(a);
         solver_.analyzePattern(a_);
         factorize();
     }
 
-    void refactor(std::vector<T> values) {
-        std::swap_ranges(values.begin(), values.end(), a_.valuePtr());
+    void refactor(matrix a) {
+        if (!std::equal(a.outerIndexPtr(), a.outerIndexPtr() + a.rows() + 1, a_.outerIndexPtr()) ||
+            !std::equal(a.innerIndexPtr(), a.innerIndexPtr() + a.nonZeros(), a_.innerIndexPtr()))
+            throw invalid_argument(
+                "refactor: the matrix has another pattern than the one analysed");
+        a_.swap(a);
         try {
             factorize();
         } catch (const not_positive_definite&) {
-            std::swap_ranges(values.begin(), values.end(), a_.valuePtr());
+            a_.swap(a);
             factorize();
             throw;
         }
     }
 
     void solve(matrices<cpu, T> sides) const {
-        for (int k = 0; k < sides.columns; ++k) {
-            Eigen::Map<vector> side(sides.block(0, k, sides.rows, 1).data, sides.rows);
-            side = solver_.solve(side);
-        }
+        for (int k = 0; k < sides.columns; ++k)
+            column(sides, k) = solver_.solve(column(sides, k));
     }
 
     double log_determinant() const { return 2 * log_product(roots().data(), a_.rows()); }
@@ -58,19 +67,40 @@ public:
 private:
     using vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
 
-    vector roots() const { return solver_.matrixL().nestedExpression().diagonal(); }
+    static Eigen::Map<vector> column(matrices<cpu, T> a, int k) {
+        return {a.block(0, k, a.rows, 1).data, a.rows};
+    }
+
+    const matrix& factor() const { return solver_.matrixL().nestedExpression(); }
+    vector roots() const { return factor().diagonal(); }
+
+    std::size_t longest_row() const {
+        std::vector<std::size_t> lengths(a_.rows());
+        for (const std::int64_t row : std::span(factor().innerIndexPtr(), factor().nonZeros()))
+            ++lengths[row];
+        return std::ranges::max(lengths);
+    }
+
+    bool has_lost_pivot() const {
+        const auto n = static_cast<int>(a_.rows());
+        const vector root = roots(), original = solver_.permutationP() * vector(a_.diagonal());
+        const int none_failed = 0;
+        const cholesky_pivots<cpu, T> pivots{
+            element_reader(matrices<cpu, const T>::packed(root.data(), n, 1)), original.data(),
+            &none_failed, static_cast<u64>(n)};
+        return first_lost_pivot<cpu, T>(pivots, n, 1, longest_row(),
+                                        [&](auto probes) {
+                                            for (int k = 0; k < probes.columns; ++k) {
+                                                auto probe = column(probes, k);
+                                                solver_.matrixL().solveInPlace(probe);
+                                            }
+                                        })
+            .has_value();
+    }
 
     void factorize() {
         solver_.factorize(a_);
-        bool is_lost = solver_.info() != Eigen::Success;
-        if (!is_lost) {
-            const vector root = roots();
-            const T tolerance = rounding_error<T>(a_.rows());
-            for (Eigen::Index row = 0; row < a_.rows() && !is_lost; ++row)
-                is_lost = is_lost_root(root[solver_.permutationP().indices()[row]],
-                                       a_.coeff(row, row), tolerance);
-        }
-        if (is_lost)
+        if (solver_.info() != Eigen::Success || has_lost_pivot())
             throw not_positive_definite(
                 "sparse_cholesky: the matrix is not positive definite: a pivot is not "
                 "positive to working precision");
@@ -94,20 +124,16 @@ public:
     explicit sparse_cholesky(const A& a) {
         const detail::csr<System, T>& raw = detail::checked("sparse_cholesky", a);
         detail::require_square("sparse_cholesky", raw);
-        shape_ = {raw.rows, raw.columns};
-        entries_ = raw.values.size();
-        if (raw.rows > 0)
-            host_ = std::make_unique<detail::host_sparse_cholesky<T>>(
-                raw.rows, weft::to_vector(raw.offsets), weft::to_vector(raw.indices),
-                weft::to_vector(raw.values));
+        shape_.rows = shape_.columns = raw.rows;
+        if (raw.rows > 0) host_ = std::make_unique<on_host>(on_host::fetched(raw));
     }
 
-    /// Factorizes new values for all entries, in their order. If it throws, the earlier factor
-    /// stands.
-    void refactor(pointer<System, const T> values) {
-        weft::detail::require_same_size("refactor", "the pattern", entries_, "values",
-                                        values.size());
-        if (host_) host_->refactor(weft::to_vector(values));
+    /// Factorizes a matrix with the same pattern. If it throws, the earlier factor stands.
+    template <sparse_operand A>
+    void refactor(const A& a) {
+        const detail::csr<System, T>& raw = detail::checked("refactor", a);
+        detail::require_same_shape("refactor", raw, shape_);
+        if (host_) host_->refactor(on_host::fetched(raw));
     }
 
     /// The `x` for which `a x = b`. Both are vectors or matrices, and may be the same.
@@ -120,9 +146,10 @@ public:
     double log_determinant() const { return host_ ? host_->log_determinant() : 0; }
 
 private:
-    detail::csr<System, T> shape_;
-    std::size_t entries_;
-    std::unique_ptr<detail::host_sparse_cholesky<T>> host_;
+    using on_host = detail::host_sparse_cholesky<T>;
+
+    detail::emptied_by_move<detail::csr<System, T>> shape_;
+    std::unique_ptr<on_host> host_;
 };
 
 template <sparse_operand A>

@@ -52,8 +52,12 @@ public:
     std::size_t stride() const { return raw_.stride; }
     layout order() const { return raw_.by_rows ? layout::row_major : layout::column_major; }
 
-    /// From the first element to the last, for functors.
+    /// From the first element to the last, with the gaps that `stride()` leaves.
     pointer<System, T> elements() const { return raw_.memory(); }
+
+    /// As a vector. Its elements must be neighbours.
+    pointer<System, T> column(std::size_t j) const { return block(0, j, rows(), 1).line("column"); }
+    pointer<System, T> row(std::size_t i) const { return block(i, 0, 1, columns()).line("row"); }
 
     /// The same memory in the other layout.
     matrix_view transposed() const { return matrix_view(raw_.transposed()); }
@@ -77,6 +81,13 @@ private:
     friend class dense_matrix<System, value_type>;
 
     explicit matrix_view(raw_type raw) : raw_(raw) {}
+
+    pointer<System, T> line(const char* call) const {
+        if (!raw_.is_packed())
+            throw invalid_argument(detail::message(call, ": in this layout its elements are ",
+                                                   stride(), " apart; use block() instead"));
+        return elements();
+    }
 
     [[noreturn]] void refuse(pointer<System, T> elements) const {
         throw invalid_argument(detail::message("matrix_view: ", raw_.shape(), " needs ",

@@ -6,6 +6,8 @@
 #include <weft/linalg/cuda/libraries.hpp>
 #include <weft/linalg/matrices.hpp>
 
+#include <algorithm>
+
 namespace weft::linalg::detail {
 
 /// A call with the memory that cuSOLVER asks for.
@@ -16,6 +18,7 @@ struct cusolver_call : library_call<cusolver> {
     template <class Query, class... Arguments>
     void reserve(Query query, Arguments... arguments) {
         (*this)(query, arguments..., &work_size);
+        if (work_size < 0) throw invalid_argument("cuda: the matrix is too large for cuSOLVER");
         work.resize(work_size);
     }
 
@@ -64,15 +67,21 @@ allocation<cuda, T> factor_qr(matrices<cuda, T> a) {
     return reflectors;
 }
 
+/// The workspace grows with the reflectors of one call, and cuSOLVER counts it in `int`.
 template <class T>
 void apply_q_transposed(matrices<cuda, const T> a, const T* reflectors, matrices<cuda, T> b) {
     cusolver_call<T> call("qr");
-    call.reserve(typed<T>(cusolverDnSormqr_bufferSize, cusolverDnDormqr_bufferSize),
-                 CUBLAS_SIDE_LEFT, CUBLAS_OP_T, b.rows, b.columns, a.columns, a.data, a.stride,
-                 reflectors, b.data, b.stride);
-    call(typed<T>(cusolverDnSormqr, cusolverDnDormqr), CUBLAS_SIDE_LEFT, CUBLAS_OP_T, b.rows,
-         b.columns, a.columns, a.data, a.stride, reflectors, b.data, b.stride, call.work.data(),
-         call.work_size, call.info.data());
+    const int at_once = std::max((1 << 26) / a.rows, 1);
+    for (int first = 0; first < a.columns; first += at_once) {
+        const int rows = a.rows - first, count = std::min(at_once, a.columns - first);
+        const T* const vectors = a.block(first, first, rows, count).data;
+        call.reserve(typed<T>(cusolverDnSormqr_bufferSize, cusolverDnDormqr_bufferSize),
+                     CUBLAS_SIDE_LEFT, CUBLAS_OP_T, rows, b.columns, count, vectors, a.stride,
+                     reflectors + first, b.data + first, b.stride);
+        call(typed<T>(cusolverDnSormqr, cusolverDnDormqr), CUBLAS_SIDE_LEFT, CUBLAS_OP_T, rows,
+             b.columns, count, vectors, a.stride, reflectors + first, b.data + first, b.stride,
+             call.work.data(), call.work_size, call.info.data());
+    }
 }
 
 } // namespace weft::linalg::detail

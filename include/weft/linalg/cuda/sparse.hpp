@@ -67,12 +67,13 @@ private:
             call(function, as_it_is, &alpha, for_vectors_.get(), x.get(), &beta, y.get(), type,
                  CUSPARSE_SPMV_ALG_DEFAULT, last);
         };
-        if (analysis_.empty()) {
+        if (!is_analysed_) {
             std::size_t bytes = 0;
             run(cusparseSpMV_bufferSize, &bytes);
-            allocation<cuda, std::byte> analysis(std::max<std::size_t>(bytes, 1));
-            run(cusparseSpMV_preprocess, analysis.data());
-            analysis_.swap(analysis);
+            analysis_.resize(std::max<std::size_t>(bytes, 1));
+            analysis_.context().synchronize(); // this product may be in another one
+            run(cusparseSpMV_preprocess, analysis_.data());
+            is_analysed_ = true;
         }
         run(cusparseSpMV, analysis_.data());
     }
@@ -97,7 +98,9 @@ private:
 
     csr<cuda, T> a_;
     owned<const cusparseSpMatDescr> for_vectors_;
-    mutable allocation<cuda, std::byte> analysis_; ///< Guarded by the call's lock.
+    /// It belongs to the matrix's context, and is guarded by the call's lock.
+    mutable allocation<cuda, std::byte> analysis_ = allocation<cuda, std::byte>(0);
+    mutable bool is_analysed_ = false;
 };
 
 } // namespace weft::linalg::detail

@@ -50,13 +50,14 @@ struct shader_matrix {
 template <class T, class Parameters>
 void run_groups(const char* name, std::size_t groups, u32 threads, const Parameters& parameters,
                 weft::detail::description describe, bool uses_subgroups = false) {
-    const weft::detail::kernel compiled(current_runtime(),
-                                        {name, sizeof parameters, uses_subgroups}, [&](trace& out) {
-                                            out.define("THREADS", threads);
-                                            out.define("REAL_BYTES", sizeof(T));
-                                            out.include(reals_glsl);
-                                            describe(out);
-                                        });
+    const weft::detail::kernel compiled(
+        current_runtime(), {name, sizeof parameters, uses_subgroups}, [&](trace& out) {
+            out.define("THREADS", threads);
+            out.define("REAL_BYTES", sizeof(T));
+            out.number(T{0}); // a type in the trace is held to IEEE 754
+            out.include(reals_glsl);
+            describe(out);
+        });
     compiled.dispatch_tiles(weft::detail::kernel_size(name, groups), {1, 1}, parameters);
 }
 
