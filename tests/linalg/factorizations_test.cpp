@@ -133,7 +133,9 @@ TYPED_TEST(factorizations, a_breakdown_is_named_and_leaves_the_input) {
                                                   [&] { la::cholesky{indefinite.view()}; }));
     EXPECT_EQ(flat.read(), counting);
     EXPECT_EQ(indefinite.read(), saddle);
-    for (const auto& a : {zeros.view(), hole.view()}) {
+    for (auto* const staged : {&zeros, &hole}) {
+        SCOPED_TRACE(staged == &zeros ? "zeros" : "a NaN");
+        const auto a = staged->view();
         EXPECT_THROW(la::lu{a}, la::singular_matrix);
         EXPECT_THROW(la::qr{a}, la::singular_matrix);
         EXPECT_THROW(la::cholesky{a}, la::not_positive_definite);
@@ -174,11 +176,10 @@ TYPED_TEST(factorizations, a_small_difference_of_large_columns_is_dependent) {
 }
 
 TYPED_TEST(factorizations, qr_takes_a_million_rows) {
-    const grid a = grid::random(1'000'000, 2, 1), wanted{2, 1, {3, -2}};
-    on_device<TypeParam> x(grid{2, 1});
-    la::qr(on_device<TypeParam>(a).view())
-        .solve(on_device<TypeParam>(a * wanted).vector(), x.vector());
-    EXPECT_TRUE(is_close<real_of<TypeParam>>(x.read(), wanted, grid::filled(2, 1, 100)));
+    const grid a = grid::random(1'000'000, 2, 1), wanted{2, 2, {3, 1, -2, 0}};
+    on_device<TypeParam> x(grid{2, 2});
+    la::qr(on_device<TypeParam>(a).view()).solve(on_device<TypeParam>(a * wanted).view(), x.view());
+    EXPECT_TRUE(is_close<real_of<TypeParam>>(x.read(), wanted, grid::filled(2, 2, 100)));
 }
 
 TYPED_TEST(factorizations, units_do_not_make_a_matrix_singular) {

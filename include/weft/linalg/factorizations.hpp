@@ -144,6 +144,7 @@ public:
               detail::square("lu", detail::only_one("lu", detail::input<lu>(a))))),
           swaps_(factors_->rows) {
         if (factors_->empty()) return;
+        detail::require_finite("lu", factors_->read());
         detail::factor_lu(*factors_, swaps_.data());
         detail::require_upper_pivots("lu", factors_->read(), true);
     }

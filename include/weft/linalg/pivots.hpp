@@ -146,6 +146,26 @@ std::optional<u64> first_lost_pivot(const Pivots& pivots, int n, int count, std:
     return first ? std::optional(*first / Pivots::sharers) : first;
 }
 
+[[noreturn]] inline void refuse_column(const char* call, u64 column) {
+    throw singular_matrix(message(call, ": the matrix is singular: column ", column,
+                                  " is zero, not finite, or to working precision a combination of "
+                                  "those before it"));
+}
+
+template <class T>
+struct is_not_finite {
+    const T* elements;
+
+    WEFT_HD bool operator()(u64 i) const { return !weft::isfinite(elements[i]); }
+};
+
+/// Of a packed matrix, before it is factorized: a search for pivots can drop a NaN.
+template <class System, class T>
+void require_finite(const char* call, matrices<System, const T> a) {
+    if (const auto first = first_where<System>(a.size(), is_not_finite<T>{a.data}))
+        refuse_column(call, *first / a.rows);
+}
+
 template <class System, class T>
 void require_upper_pivots(const char* call, matrices<System, const T> factors,
                           bool has_multipliers) {
@@ -155,9 +175,7 @@ void require_upper_pivots(const char* call, matrices<System, const T> factors,
             factors.rows, [&](auto probes) {
                 solve_triangle(factors.block(0, 0, n, n).transposed(), triangle::lower, probes);
             }))
-        throw singular_matrix(message(call, ": the matrix is singular: column ", *column,
-                                      " is zero, not finite, or to working precision a combination "
-                                      "of those before it"));
+        refuse_column(call, *column);
 }
 
 /// The sum of the logarithms of the magnitudes.

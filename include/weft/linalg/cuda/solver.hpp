@@ -4,9 +4,10 @@
 #include <weft/linalg/base.hpp>
 #include <weft/linalg/cuda/blas.hpp>
 #include <weft/linalg/cuda/libraries.hpp>
+#include <weft/linalg/elements.hpp>
 #include <weft/linalg/matrices.hpp>
 
-#include <algorithm>
+#include <vector>
 
 namespace weft::linalg::detail {
 
@@ -18,7 +19,6 @@ struct cusolver_call : library_call<cusolver> {
     template <class Query, class... Arguments>
     void reserve(Query query, Arguments... arguments) {
         (*this)(query, arguments..., &work_size);
-        if (work_size < 0) throw invalid_argument("cuda: the matrix is too large for cuSOLVER");
         work.resize(work_size);
     }
 
@@ -67,21 +67,32 @@ allocation<cuda, T> factor_qr(matrices<cuda, T> a) {
     return reflectors;
 }
 
-/// The workspace grows with the reflectors of one call, and cuSOLVER counts it in `int`.
+/// One reflector at a time, each as two products.
+template <class T>
+void reflect_in_turn(matrices<cuda, const T> a, const T* reflectors, matrices<cuda, T> b) {
+    const std::vector<T> factors = weft::to_vector(pointer<cuda, const T>(reflectors, a.columns));
+    const owned_matrices<cuda, T> overlaps(b.columns, 1);
+    for (int k = 0; k < a.columns; ++k) {
+        const auto rest = b.block(k, 0, b.rows - k, b.columns);
+        const owned_matrices<cuda, T> normal = copy_on<cuda>(a.block(k, k, rest.rows, 1));
+        parallel<cuda>::fill(normal->memory().begin(), 1, T{1});
+        multiply(T{1}, rest.read().transposed(), normal->read(), T{0}, *overlaps);
+        multiply(-factors[k], normal->read(), overlaps->read().transposed(), T{1}, rest);
+    }
+}
+
 template <class T>
 void apply_q_transposed(matrices<cuda, const T> a, const T* reflectors, matrices<cuda, T> b) {
+    // cuSOLVER's workspace grows with the rows, however few the columns, until it overflows an
+    // `int`.
+    if (a.rows > 1 << 18) return reflect_in_turn(a, reflectors, b);
     cusolver_call<T> call("qr");
-    const int at_once = std::max((1 << 26) / a.rows, 1);
-    for (int first = 0; first < a.columns; first += at_once) {
-        const int rows = a.rows - first, count = std::min(at_once, a.columns - first);
-        const T* const vectors = a.block(first, first, rows, count).data;
-        call.reserve(typed<T>(cusolverDnSormqr_bufferSize, cusolverDnDormqr_bufferSize),
-                     CUBLAS_SIDE_LEFT, CUBLAS_OP_T, rows, b.columns, count, vectors, a.stride,
-                     reflectors + first, b.data + first, b.stride);
-        call(typed<T>(cusolverDnSormqr, cusolverDnDormqr), CUBLAS_SIDE_LEFT, CUBLAS_OP_T, rows,
-             b.columns, count, vectors, a.stride, reflectors + first, b.data + first, b.stride,
-             call.work.data(), call.work_size, call.info.data());
-    }
+    call.reserve(typed<T>(cusolverDnSormqr_bufferSize, cusolverDnDormqr_bufferSize),
+                 CUBLAS_SIDE_LEFT, CUBLAS_OP_T, b.rows, b.columns, a.columns, a.data, a.stride,
+                 reflectors, b.data, b.stride);
+    call(typed<T>(cusolverDnSormqr, cusolverDnDormqr), CUBLAS_SIDE_LEFT, CUBLAS_OP_T, b.rows,
+         b.columns, a.columns, a.data, a.stride, reflectors, b.data, b.stride, call.work.data(),
+         call.work_size, call.info.data());
 }
 
 } // namespace weft::linalg::detail

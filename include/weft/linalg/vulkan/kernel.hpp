@@ -16,7 +16,6 @@ using weft::detail::divide_up;
 using weft::detail::trace;
 using weft::detail::vulkan_runtime;
 
-/// Measured on an NVIDIA H100.
 namespace vulkan_tuning {
 
 /// Every device allows groups of this size.

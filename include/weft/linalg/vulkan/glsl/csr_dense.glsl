@@ -2,15 +2,16 @@ R"glsl(
 // Times a matrix that lies by rows. Neighbouring threads walk one stretch, with a column each.
 
 real sum_between(uint entry, uint end, uint column) {
-    real4 sum = real4(0);
+    real sum = 0;
     for (; entry < end; entry += 4u) {
-        real4 left = real4(0), right = real4(0);
-        uvec4 rows;
+        real left[4], right[4];
+        uint rows[4];
+        UNROLLED(u, 4) left[u] = right[u] = 0;
         UNROLLED(u, 4) if (entry + u < end) rows[u] = index_of(entry + u), left[u] = REAL_AT(call.values, entry + u);
         UNROLLED(u, 4) if (entry + u < end) right[u] = ELEMENT(call.b, rows[u], column);
-        sum += left * right;
+        sum += dot_of_four(left, right);
     }
-    return sum.x + sum.y + (sum.z + sum.w);
+    return sum;
 }
 
 void run() {

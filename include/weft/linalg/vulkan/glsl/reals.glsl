@@ -24,5 +24,8 @@ struct matrix {
 #define UPDATE(target, sum) \
     target = call.beta == 0 ? call.alpha * (sum) : call.alpha * (sum) + call.beta * target
 
+// Arrays, because NVIDIA's driver is slow to fill a `dvec4` part by part.
+real dot_of_four(real a[4], real b[4]) { return fma(a[0], b[0], fma(a[1], b[1], fma(a[2], b[2], a[3] * b[3]))); }
+
 #define GROUP (call.first_group + gl_WorkGroupID.x)
 )glsl"

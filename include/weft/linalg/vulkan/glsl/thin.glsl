@@ -14,21 +14,23 @@ void run() {
     const matrix a = member(call.a, k, call.a_step), b = member(call.b, k, call.b_step);
 
     const uint end = result < call.results ? end_term() : 0u;
-    real4 sum = real4(0);
+    real sum = 0;
     for (uint first = first_term() + share; first < end; first += 4u * call.sharers) {
-        real4 left = real4(0), right = real4(SUMS_SLICES);
+        real left[4], right[4];
         UNROLLED(u, 4) {
             const uint term = first + u * call.sharers;
 #if SUMS_SLICES
-            if (term < end) left[u] = REAL_AT(call.partials, term * call.results + result);
+            left[u] = term < end ? REAL_AT(call.partials, term * call.results + result) : real(0);
+            right[u] = 1;
 #else
+            left[u] = right[u] = 0;
             if (term < end) left[u] = ELEMENT(a, row, term), right[u] = ELEMENT(b, term, column);
 #endif
         }
-        sum += left * right;
+        sum += dot_of_four(left, right);
     }
 
-    sums[thread] = sum.x + sum.y + (sum.z + sum.w);
+    sums[thread] = sum;
     for (uint step = call.sharers / 2u; step > 0u; step /= 2u) {
         barrier();
         if (share < step) sums[thread] += sums[thread + step * apart];
