@@ -13,3 +13,7 @@ foreach(way IN LISTS ways)
     set_tests_properties(downstream:${way} PROPERTIES ENVIRONMENT
         "CXX=${CMAKE_CXX_COMPILER};CUDACXX=${CMAKE_CUDA_COMPILER};EXAMPLES=$<BOOL:${WEFT_BUILD_EXAMPLES}>")
 endforeach()
+
+# Never built here. It gives editors and clang-tidy the paths that this consumer needs.
+add_library(weft_linalg_consumer OBJECT EXCLUDE_FROM_ALL consumer/linalg.cpp)
+target_link_libraries(weft_linalg_consumer PRIVATE weft::linalg)
