@@ -81,8 +81,8 @@ template <class System, class T>
 void enter_system() {
     using work = problems<System, T>;
     if (work::par::capabilities().free_memory_bytes < std::size_t{5} * sizeof(T) * work::length) {
-        std::printf("%s has too little memory for elements of %zu bytes\n", System::name.data(),
-                    sizeof(T));
+        std::printf("%s has too little memory for elements of %zu bytes\n",
+                    std::string(System::name).c_str(), sizeof(T));
         return;
     }
     auto& own = make_owned<work>();
