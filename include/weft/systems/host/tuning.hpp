@@ -1,4 +1,4 @@
-// The numbers that tune cpu and avx2. Measured on AMD Zen 3 and Intel Ice Lake.
+// The numbers that tune cpu and avx2. Measured on AMD Zen 3 and 4, and Intel Ice Lake.
 #pragma once
 
 #include <algorithm>
@@ -26,8 +26,9 @@ inline constexpr std::size_t streaming_bytes = std::size_t{8} << 20;
 /// while the first part is marked.
 inline constexpr unsigned early_eighths = 6;
 
-/// A tile is fetched in this many interleaved streams. On Ice Lake one stream is a fifth slower.
-inline constexpr std::size_t reduce_streams = 8;
+/// A tile is fetched in this many interleaved streams. One is a fifth slower on Ice Lake, and
+/// eight are half as slow again on Zen 4.
+inline constexpr std::size_t reduce_streams = 4;
 inline constexpr std::size_t prefetch_streams = 4;
 
 /// Allocations of this size ask for huge pages.
