@@ -168,7 +168,7 @@ def draw(suite: Suite, names: Sequence[str], peer: str, path: Path) -> None:
     cases = [Case(task, "u32", largest) for task in TASKS[1:]]
     if not any(suite.time(case, peer) for case in cases):
         return
-    figure, axes = plt.subplots(figsize=(8, 3.2), layout="constrained")
+    figure, axes = plt.subplots(figsize=(10, 3.5), layout="constrained")
     for k, name in enumerate(names):
         speeds = [ratio(suite.time(case, peer), suite.time(case, name)) or 0 for case in cases]
         label = "vulkan, less one\nempty submit" if name == "vulkan" else name
