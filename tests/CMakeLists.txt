@@ -15,6 +15,11 @@ function(weft_add_gtest name)
                          NO_PRETTY_TYPES PROPERTIES ${test_properties})
 endfunction()
 
+# For a suite whose work a driver or a library does. That halves the time to compile it.
+function(weft_leave_unoptimised name)
+    target_compile_options(weft-test-${name} PRIVATE -O0)
+endfunction()
+
 function(weft_skip name reason)
     add_test(NAME ${name} COMMAND sh -c "echo '${reason}'; exit 77")
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
@@ -56,6 +61,7 @@ endif()
 
 if(WEFT_ENABLE_VULKAN)
     weft_add_gtest(vulkan SOURCES ${conformance} lanes/generated_test.cpp LIBRARIES weft::vulkan)
+    weft_leave_unoptimised(vulkan)
     add_subdirectory(systems/vulkan)
 else()
     weft_skip(vulkan:not_built "this build lacks the vulkan system")

@@ -1,6 +1,7 @@
 weft_add_gtest(vulkan-own LIBRARIES weft::vulkan SOURCES
     chain_test.cpp devices_test.cpp faults_test.cpp limits_test.cpp shader_test.cpp
     shader_errors_test.cpp tracing_test.cpp maths_test.cpp)
+weft_leave_unoptimised(vulkan-own)
 
 # lavapipe's subgroups have 8 lanes, unless it is told otherwise.
 foreach(lanes 4 16)
