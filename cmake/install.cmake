@@ -19,3 +19,12 @@ write_basic_package_version_file(${PROJECT_BINARY_DIR}/weft-config-version.cmake
 install(FILES cmake/weft-config.cmake cmake/vulkan-dependencies.cmake cmake/linkage-dependencies.cmake
               cmake/linalg-dependencies.cmake ${PROJECT_BINARY_DIR}/weft-config-version.cmake
         DESTINATION ${weft_package_dir})
+
+# `cpack` packs what would be installed. A project that includes weft keeps its own CPack settings.
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ)
+    set(CPACK_SOURCE_GENERATOR TGZ)
+    set(CPACK_SOURCE_IGNORE_FILES /\\.git/ ${PROJECT_SOURCE_DIR}/build/ ${PROJECT_BINARY_DIR}/)
+    set(CPACK_VERBATIM_VARIABLES ON)
+    include(CPack)
+endif()

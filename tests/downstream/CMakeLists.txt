@@ -1,5 +1,5 @@
 # Builds the project in consumer/ outside the checkout, in each of the ways that people use weft.
-set(ways include find_package fetch_content linkage_component linalg_component)
+set(ways include find_package archive fetch_content linkage_component linalg_component)
 if(WEFT_ENABLE_CUDA)
     list(APPEND ways cuda_component)
 endif()

@@ -33,6 +33,13 @@ find_package)
         -DCMAKE_DISABLE_FIND_PACKAGE_glslang=ON
     if ((EXAMPLES)); then prefix/bin/weft-fibonacci | grep -x 'F(31) = 1346269'; fi
     ;;
+archive)
+    cpack --config "$weft_build/CPackConfig.cmake" -B . >/dev/null
+    mkdir prefix
+    tar -xf weft-*.tar.gz -C prefix --strip-components=1
+    build_consumer -DCMAKE_PREFIX_PATH="$work/prefix"
+    if ((EXAMPLES)); then prefix/bin/weft-collatz; fi
+    ;;
 cuda_component)
     install_weft
     build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DWITH_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=90
