@@ -1,0 +1,2 @@
+// The README's program, which checks its own result.
+#include <README.1.inc>
