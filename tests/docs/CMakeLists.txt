@@ -1,9 +1,11 @@
 # Compiles the C++ of the manual. The Nth block of PAGE.md becomes PAGE.N.inc, and a file here
 # includes it where the names that it assumes are declared.
 set(blocks ${CMAKE_CURRENT_BINARY_DIR}/blocks)
-file(STRINGS library_test.cpp library_includes REGEX "\\.inc>")
-file(STRINGS domains.cpp domain_includes REGEX "\\.inc>")
-file(STRINGS readme.cpp readme_includes REGEX "\\.inc>")
+file(GLOB sources *.cpp)
+foreach(source IN LISTS sources)
+    file(STRINGS ${source} lines REGEX "\\.inc>")
+    list(APPEND includes ${lines})
+endforeach()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
@@ -17,7 +19,7 @@ foreach(page IN LISTS pages)
         math(EXPR number "${number} + 1")
         set(block ${stem}.${number}.inc)
         file(CONFIGURE OUTPUT ${blocks}/${block} CONTENT "@code@" @ONLY)
-        if(NOT "${library_includes} ${domain_includes} ${readme_includes}" MATCHES "<${block}>")
+        if(NOT includes MATCHES "<${block}>")
             message(SEND_ERROR "No test compiles block ${number} of ${page}: include <${block}> in tests/docs")
         endif()
     endwhile()
