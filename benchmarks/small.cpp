@@ -15,8 +15,9 @@ namespace bench {
 namespace {
 
 /// A run makes one call on each stretch of these, so that no branch predictor can learn an input.
+/// Zen 5 learns the runs of 80,000 elements.
 struct stretches {
-    static constexpr std::size_t total = 80'000;
+    static constexpr std::size_t total = 1'280'000;
     weft::allocation<weft::cpu, u32> random, runs, out, values;
     u64 returned = 0;
 
