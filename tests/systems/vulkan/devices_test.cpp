@@ -117,12 +117,18 @@ TEST_F(devices, an_applications_own_device_and_buffer_are_used) {
         weft::copy(std::vector<u32>{3, 1, 2}, wrapped);
         vulkan::sort(wrapped);
         EXPECT_EQ(weft::to_vector(wrapped), (std::vector<u32>{1, 2, 3}));
+        on_vulkan<u32> several_tiles(random_bits<u32>(20'000, 1));
+        vulkan::sort(several_tiles);
+        EXPECT_TRUE(std::ranges::is_sorted(weft::to_vector(several_tiles)));
 
         vulkan::fill(wrapped.begin(), 3, 9);
         adopted.native().submit();
         const auto back = application.make_current();
         EXPECT_EQ(weft::to_vector(buffer), (std::vector<u32>{9, 9, 9}));
     }
+    features.vulkanMemoryModel = VK_TRUE;
+    EXPECT_TRUE(throws<weft::unavailable>("without vulkanMemoryModelDeviceScope",
+                                          [&] { const vulkan_context refused(handles); }));
     features.bufferDeviceAddress = VK_FALSE;
     EXPECT_TRUE(throws<weft::unavailable>("without the feature bufferDeviceAddress",
                                           [&] { const vulkan_context refused(handles); }));

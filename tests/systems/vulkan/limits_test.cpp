@@ -108,10 +108,8 @@ TEST_F(device_limits, a_long_loop_is_right_or_reported) {
     u32 expected = 0;
     for (u32 k = 1; k <= 200'000; ++k)
         expected = expected * 3 + k;
-    if (vulkan_context::current().native().runtime().cuts_loops())
-        EXPECT_TRUE(throws<weft::device_error>("65535 rounds", vulkan::synchronize));
-    else
-        EXPECT_EQ(weft::to_vector(steps)[0], expected);
+    const auto reported = throws<weft::device_error>("65535 rounds", vulkan::synchronize);
+    EXPECT_NE(static_cast<bool>(reported), weft::to_vector(steps)[0] == expected);
     EXPECT_EQ(vulkan::sum(weft::counting_iterator(0u), 100), 4950u);
 }
 

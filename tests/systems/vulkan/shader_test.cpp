@@ -72,7 +72,7 @@ TEST_F(shaders, size_their_buffers_by_expressions_of_constants) {
         layout(push_constant) uniform unused { uint never_read; };
         void main() { parts[1].x[1] = parts[0].x[0]; })");
     on_vulkan<u32> a{7, 0}, b{0, 0};
-    shader.specialize(false, 1).bind(a, b).dispatch(1).push(1u);
+    shader.specialize(false, 1).bind(a, b).dispatch(1).push(1u).dispatch(1);
     EXPECT_EQ(weft::to_vector(b)[1], 7u);
 }
 

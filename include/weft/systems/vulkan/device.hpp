@@ -49,12 +49,21 @@ public:
         if (enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
             link(float_atomics_,
                  VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
+        if (enable(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME))
+            link(
+                reconvergence_,
+                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR);
         enable(VK_KHR_SHADER_NON_SEMANTIC_INFO_EXTENSION_NAME);
         enable("VK_KHR_portability_subset"); // a device that has it demands it
         vk.vkGetPhysicalDeviceFeatures2(device.handle, &features_);
         v11_.protectedMemory = VK_FALSE;
         v12_.bufferDeviceAddressCaptureReplay = v12_.bufferDeviceAddressMultiDevice = VK_FALSE;
         v12_.vulkanMemoryModel &= v12_.vulkanMemoryModelDeviceScope; // or atomics lose that scope
+        // Some devices offer these and robustBufferAccess, but not together.
+        v12_.descriptorBindingUniformBufferUpdateAfterBind = VK_FALSE;
+        v12_.descriptorBindingStorageBufferUpdateAfterBind = VK_FALSE;
+        v12_.descriptorBindingUniformTexelBufferUpdateAfterBind = VK_FALSE;
+        v12_.descriptorBindingStorageTexelBufferUpdateAfterBind = VK_FALSE;
 
         queue_.queueFamilyIndex = compute_family(vk, device);
         queue_.queueCount = 1;
@@ -99,6 +108,7 @@ private:
     VkPhysicalDeviceVulkan13Features v13_{};
     VkPhysicalDeviceSubgroupSizeControlFeatures subgroups_{};
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics_{};
+    VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR reconvergence_{};
     VkDeviceQueueCreateInfo queue_ =
         typed<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
     float priority_ = 1;
@@ -118,6 +128,9 @@ public:
             vulkan_is_unavailable(physical.name + ": " + physical.problem);
         if (features.v12.bufferDeviceAddress == VK_FALSE)
             vulkan_is_unavailable("the device was created without the feature bufferDeviceAddress");
+        if (features.v12.vulkanMemoryModel > features.v12.vulkanMemoryModelDeviceScope)
+            vulkan_is_unavailable("the device was created with the feature vulkanMemoryModel, but "
+                                  "without vulkanMemoryModelDeviceScope");
         handles.created_with = nullptr;
     }
 

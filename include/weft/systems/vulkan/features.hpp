@@ -16,9 +16,11 @@ struct vulkan_features {
     VkPhysicalDeviceFeatures core{};
     VkPhysicalDeviceVulkan11Features v11{};
     VkPhysicalDeviceVulkan12Features v12{};
+    VkPhysicalDeviceVulkan13Features v13{};
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics{};
     VkSubgroupFeatureFlags subgroup_operations = 0;
     bool full_subgroups = false;
+    bool subgroups_reconverge = false;
     /// weft has opened the device, and so knows which extensions of SPIR-V it takes.
     bool is_own = false;
 
@@ -39,8 +41,7 @@ struct vulkan_features {
                 throw unavailable(
                     message("vulkan: ", shader, " needs the extension ", extension,
                             ", which weft does not enable; give it a device of your own"));
-            if (op != SpvOpCapability) return;
-            if (const char* const lacking = lacking_for(static_cast<SpvCapability>(operands[0])))
+            if (const char* const lacking = lacking_for(op, operands))
                 throw unavailable(message("vulkan: ", shader, " needs the feature ", lacking,
                                           ", which this device does not offer"));
         });
@@ -61,6 +62,7 @@ private:
                                               "SPV_KHR_non_semantic_info",
                                               "SPV_KHR_physical_storage_buffer",
                                               "SPV_KHR_storage_buffer_storage_class",
+                                              "SPV_KHR_subgroup_uniform_control_flow",
                                               "SPV_KHR_variable_pointers",
                                               "SPV_KHR_vulkan_memory_model"};
         return std::find(std::begin(known), std::end(known), extension) != std::end(known);
@@ -78,9 +80,22 @@ private:
             v12 = *static_cast<const decltype(v12)*>(link);
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES:
-            full_subgroups =
-                static_cast<const VkPhysicalDeviceVulkan13Features*>(link)->computeFullSubgroups;
+            v13 = *static_cast<const decltype(v13)*>(link);
+            full_subgroups = v13.computeFullSubgroups;
             break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR:
+            subgroups_reconverge =
+                static_cast<const VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR*>(
+                    link)
+                    ->shaderSubgroupUniformControlFlow;
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES: {
+            const auto& model =
+                *static_cast<const VkPhysicalDeviceVulkanMemoryModelFeatures*>(link);
+            v12.vulkanMemoryModel = model.vulkanMemoryModel;
+            v12.vulkanMemoryModelDeviceScope = model.vulkanMemoryModelDeviceScope;
+            break;
+        }
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES:
             full_subgroups = static_cast<const VkPhysicalDeviceSubgroupSizeControlFeatures*>(link)
                                  ->computeFullSubgroups;
@@ -96,6 +111,16 @@ private:
         default:
             break;
         }
+    }
+
+    const char* lacking_for(SpvOp op, spirv_view operands) const {
+        if (op == SpvOpCapability) return lacking_for(static_cast<SpvCapability>(operands[0]));
+        if (op != SpvOpExecutionMode && op != SpvOpExecutionModeId) return nullptr;
+        if (operands[1] == SpvExecutionModeSubgroupUniformControlFlowKHR && !subgroups_reconverge)
+            return "shaderSubgroupUniformControlFlow";
+        if (operands[1] == SpvExecutionModeLocalSizeId && v13.maintenance4 == VK_FALSE)
+            return "maintenance4";
+        return nullptr;
     }
 
     const char* lacking_for(SpvCapability capability) const {
@@ -125,6 +150,7 @@ private:
             WEFT_NEEDS(VariablePointers, v11, variablePointers);
             WEFT_NEEDS(VariablePointersStorageBuffer, v11, variablePointersStorageBuffer);
             WEFT_NEEDS(VulkanMemoryModel, v12, vulkanMemoryModel);
+            WEFT_NEEDS(DotProductKHR, v13, shaderIntegerDotProduct);
             WEFT_NEEDS_SUBGROUP(Vote, VK_SUBGROUP_FEATURE_VOTE_BIT);
             WEFT_NEEDS_SUBGROUP(Arithmetic, VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);
             WEFT_NEEDS_SUBGROUP(ShuffleRelative, VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT);

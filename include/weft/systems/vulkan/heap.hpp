@@ -149,7 +149,8 @@ private:
             throw out_of_memory(message("vulkan: cannot allocate ", wanted, " bytes: ", reason));
         };
         const std::size_t most = device_.physical.max_allocation_bytes - 2 * allocation_alignment;
-        if (wanted > most) refuse(message("the device's maxMemoryAllocationSize allows ", most));
+        if (wanted > most)
+            refuse(message("the device's maxMemoryAllocationSize and maxBufferSize allow ", most));
         if (aligned(wanted) > total_bytes() - reserved_)
             refuse(message(reserved_, " of the device's ", total_bytes(), " are taken"));
         const std::size_t bytes = aligned(

@@ -107,6 +107,8 @@ private:
         out.define("SUBGROUP", runtime_.subgroup_size());
         out.define("WIDE_BALLOTS", runtime_.subgroup_size() > 32 || runtime_.tuning.wide_ballots);
         out.define("HAS_INT64", runtime_.device.features.core.shaderInt64);
+        out.define("RECONVERGES",
+                   traits.uses_subgroups && runtime_.device.features.subgroups_reconverge);
         out.define("STRICT_FLOATS", floats.shaderSignedZeroInfNanPreserveFloat32 &
                                         floats.shaderRoundingModeRTEFloat32);
         out.define("STRICT_DOUBLES", doubles ? floats.shaderSignedZeroInfNanPreserveFloat64 &
@@ -131,7 +133,7 @@ private:
             throw invalid_argument(
                 "vulkan: the functor traces differently the second time. A variable that "
                 "changes inside if_ or while_ must be a lane value: declare it as U or as "
-                "weft::lane<T, U>");
+                "weft::lane<T, U>. A functor may not change its own members");
     }
 
     void pass_arguments(const trace& call) {

@@ -74,11 +74,15 @@ private:
         v12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES;
         all.pNext = &v11;
         v11.pNext = &v12;
+        // Before Vulkan 1.3, a buffer has no limit of its own.
+        VkPhysicalDeviceMaintenance4Properties buffers{
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES, nullptr, UINT64_MAX};
+        if (api_version >= VK_API_VERSION_1_3) v12.pNext = &buffers;
         vk.vkGetPhysicalDeviceProperties2(handle, &all);
-        v11.pNext = nullptr;
+        v11.pNext = v12.pNext = nullptr;
         driver = message(v12.driverName, " ", v12.driverInfo);
         subgroup_size = v11.subgroupSize;
-        max_allocation_bytes = v11.maxMemoryAllocationSize;
+        max_allocation_bytes = std::min(v11.maxMemoryAllocationSize, buffers.maxBufferSize);
 
         auto heaps = typed<VkPhysicalDeviceMemoryProperties2>(
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2);
@@ -102,6 +106,7 @@ private:
         if (addresses.bufferDeviceAddress == VK_FALSE) problem = "it lacks bufferDeviceAddress";
         if ((v11.subgroupSupportedOperations & needed) != needed)
             problem = "it lacks subgroup ballots or shuffles";
+        if (subgroup_size < 4) problem = "its subgroups have fewer than 4 lanes";
     }
 };
 

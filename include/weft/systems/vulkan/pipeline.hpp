@@ -32,10 +32,11 @@ struct pipeline_recipe {
     std::string_view constant_bytes{};
     bool full_subgroups = false;
 
-    /// Equal for equal pipelines. The layout follows from the code and the constants.
+    /// Equal for equal pipelines. The descriptors follow from the code and the constants.
     std::string key() const {
-        return message(entry, full_subgroups ? " full " : " any ", code.size(), " ",
-                       constants.size(), " ", bytes_of(code), bytes_of(constants), constant_bytes);
+        return message(entry, full_subgroups ? " full " : " any ", push_bytes, " ", code.size(),
+                       " ", constants.size(), " ", bytes_of(code), bytes_of(constants),
+                       constant_bytes);
     }
 };
 

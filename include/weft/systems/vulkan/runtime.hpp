@@ -55,7 +55,14 @@ public:
         if (commands.is_idle()) report_faults();
     }
 
-    /// lavapipe ends all loops once an invocation has made 65,535 rounds, and says nothing.
+    /// Throws if a kernel has not run for want of full subgroups. Only where that can be, it waits.
+    void confirm_subgroups() {
+        if (device.features.full_subgroups) return;
+        const auto held = lock();
+        synchronize();
+    }
+
+    /// An older lavapipe ends all loops once an invocation has made 65,535 rounds, and says nothing.
     bool cuts_loops() const { return device.physical.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; }
 
     unsigned subgroup_size() const { return device.physical.subgroup_size; }

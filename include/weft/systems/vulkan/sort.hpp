@@ -63,6 +63,7 @@ public:
             std::plus<> add;
             exclusive_scan(on<vulkan>{}, counts_, table_size(), counts_ + table_size(), 0u, add,
                            links_);
+            runtime_.confirm_subgroups(); // or `places` could point anywhere
         }
         start("scatter", from, [&](trace& out) {
             trace_scatter(out, from, to);

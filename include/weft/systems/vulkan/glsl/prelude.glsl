@@ -26,6 +26,12 @@ spirv_execution_mode(capabilities = [4466], 4461, 64);
 spirv_execution_mode(capabilities = [4467], 4462, 64);
 #endif
 
+// SubgroupUniformControlFlow. Without it, lanes that part in a branch are sure to meet again only
+// where the whole group runs that branch, and one subgroup looks back alone.
+#if RECONVERGES
+spirv_execution_mode(extensions = ["SPV_KHR_subgroup_uniform_control_flow"], 4421);
+#endif
+
 // Whether a thread with `room` elements left has one at `offset`.
 #define WITHIN(offset, room) (int(offset) < (room))
 
