@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 set(weft_package_dir ${CMAKE_INSTALL_DATADIR}/cmake/weft)
 
 install(DIRECTORY include/weft TYPE INCLUDE)
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
 
 # One export a component, so that a user loads only the targets they ask for.
 install(TARGETS weft EXPORT weft-targets)

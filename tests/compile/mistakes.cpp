@@ -1,7 +1,9 @@
 // Each macro turns on one mistake, which must not compile.
 #include <weft/weft.hpp>
 
+#include <cmath>
 #include <cstdlib>
+#include <vector>
 
 struct functor {
     using is_lanewise = void;
@@ -15,6 +17,19 @@ struct functor {
         int total = 0;
         total += x;
 #endif
+#ifdef SCALAR_ASSIGNED
+        int least = 0;
+        least = x;
+#endif
+#ifdef STANDARD_MATHS
+        std::sqrt(weft::cast<float>(x));
+#endif
+#ifdef SUBSCRIPT
+        x = weft::pointer<weft::avx2, int>()[x];
+#endif
+#ifdef ALLOCATION_IN_FUNCTOR
+        weft::store(weft::allocation<weft::avx2, int>(), x, x);
+#endif
         return x;
     }
 };
@@ -23,6 +38,9 @@ void make_mistakes(weft::allocation<weft::avx2, int>& values) {
     weft::parallel<weft::avx2>::transform(values.begin(), values.size(), values.begin(), functor{});
 #ifdef MIXED_SYSTEMS
     weft::parallel<weft::cpu>::sort(values);
+#endif
+#ifdef VECTOR_ON_VULKAN
+    weft::parallel<weft::vulkan>::sum(std::vector{1}.begin(), 1);
 #endif
 #ifdef NOT_GENERIC
     weft::parallel<weft::vulkan>::for_each(1, [](int) {});

@@ -23,6 +23,7 @@ namespace manual {
 
 #include <functors.1.inc>
 #include <functors.2.inc>
+#include <functors.3.inc>
 #include <porting.2.inc>
 #include <primitives.1.inc>
 
@@ -71,6 +72,18 @@ TEST(manual, functors) {
         weft::parallel<System>::for_each(9u, add_from<System>{out.view(), steps.view(), 100});
         EXPECT_EQ(weft::to_vector(out),
                   (std::vector<std::uint32_t>{100, 101, 107, 102, 105, 108, 116, 103, 119}));
+    });
+}
+
+TEST(manual, finds_nearest_centres) {
+    on_every_system([]<class System>(System) {
+        const weft::allocation<System, float> xs{0, 9, 4}, ys{0, 9, 4};
+        const weft::allocation<System, float> diagonal{0, 1, 3, 4, 5, 6, 7, 8, 9};
+        weft::allocation<System, unsigned> nearest(9);
+        weft::parallel<System>::transform(weft::zip_iterator(diagonal.begin(), diagonal.begin()), 9,
+                                          nearest.begin(),
+                                          nearest_centre<System>{xs.view(), ys.view()});
+        EXPECT_EQ(weft::to_vector(nearest), (std::vector<unsigned>{0, 0, 2, 2, 2, 2, 1, 1, 1}));
     });
 }
 

@@ -109,7 +109,9 @@ using accumulator =
 
 /// A random-access iterator over elements that `System` can read.
 template <class It, class System>
-concept iterator_on = detail::random_access<It> && detail::reaches<System, It>;
+concept iterator_on =
+    detail::random_access<It> &&
+    detail::reaches<System, It>; // if not, copy the data to a weft::allocation<System, T>
 
 /// A random-access iterator over elements that `System` can write.
 template <class It, class System>

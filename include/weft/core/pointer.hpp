@@ -100,6 +100,14 @@ public:
         return data_[i];
     }
 
+    template <class Lanes>
+        requires(!std::convertible_to<Lanes, std::size_t> && requires(Lanes i) { i.storage(); })
+    WEFT_HD T& operator[](const Lanes&) const {
+        static_assert(detail::never<Lanes>,
+                      "[] takes no lane value: write weft::load(p, i) or weft::store(p, i, value)");
+        return *data_;
+    }
+
     /// The `count` elements from `offset` on, or all that remain. Throws if they pass the end.
     pointer subspan(std::size_t offset, std::size_t count = std::dynamic_extent) const {
         if (count == std::dynamic_extent) count = offset < size_ ? size_ - offset : 0;

@@ -1,6 +1,7 @@
 // Loads and stores, in the active lanes only. The index must lie within the pointer.
 #pragma once
 
+#include <weft/core/allocation.hpp>
 #include <weft/core/config.hpp>
 #include <weft/core/pointer.hpp>
 #include <weft/lanes/operations.hpp>
@@ -65,6 +66,17 @@ WEFT_HD inline void store(pointer<System, T> to, const Index& index, const Value
         detail::execute<engine>(detail::op::store{}, to.data(),
                                 detail::index_lanes<engine, System>(index).storage(),
                                 varying<T, engine>(value).storage());
+}
+
+template <class System, class T, class Index>
+WEFT_HD inline T load(const allocation<System, T>&, const Index&) {
+    static_assert(detail::never<Index>, "a functor holds the allocation's view(), by value");
+    return {};
+}
+
+template <class System, class T, class Index, class Value>
+WEFT_HD inline void store(const allocation<System, T>& to, const Index& index, const Value&) {
+    load(to, index);
 }
 
 namespace detail {

@@ -124,12 +124,17 @@ public:
         return detail::execute<Engine>(detail::op::only_lane{}, storage_);
     }
 
+    // Compilers quote the line, so its comment is the advice.
+    // clang-format off
+    operator T() const requires(!may_be_scalar && !std::same_as<T, bool>) = delete; // not one number: declare the variable as weft::lane<T, U>, and call weft's maths, not std's
+    // clang-format on
+
     template <lane_scalar U>
         requires(!may_be_scalar)
     WEFT_HD explicit operator U() const {
         static_assert(!std::same_as<U, bool>,
                       "lanes may disagree on a condition: write weft::if_, weft::while_ or "
-                      "weft::select instead of if, while or ?:");
+                      "weft::select instead of if, while or ?:, and weft::min for std::min");
         static_assert(std::same_as<U, bool>,
                       "a lane value is not one number: convert it with weft::cast<T>(x), and "
                       "declare variables as weft::lane<T, U>");
