@@ -10,6 +10,8 @@ example_packages=("${vulkan_packages[@]}" "${linkage_packages[@]}" "${linalg_pac
     libpng-dev)
 test_packages=(git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers
     libopenmpi-dev openmpi-bin)
+test_options=(-DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON -DWEFT_ENABLE_VULKAN=ON
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=4)
 linkage_data=${WEFT_LINKAGE_DATA-$root/../shared/linkage/data}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
@@ -69,4 +71,12 @@ configure() {
 build() {
     configure "$@"
     cmake --build "$1" --parallel "$jobs"
+}
+
+# run_tests DIRECTORY [CTEST ARGUMENT...]: with Vulkan's validation layers on.
+run_tests() {
+    VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
+        VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT \
+        WEFT_CACHE_DIR=$1/shaders WEFT_LINKAGE_DATA=$linkage_data \
+        ctest --test-dir "$1" --output-on-failure --parallel "$jobs" "${@:2}"
 }

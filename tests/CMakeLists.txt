@@ -5,6 +5,10 @@ add_library(weft_test_support INTERFACE)
 target_include_directories(weft_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_test_support INTERFACE GTest::gtest_main)
 
+add_library(weft_test_heap_watch OBJECT support/heap_watch.cpp)
+target_link_libraries(weft_test_heap_watch PRIVATE weft::weft weft_warnings GTest::gtest)
+target_link_options(weft_test_heap_watch INTERFACE LINKER:--wrap=posix_memalign,--wrap=free)
+
 # What the validation layers print, when tests/run.sh has turned them on, fails a test.
 set(test_properties TIMEOUT 600 FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)")
 
@@ -44,14 +48,13 @@ set(conformance
     algorithms/counting_test.cpp
     backend_test.cpp)
 
-set(host_only systems/host/threads_test.cpp systems/host/ordinary_code_test.cpp)
+set(host_only systems/host/threads_test.cpp systems/host/ordinary_code_test.cpp
+              systems/host/heap_test.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     list(APPEND host_only systems/avx2/packs_test.cpp)
 endif()
-weft_add_gtest(host SOURCES ${conformance} lanes/generated_test.cpp ${host_only})
-
-weft_add_gtest(pools SOURCES systems/host/no_allocation_test.cpp)
-target_link_options(weft-test-pools PRIVATE LINKER:--wrap=posix_memalign,--wrap=_Znwm)
+weft_add_gtest(host SOURCES ${conformance} lanes/generated_test.cpp ${host_only}
+               LIBRARIES weft_test_heap_watch)
 
 if(WEFT_ENABLE_CUDA)
     weft_add_gtest(cuda PORTABLE ${conformance} SOURCES systems/cuda/cuda_test.cu)
@@ -84,8 +87,13 @@ foreach(level O0 O2)
     set_tests_properties(startup:${level}_without_avx2 PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+# Another processor has the core's dependencies at most.
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
 add_subdirectory(linkage)
 add_subdirectory(linalg)
+add_subdirectory(faults)
 add_subdirectory(compile)
 add_subdirectory(docs)
 add_subdirectory(downstream)

@@ -7,9 +7,10 @@ set(portable measures_test.cpp comparator_test.cpp blocking_test.cpp scorer_test
              rivals_test.cpp team_test.cpp)
 set(libraries weft::linkage ${WEFT_CSV_LIBRARY})
 
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 9)
 
-weft_add_gtest(linkage-host SOURCES ${portable} records_test.cpp model_file_test.cpp LIBRARIES ${libraries})
+weft_add_gtest(linkage-host SOURCES ${portable} records_test.cpp model_file_test.cpp heap_test.cpp
+               LIBRARIES ${libraries} weft_test_heap_watch)
 if(WEFT_ENABLE_CUDA)
     weft_add_gtest(linkage-cuda PORTABLE ${portable} AT_ONCE 8 LIBRARIES ${libraries})
 endif()

@@ -122,7 +122,12 @@ auto allocate_or_trim(const context<System>& owner, Allocate allocate) {
         return allocate();
     } catch (const out_of_memory&) {
         owner.trim();
+    }
+    try {
         return allocate();
+    } catch (const out_of_memory&) {
+        owner.trim(); // a pool may have taken all there is before it gave up
+        throw;
     }
 }
 

@@ -1,7 +1,10 @@
 // Calls of Vulkan that fail.
 #include "fixture.hpp"
+#include "support/whole_pipeline.hpp"
 
+#include <climits>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 namespace test {
@@ -60,11 +63,36 @@ TEST_F(device_faults, a_context_whose_work_never_ends_keeps_its_memory) {
 TEST_F(device_faults, a_full_device_refuses_and_stays_usable) {
     const auto scope = pretending().make_current();
     on_vulkan<u32> keys{2, 1};
-    pretend.allocating = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    pretend.objects_left = 0;
     EXPECT_TRUE(throws<weft::out_of_memory>("cannot allocate 400000000 bytes",
                                             [&] { keys.resize(100'000'000); }));
+    pretend.objects_left = INT_MAX;
     vulkan::sort(keys);
     EXPECT_EQ(weft::to_vector(keys), (std::vector<u32>{1, 2}));
+}
+
+// The validation layers report any other object that outlives its device.
+TEST_F(device_faults, can_strike_at_any_object_of_a_pipeline) {
+    const std::vector<u32> in = random_below<u32>(20'000, 1000, 1);
+    std::optional<vulkan_context> own;
+    std::vector<u32> results;
+    int errors = 0;
+    for (int spared = 0; results.empty(); ++errors) {
+        const int pipelines = pretend.pipelines;
+        pretend.objects_left = spared;
+        try {
+            if (!own) own = pretending();
+            const auto scope = own->make_current();
+            results = whole_pipeline<weft::vulkan>(in);
+        } catch (const weft::out_of_memory&) {
+            // What was made before a finished pipeline is kept, so the count starts again.
+            spared = pretend.pipelines > pipelines ? 0 : spared + 1;
+        }
+    }
+    EXPECT_EQ(results, whole_pipeline<weft::cpu>(in));
+    EXPECT_GT(errors, 3 * pretend.pipelines);
+    own.reset();
+    EXPECT_EQ(pretend.blocks, 0);
 }
 
 } // namespace

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <climits>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -25,7 +26,8 @@ using on_vulkan = weft::allocation<weft::vulkan, T>;
 struct pretence {
     std::function<void(VkPhysicalDeviceProperties&)> properties = [](auto&) {};
     std::function<void(VkPhysicalDeviceFeatures&)> features = [](auto&) {};
-    VkResult allocating = VK_SUCCESS, submitting = VK_SUCCESS, waiting = VK_SUCCESS;
+    VkResult submitting = VK_SUCCESS, waiting = VK_SUCCESS;
+    int objects_left = INT_MAX; ///< Until the device is out of memory.
 
     int blocks = 0; ///< Of memory, alive.
     int submissions = 0;
@@ -50,11 +52,18 @@ inline void features(VkPhysicalDevice device, VkPhysicalDeviceFeatures2* all) {
     pretend.features(all->features);
 }
 
+template <class Info, class Object>
+VkResult create(VkDevice device, const Info* info, const VkAllocationCallbacks* host,
+                Object* made) {
+    if (pretend.objects_left-- <= 0) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    return real<decltype(&create<Info, Object>)>(device, info, host, made);
+}
+
 inline VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* info,
                          const VkAllocationCallbacks* host, VkDeviceMemory* memory) {
-    if (pretend.allocating != VK_SUCCESS) return pretend.allocating;
-    ++pretend.blocks;
-    return real<PFN_vkAllocateMemory>(device, info, host, memory);
+    const VkResult result = create(device, info, host, memory);
+    if (result == VK_SUCCESS) ++pretend.blocks;
+    return result;
 }
 
 inline void free(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks* host) {
@@ -80,6 +89,7 @@ inline VkResult wait(VkDevice device, std::uint32_t count, const VkFence* fences
 inline VkResult compile(VkDevice device, VkPipelineCache cache, std::uint32_t count,
                         const VkComputePipelineCreateInfo* infos, const VkAllocationCallbacks* host,
                         VkPipeline* made) {
+    if (pretend.objects_left-- <= 0) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     ++pretend.pipelines;
     return real<PFN_vkCreateComputePipelines>(device, cache, count, infos, host, made);
 }
@@ -100,6 +110,12 @@ inline PFN_vkVoidFunction replace(std::string_view name, PFN_vkVoidFunction foun
     if (name == "vkGetPhysicalDeviceProperties2") return by(&properties);
     if (name == "vkGetPhysicalDeviceFeatures2") return by(&features);
     if (name == "vkAllocateMemory") return by(&allocate);
+    if (name == "vkCreateBuffer") return by(PFN_vkCreateBuffer{create});
+    if (name == "vkCreateCommandPool") return by(PFN_vkCreateCommandPool{create});
+    if (name == "vkCreateFence") return by(PFN_vkCreateFence{create});
+    if (name == "vkCreatePipelineCache") return by(PFN_vkCreatePipelineCache{create});
+    if (name == "vkCreatePipelineLayout") return by(PFN_vkCreatePipelineLayout{create});
+    if (name == "vkCreateShaderModule") return by(PFN_vkCreateShaderModule{create});
     if (name == "vkFreeMemory") return by(&free);
     if (name == "vkQueueSubmit") return by(&submit);
     if (name == "vkWaitForFences") return by(&wait);

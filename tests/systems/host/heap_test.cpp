@@ -1,41 +1,25 @@
-// A program of its own, because it intercepts the allocation functions.
+// What cpu and avx2 ask of the heap, and what they do when it refuses.
 #include "support/conformance.hpp"
 #include "support/data.hpp"
 #include "support/functors.hpp"
+#include "support/heap_watch.hpp"
+#include "support/whole_pipeline.hpp"
 
-#include <atomic>
 #include <cstddef>
 #include <functional>
-
-namespace {
-std::atomic<std::size_t> allocations{0};
-}
-
-// The linker's --wrap sends weft's own calls here.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" int __real_posix_memalign(void**, std::size_t, std::size_t);
-extern "C" int __wrap_posix_memalign(void** data, std::size_t alignment, std::size_t bytes) {
-    ++allocations;
-    return __real_posix_memalign(data, alignment, bytes);
-}
-extern "C" void* __real__Znwm(std::size_t);
-extern "C" void* __wrap__Znwm(std::size_t bytes) { // operator new
-    ++allocations;
-    return __real__Znwm(bytes);
-}
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+#include <vector>
 
 namespace test {
 namespace {
 
-WEFT_SUITE(repeated_calls);
+WEFT_SUITE(host_heap);
 
-TYPED_TEST(repeated_calls, allocate_nothing) {
+TYPED_TEST(host_heap, is_left_alone_by_repeated_calls) {
     using par = weft::parallel<TypeParam>;
     const weft::allocation<TypeParam, u32> in(random_bits<u32>(many, 1));
     weft::allocation<TypeParam, u32> a(many), b(many);
     const auto allocations_of_all = [&] {
-        const std::size_t before = allocations;
+        const std::size_t before = allocations_made();
         par::sum(in.begin(), many);
         par::inclusive_scan(in.begin(), many, a.begin(), std::plus<>{});
         par::copy_if(in.begin(), many, b.begin(), is_odd{});
@@ -43,11 +27,17 @@ TYPED_TEST(repeated_calls, allocate_nothing) {
         par::sort_by_key(a, b);
         par::run_length_encode(in.begin(), many, a.begin(), b.begin());
         par::reduce_by_key(in, in, a, b, std::plus<>{});
-        return allocations - before;
+        return allocations_made() - before;
     };
     EXPECT_GT(allocations_of_all(), 0u);
     EXPECT_EQ(allocations_of_all(), 0u);
     EXPECT_EQ(allocations_of_all(), 0u);
+}
+
+TYPED_TEST(host_heap, can_fail_at_any_allocation_of_a_pipeline) {
+    const std::vector<u32> in = random_below<u32>(many, 1000, 1);
+    expect_to_survive_shortages<weft::context<TypeParam>>(
+        [&] { return whole_pipeline<TypeParam>(in); });
 }
 
 } // namespace

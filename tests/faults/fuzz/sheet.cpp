@@ -1,0 +1,22 @@
+// CSV files, from their bytes to the kinds of their columns.
+#include "../../../examples/link/input/sheet.hpp"
+#include "../../../examples/link/fields/inference.hpp"
+#include "fuzz.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <fstream>
+
+void try_input(std::string_view bytes) {
+    static const std::string path = "/proc/self/fd/" + std::to_string(memfd_create("sheet", 0));
+    std::ofstream(path, std::ios::binary) << bytes;
+    try {
+        const linker::sheet table(path, {});
+        for (const linker::cells& column : table.columns)
+            require(column.size() == table.size(), "every column has a cell for each row");
+        linker::infer_fields({&table, 1}, {});
+    } catch (const std::runtime_error& refusal) {
+        require(std::string_view(refusal.what()).starts_with(path), "a refusal names the file");
+    }
+}
