@@ -12,4 +12,5 @@ add_custom_command(OUTPUT ${shaders}/fibonacci.comp.spv DEPENDS fibonacci.comp
 target_sources(weft-shader PRIVATE ${shaders}/fibonacci.comp.spv)
 
 install(TARGETS weft-shader)
-install(DIRECTORY ${shaders} DESTINATION ${CMAKE_INSTALL_BINDIR}/../share/weft)
+cmake_path(SET installed NORMALIZE ${CMAKE_INSTALL_BINDIR}/../share/weft)
+install(DIRECTORY ${shaders} DESTINATION ${installed})

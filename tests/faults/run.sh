@@ -46,7 +46,7 @@ install_tbb() {
 # Unoptimised, which also checks that nothing depends on inlining.
 check_address() {
     local unsanitised='^(header|mistake|downstream):' emulated='bare_machine|without_avx2'
-    local slow='huge|public_data' leaking_on_purpose=work_never_ends
+    local slow='huge|public_data|link_tool' leaking_on_purpose=work_never_ends
     build "$out/address" "${suite[@]}" -DWEFT_ENABLE_MPI=OFF -DCMAKE_CXX_FLAGS="-O0 $sanitize"
     ASAN_OPTIONS=allocator_may_return_null=1 \
         LSAN_OPTIONS=suppressions=$root/tests/faults/leaks.txt:print_suppressions=0 \

@@ -106,6 +106,8 @@ std::vector<T> real_operands() {
                           limits::quiet_NaN()};
     for (const T value : random_below<T>(30, 1 << 24, 1))
         values.push_back(std::ldexp(value, -17 - static_cast<int>(values.size() % 10)));
+    for (const int exponent : {19, 20, 21, 22, 30, 51, 52})
+        values.push_back(std::ldexp(T{1}, exponent) + T{1.5});
     for (const T value : random_bits<T>(10, 2))
         values.push_back(value);
     for (std::size_t i = values.size(); i-- > 0;)

@@ -136,13 +136,33 @@ double with_sign_of(double x, double y) {
     return packDouble2x32(unpackDouble2x32(magnitude(x)) | unpackDouble2x32(y) & uvec2(0u, SIGN));
 }
 
+float truncated(float x) { return with_sign_of(trunc(x), x); }
+float rounded_down(float x) { return with_sign_of(floor(x), x); }
+float rounded_up(float x) { return with_sign_of(ceil(x), x); }
+
+// On a processor without AVX-512, lavapipe takes any double from 2^24 on for a whole number.
+double truncated(double x) {
+    const uvec2 bits = unpackDouble2x32(x);
+    const int exponent = int(bits.y >> 20 & 0x7ffu) - 1023;
+    const uvec2 fraction = exponent < 0    ? uvec2(~0u, ~SIGN)
+                           : exponent < 20 ? uvec2(~0u, 0xfffffu >> exponent)
+                           : exponent < 52 ? uvec2(~0u >> exponent - 20, 0u)
+                                           : uvec2(0u);
+    return packDouble2x32(bits & ~fraction);
+}
+double rounded_down(double x) {
+    precise double whole = truncated(x), below = whole - 1.0lf;
+    return pick(whole > x, below, whole);
+}
+double rounded_up(double x) { return negated(rounded_down(negated(x))); }
+
 // Halves go away from zero. The addend is the last number below one half.
 float rounded(float x) {
     precise float whole = floor(magnitude(x) + 0.49999997);
     return with_sign_of(whole, x);
 }
 double rounded(double x) {
-    precise double whole = floor(magnitude(x) + 0.49999999999999994lf);
+    precise double whole = truncated(magnitude(x) + 0.49999999999999994lf);
     return with_sign_of(whole, x);
 }
 
