@@ -16,6 +16,7 @@ WEFT_SUITE(host_heap);
 
 TYPED_TEST(host_heap, is_left_alone_by_repeated_calls) {
     using par = weft::parallel<TypeParam>;
+    const auto scope = weft::context<TypeParam>().make_current();
     const weft::allocation<TypeParam, u32> in(random_bits<u32>(many, 1));
     weft::allocation<TypeParam, u32> a(many), b(many);
     const auto allocations_of_all = [&] {
