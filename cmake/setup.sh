@@ -63,7 +63,7 @@ cuda_if_gpu() {
 configure() {
     local directory=$1
     shift
-    cmake -S "$root" -B "$directory" -G Ninja --log-level=WARNING \
+    cmake -S "$root" -B "$directory" -G Ninja --log-level=WARNING --no-warn-unused-cli \
         -DWEFT_BUILD_TESTS=OFF -DWEFT_BUILD_EXAMPLES=OFF -DWEFT_BUILD_BENCHMARKS=OFF "$@"
 }
 

@@ -11,7 +11,7 @@ foreach(way IN LISTS ways)
     add_test(NAME downstream:${way}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${way} ${PROJECT_BINARY_DIR})
     set_tests_properties(downstream:${way} PROPERTIES ENVIRONMENT
-        "CXX=${CMAKE_CXX_COMPILER};CUDACXX=${CMAKE_CUDA_COMPILER};EXAMPLES=$<BOOL:${WEFT_BUILD_EXAMPLES}>")
+        "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER};CUDACXX=${CMAKE_CUDA_COMPILER};EXAMPLES=$<BOOL:${WEFT_BUILD_EXAMPLES}>")
 endforeach()
 
 # Never built here. It gives editors and clang-tidy the paths that this consumer needs.
