@@ -51,6 +51,10 @@ std::string read_text(const std::string& path, const std::optional<std::string>&
         text.append(block.data(), to);
         if (invalid) refuse(path, text, encoding);
     }
+    // glibc lets through what lies past U+10FFFF.
+    const auto beyond = std::ranges::adjacent_find(
+        text, [](unsigned char a, unsigned char b) { return (a << 8 | b) >= 0xf490; });
+    if (beyond != text.end()) refuse(path, std::string(text.begin(), beyond), encoding);
     return text;
 }
 

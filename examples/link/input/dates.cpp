@@ -69,7 +69,7 @@ std::string tidied(std::string_view cell) {
         return text.substr(0, clock) + text.substr(last_word) +
                text.substr(clock, text.find(' ', colon) - clock);
     } else if (const std::size_t zone = text.find(" gmt"); zone != text.npos) { // gmt+0100 (cet)
-        text = text.substr(0, text.find(" (")).erase(zone, 4);
+        text = text.substr(0, text.find(" (", zone)).erase(zone, 4);
     }
     return text;
 }

@@ -90,6 +90,12 @@ TEST_F(link_tool, reads_the_usual_spellings_of_dates) {
             << format;
 }
 
+TEST_F(link_tool, takes_a_remark_among_dates_for_text) {
+    people[1][born] = "14:05 (or later) GMT";
+    write("in.csv", as_csv(people));
+    EXPECT_THAT(link("in.csv").err, HasSubstr("no valid date"));
+}
+
 TEST_F(link_tool, asks_for_the_order_of_dates_that_do_not_show_it) {
     write("a.csv", "name,born\nann,2001-03-04\nbob,2002-05-06\n");
     write("b.csv", "name,born\nann,\nann,03/04/2001\nbob,05/06/2002\n");

@@ -33,6 +33,7 @@ TEST_F(link_refusals, name_the_file_the_line_and_the_cause) {
     expect_for(top + "4,di\n", "", "7: the row has 2 cells, but the header has 3");
     expect_for(top + "4,di,ely,kent\n", "", "7: the row has 4 cells");
     expect_for(top + "4,d\xe9,ely\n", "", "7: this is not valid UTF-8");
+    expect_for(top + "4,d\xf6\xaf\x9a\x90,ely\n", "", "7: this is not valid UTF-8");
     expect_for(top + "4,\"di,ely\n5,ed,rye\n", "", "7: a quote opens here and is never closed");
     expect_for(top + "4,\"di,ely\n5,\"ed\",rye\n", "",
                "7: a quote opens here and is not closed properly by line 8");
