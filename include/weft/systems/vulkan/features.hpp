@@ -89,6 +89,15 @@ private:
                     link)
                     ->shaderSubgroupUniformControlFlow;
             break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES:
+            v13.maintenance4 =
+                static_cast<const VkPhysicalDeviceMaintenance4Features*>(link)->maintenance4;
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES:
+            v13.shaderIntegerDotProduct =
+                static_cast<const VkPhysicalDeviceShaderIntegerDotProductFeatures*>(link)
+                    ->shaderIntegerDotProduct;
+            break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES: {
             const auto& model =
                 *static_cast<const VkPhysicalDeviceVulkanMemoryModelFeatures*>(link);

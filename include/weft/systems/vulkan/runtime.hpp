@@ -62,7 +62,7 @@ public:
         synchronize();
     }
 
-    /// An older lavapipe ends all loops once an invocation has made 65,535 rounds, and says nothing.
+    /// An older lavapipe silently ends all loops once an invocation has made 65,535 rounds.
     bool cuts_loops() const { return device.physical.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; }
 
     unsigned subgroup_size() const { return device.physical.subgroup_size; }
