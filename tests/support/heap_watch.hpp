@@ -17,6 +17,8 @@ std::ptrdiff_t allocations_alive();
 /// While it lives, `spared` allocations succeed, the next `failed` fail, and the rest succeed.
 class shortage {
 public:
+    static constexpr std::size_t all = std::size_t{1} << 40;
+
     shortage(std::size_t spared, std::size_t failed);
     shortage(const shortage&) = delete;
     shortage& operator=(const shortage&) = delete;
@@ -29,7 +31,7 @@ template <class Context, class Job>
 void expect_to_survive_shortages(const Job& job) {
     const auto usual = job();
     std::size_t errors = 0;
-    for (const std::size_t failed : {std::size_t{1}, std::size_t{1} << 40})
+    for (const std::size_t failed : {std::size_t{1}, shortage::all})
         for (std::size_t spared = 0, made = 0; spared <= made; ++spared) {
             const std::ptrdiff_t alive = allocations_alive();
             {

@@ -5,7 +5,9 @@
 #include "support/heap_watch.hpp"
 #include "support/whole_pipeline.hpp"
 
+#include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <vector>
 
@@ -39,6 +41,24 @@ TYPED_TEST(host_heap, can_fail_at_any_allocation_of_a_pipeline) {
     const std::vector<u32> in = random_below<u32>(many, 1000, 1);
     expect_to_survive_shortages<weft::context<TypeParam>>(
         [&] { return whole_pipeline<TypeParam>(in); });
+}
+
+TYPED_TEST(host_heap, leaves_the_input_of_a_sort_intact_when_it_fails) {
+    const std::vector<u32> in = random_bits<u32>(many, 1);
+    std::vector<u32> keys = in, values = in;
+    std::size_t spared = 0;
+    for (;; ++spared) {
+        const auto scope = weft::context<TypeParam>().make_current();
+        try {
+            const shortage fault(spared, shortage::all);
+            weft::parallel<TypeParam>::sort_by_key(keys, values);
+            break;
+        } catch (const std::exception&) {
+            ASSERT_TRUE(keys == in && values == in) << "after allocation " << spared;
+        }
+    }
+    EXPECT_GT(spared, 0u);
+    EXPECT_TRUE(std::ranges::is_sorted(keys) && values == keys);
 }
 
 } // namespace
