@@ -45,7 +45,8 @@ TYPED_TEST(host_heap, can_fail_at_any_allocation_of_a_pipeline) {
 
 TYPED_TEST(host_heap, leaves_the_input_of_a_sort_intact_when_it_fails) {
     const std::vector<u32> in = random_bits<u32>(many, 1);
-    std::vector<u32> keys = in, values = in;
+    std::vector<u32> sorted = in, keys = in, values = in;
+    weft::parallel<TypeParam>::sort(sorted); // TBB does not recover from a failure while it starts
     std::size_t spared = 0;
     for (;; ++spared) {
         const auto scope = weft::context<TypeParam>().make_current();
@@ -58,7 +59,7 @@ TYPED_TEST(host_heap, leaves_the_input_of_a_sort_intact_when_it_fails) {
         }
     }
     EXPECT_GT(spared, 0u);
-    EXPECT_TRUE(std::ranges::is_sorted(keys) && values == keys);
+    EXPECT_TRUE(std::ranges::is_sorted(keys) && keys == sorted && values == sorted);
 }
 
 } // namespace
