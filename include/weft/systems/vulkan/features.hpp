@@ -19,7 +19,6 @@ struct vulkan_features {
     VkPhysicalDeviceVulkan13Features v13{};
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics{};
     VkSubgroupFeatureFlags subgroup_operations = 0;
-    bool full_subgroups = false;
     bool subgroups_reconverge = false;
     /// weft has opened the device, and so knows which extensions of SPIR-V it takes.
     bool is_own = false;
@@ -31,6 +30,8 @@ struct vulkan_features {
              link = static_cast<const VkBaseInStructure*>(link)->pNext)
             take(link);
     }
+
+    bool full_subgroups() const { return v13.computeFullSubgroups != VK_FALSE; }
 
     /// Throws, with the name of the feature, if a shader needs one that is off.
     void require_for(spirv_view code, std::string_view shader) const {
@@ -68,54 +69,53 @@ private:
         return std::find(std::begin(known), std::end(known), extension) != std::end(known);
     }
 
+    template <class Features>
+    static const Features& as(const void* link) {
+        return *static_cast<const Features*>(link);
+    }
+
     void take(const void* link) {
         switch (static_cast<const VkBaseInStructure*>(link)->sType) {
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2:
-            core = static_cast<const VkPhysicalDeviceFeatures2*>(link)->features;
+            core = as<VkPhysicalDeviceFeatures2>(link).features;
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES:
-            v11 = *static_cast<const decltype(v11)*>(link);
+            v11 = as<decltype(v11)>(link);
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES:
-            v12 = *static_cast<const decltype(v12)*>(link);
+            v12 = as<decltype(v12)>(link);
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES:
-            v13 = *static_cast<const decltype(v13)*>(link);
-            full_subgroups = v13.computeFullSubgroups;
+            v13 = as<decltype(v13)>(link);
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR:
             subgroups_reconverge =
-                static_cast<const VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR*>(
-                    link)
-                    ->shaderSubgroupUniformControlFlow;
+                as<VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR>(link)
+                    .shaderSubgroupUniformControlFlow;
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES:
-            v13.maintenance4 =
-                static_cast<const VkPhysicalDeviceMaintenance4Features*>(link)->maintenance4;
+            v13.maintenance4 = as<VkPhysicalDeviceMaintenance4Features>(link).maintenance4;
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES:
             v13.shaderIntegerDotProduct =
-                static_cast<const VkPhysicalDeviceShaderIntegerDotProductFeatures*>(link)
-                    ->shaderIntegerDotProduct;
+                as<VkPhysicalDeviceShaderIntegerDotProductFeatures>(link).shaderIntegerDotProduct;
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES: {
-            const auto& model =
-                *static_cast<const VkPhysicalDeviceVulkanMemoryModelFeatures*>(link);
+            const auto& model = as<VkPhysicalDeviceVulkanMemoryModelFeatures>(link);
             v12.vulkanMemoryModel = model.vulkanMemoryModel;
             v12.vulkanMemoryModelDeviceScope = model.vulkanMemoryModelDeviceScope;
             break;
         }
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES:
-            full_subgroups = static_cast<const VkPhysicalDeviceSubgroupSizeControlFeatures*>(link)
-                                 ->computeFullSubgroups;
+            v13.computeFullSubgroups =
+                as<VkPhysicalDeviceSubgroupSizeControlFeatures>(link).computeFullSubgroups;
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES:
             v12.bufferDeviceAddress =
-                static_cast<const VkPhysicalDeviceBufferDeviceAddressFeatures*>(link)
-                    ->bufferDeviceAddress;
+                as<VkPhysicalDeviceBufferDeviceAddressFeatures>(link).bufferDeviceAddress;
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT:
-            float_atomics = *static_cast<const decltype(float_atomics)*>(link);
+            float_atomics = as<decltype(float_atomics)>(link);
             break;
         default:
             break;

@@ -119,7 +119,7 @@ private:
             out.statement(text, trace_ids(out.number(runtime_.faults, role::argument)), what);
         };
         out.function("void main()", [&] {
-            if (traits.uses_subgroups && !runtime_.device.features.full_subgroups)
+            if (traits.uses_subgroups && !runtime_.device.features.full_subgroups())
                 report("if (gl_NumSubgroups != SUBGROUPS) { store32({0}, {n}u); return; }",
                        vulkan_runtime::partial_subgroups);
             out.statement("run();");

@@ -56,7 +56,7 @@ public:
                                              0, earlier.size(), earlier.data()};
         const auto cache = create_object(vk_.handle, info, vk_.vkCreatePipelineCache,
                                          vk_.vkDestroyPipelineCache, "creating a pipeline cache");
-        compile(recipe, cache.get(), recipe.full_subgroups && device.features.full_subgroups);
+        compile(recipe, cache.get(), recipe.full_subgroups && device.features.full_subgroups());
         if (earlier.empty()) stored.store(contents_of(cache.get()));
     }
 

@@ -57,7 +57,7 @@ public:
 
     /// Throws if a kernel has not run for want of full subgroups. Only where that can be, it waits.
     void confirm_subgroups() {
-        if (device.features.full_subgroups) return;
+        if (device.features.full_subgroups()) return;
         const auto held = lock();
         synchronize();
     }
