@@ -2,7 +2,6 @@
 #include "fixture.hpp"
 #include "support/whole_pipeline.hpp"
 
-#include <climits>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -63,10 +62,9 @@ TEST_F(device_faults, a_context_whose_work_never_ends_keeps_its_memory) {
 TEST_F(device_faults, a_full_device_refuses_and_stays_usable) {
     const auto scope = pretending().make_current();
     on_vulkan<u32> keys{2, 1};
-    pretend.objects_left = 0;
+    pretend.allocating = VK_ERROR_OUT_OF_DEVICE_MEMORY;
     EXPECT_TRUE(throws<weft::out_of_memory>("cannot allocate 400000000 bytes",
                                             [&] { keys.resize(100'000'000); }));
-    pretend.objects_left = INT_MAX;
     vulkan::sort(keys);
     EXPECT_EQ(weft::to_vector(keys), (std::vector<u32>{1, 2}));
 }

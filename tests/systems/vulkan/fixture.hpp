@@ -26,7 +26,7 @@ using on_vulkan = weft::allocation<weft::vulkan, T>;
 struct pretence {
     std::function<void(VkPhysicalDeviceProperties&)> properties = [](auto&) {};
     std::function<void(VkPhysicalDeviceFeatures&)> features = [](auto&) {};
-    VkResult submitting = VK_SUCCESS, waiting = VK_SUCCESS;
+    VkResult allocating = VK_SUCCESS, submitting = VK_SUCCESS, waiting = VK_SUCCESS;
     int objects_left = INT_MAX; ///< Until the device is out of memory.
 
     int blocks = 0; ///< Of memory, alive.
@@ -61,6 +61,7 @@ VkResult create(VkDevice device, const Info* info, const VkAllocationCallbacks* 
 
 inline VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* info,
                          const VkAllocationCallbacks* host, VkDeviceMemory* memory) {
+    if (pretend.allocating != VK_SUCCESS) return pretend.allocating;
     const VkResult result = create(device, info, host, memory);
     if (result == VK_SUCCESS) ++pretend.blocks;
     return result;
