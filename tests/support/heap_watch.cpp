@@ -21,7 +21,6 @@ bool may_allocate() {
            turn >= end_of_failures.load(std::memory_order_relaxed);
 }
 
-// Relaxed, like all here, so that it hides no race from ThreadSanitizer.
 void count_alive(std::ptrdiff_t change) {
     alive.fetch_add(change, std::memory_order_relaxed);
 }
