@@ -39,6 +39,12 @@ set(conformance
     parallel/compact_test.cpp
     parallel/for_each_test.cpp
     parallel/pipeline_test.cpp
+    parallel/purity_test.cpp
+    parallel/room_test.cpp
+    parallel/overlap_test.cpp
+    lanes/plain_variables_test.cpp
+    lanes/short_circuit_test.cpp
+    lanes/operands_test.cpp
     lanes/integer_test.cpp
     lanes/floating_test.cpp
     lanes/control_test.cpp
@@ -61,7 +67,8 @@ if(WEFT_ENABLE_CUDA)
                    SOURCES systems/cuda/cuda_test.cu systems/cuda/faults_test.cu
                    LIBRARIES weft_test_heap_watch)
     target_link_options(weft-test-cuda PRIVATE
-        LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaFreeAsync,--wrap=cudaHostAlloc,--wrap=cudaFreeHost)
+        LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaFreeAsync,--wrap=cudaHostAlloc,--wrap=cudaFreeHost
+        LINKER:--wrap=cudaPeekAtLastError)
 else()
     weft_skip(cuda:not_built "there is no CUDA toolkit here")
 endif()

@@ -8,4 +8,6 @@
 #include <weft/lanes/math.hpp>
 #include <weft/lanes/memory.hpp>
 #include <weft/lanes/operators.hpp>
+#include <weft/lanes/printf.hpp>
+#include <weft/lanes/tuples.hpp>
 #include <weft/lanes/varying.hpp>

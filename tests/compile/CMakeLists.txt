@@ -9,6 +9,14 @@ add_test(NAME headers_keep_to_their_layers
          COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/weft
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
+# Every public call compiles for all systems in one file, and runs on those that are present.
+weft_add_program(weft-test-every-call PORTABLE every_call.cpp
+                 LIBRARIES weft::linkage weft::linalg ${weft_vulkan_if_enabled})
+target_include_directories(weft-test-every-call PRIVATE ..)
+weft_leave_unoptimised(every-call)
+add_test(NAME every_call COMMAND weft-test-every-call)
+set_tests_properties(every_call PROPERTIES ${test_properties})
+
 # Every header compiles alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
      ${PROJECT_SOURCE_DIR}/include/*.hpp)
@@ -38,17 +46,26 @@ endfunction()
 
 weft_expect_error(MIXED_SYSTEMS "no matching function for call to [^\n]*sort")
 weft_expect_error(CUDA_WITHOUT_NVCC "compile the file with nvcc")
+weft_expect_error(RETURN_IN_BRANCH "assign it to a lane value" -DSYSTEM=cpu)
+weft_expect_error(RETURN_IN_LOOP "assign it to a lane value" -DSYSTEM=cpu)
+weft_expect_error(CHANGES_A_MEMBER "make its call operator const" -DSYSTEM=cpu)
+weft_expect_error(FAST_MATH "add -fno-finite-math-only" -DSYSTEM=cpu -ffast-math -Werror)
 if(WEFT_ENABLE_VULKAN)
+    set(on_vulkan -DWEFT_WITH_VULKAN -DSYSTEM=vulkan)
+    weft_expect_error(PLAIN_IF_ON_VULKAN ".*write weft::if_" -DPLAIN_IF ${on_vulkan})
+    weft_expect_error(SCALAR_VARIABLE "declare it as U" ${on_vulkan})
+    weft_expect_error(SCALAR_ASSIGNED "deleted function.*declare the variable as weft::lane" ${on_vulkan})
+    weft_expect_error(STANDARD_MATHS_ON_VULKAN "deleted function.*call weft's maths" -DSTANDARD_MATHS ${on_vulkan})
     weft_expect_error(VECTOR_ON_VULKAN "no matching function.*copy the data to a weft::allocation" -DWEFT_WITH_VULKAN)
     weft_expect_error(NOT_GENERIC "make its parameters generic" -DWEFT_WITH_VULKAN)
     weft_expect_error(STRUCT_ON_VULKAN "keep its fields in columns" -DWEFT_WITH_VULKAN)
     weft_expect_error(HOST_POINTER_ON_VULKAN "belongs to another system" -DWEFT_WITH_VULKAN)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-    weft_expect_error(PLAIN_IF "write weft::if_")
-    weft_expect_error(SCALAR_VARIABLE "declare it as U")
-    weft_expect_error(SCALAR_ASSIGNED "deleted function.*declare the variable as weft::lane")
-    weft_expect_error(STANDARD_MATHS "deleted function.*call weft's maths")
+    weft_expect_error(PLAIN_IF ".*write weft::if_")
+    weft_expect_error(SCALAR_CAST "convert it with weft::cast")
+    weft_expect_error(STANDARD_MATHS "sqrt[^\n]*ambiguous")
+    weft_expect_error(PRINTF "(printf cannot take it|through variadic function)")
     weft_expect_error(SUBSCRIPT "write weft::load")
     weft_expect_error(ALLOCATION_IN_FUNCTOR "holds the allocation's view")
 endif()

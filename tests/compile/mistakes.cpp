@@ -2,6 +2,7 @@
 #include <weft/weft.hpp>
 
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 #include <vector>
 
@@ -12,6 +13,18 @@ struct functor {
     WEFT_HD U operator()(U x) const {
 #ifdef PLAIN_IF
         if (x > 1) x = 1;
+#endif
+#ifdef SCALAR_CAST
+        x = static_cast<int>(x);
+#endif
+#ifdef RETURN_IN_BRANCH
+        weft::if_(x > 1, [&] { return x; });
+#endif
+#ifdef RETURN_IN_LOOP
+        weft::while_([&] { return x > 1; }, [&] { return --x; });
+#endif
+#ifdef PRINTF
+        std::printf("%d", x + 1);
 #endif
 #ifdef SCALAR_VARIABLE
         int total = 0;
@@ -34,8 +47,16 @@ struct functor {
     }
 };
 
-void make_mistakes(weft::allocation<weft::avx2, int>& values) {
-    weft::parallel<weft::avx2>::transform(values.begin(), values.size(), values.begin(), functor{});
+#ifndef SYSTEM
+#define SYSTEM avx2
+#endif
+
+void make_mistakes(weft::allocation<weft::SYSTEM, int>& values) {
+    using par = weft::parallel<weft::SYSTEM>;
+    par::transform(values.begin(), values.size(), values.begin(), functor{});
+#ifdef CHANGES_A_MEMBER
+    par::for_each(values, weft::lanewise([calls = 0](auto) mutable { ++calls; }));
+#endif
 #ifdef MIXED_SYSTEMS
     weft::parallel<weft::cpu>::sort(values);
 #endif

@@ -1,6 +1,7 @@
 // Branches, loops, loads, stores and atomics affect active lanes only.
 #include "support/conformance.hpp"
 #include "support/data.hpp"
+#include "support/lanes.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -70,17 +71,6 @@ struct guarded_division {
         return result;
     }
 };
-
-template <class System, class T, class F>
-void expect_as_scalars(F f) {
-    const std::vector<T> in = random_below<T>(10'003, 100'000, 1);
-    std::vector<decltype(f(T{}))> expected(in.size());
-    std::transform(in.begin(), in.end(), expected.begin(), f);
-    const weft::allocation<System, T> input(in);
-    fenced<System, decltype(f(T{}))> out(in.size());
-    weft::parallel<System>::transform(input.begin(), in.size(), out.begin(), f);
-    EXPECT_TRUE(out.holds(expected));
-}
 
 TYPED_TEST(control_flow, each_lane_has_its_own_trip_count) {
     EXPECT_EQ(collatz_steps_and_start{}(27u), u64{111} << 32 | 27);

@@ -1,18 +1,18 @@
-// Random programs over every operation and type, and a functor that interprets one. The host
-// follows the program, so each system sees it as if it had been written out in C++.
+// Interprets a random program over every operation and type. The host follows the program, so each
+// system sees it as if it had been written out in C++.
 #pragma once
 
 #include "data.hpp"
+#include "random_program.hpp"
 
 #include <weft/weft.hpp>
 
 #include <array>
 #include <cstddef>
 #include <limits>
-#include <random>
+#include <span>
 #include <tuple>
 #include <type_traits>
-#include <vector>
 
 namespace test {
 
@@ -20,38 +20,8 @@ template <template <class> class Each>
 using for_each_type = std::tuple<Each<bool>, Each<i8>, Each<u8>, Each<i16>, Each<u16>, Each<i32>,
                                  Each<u32>, Each<i64>, Each<u64>, Each<float>, Each<double>>;
 
-inline constexpr unsigned type_count = 11, registers_of_a_type = 3, cells_of_a_lane = 4;
-
-struct instruction {
-    enum { compute, convert, access, branch, loop } kind;
-    unsigned type, other_type, target, a, b, operation;
-    u64 number;
-    std::vector<instruction> body{}, otherwise{};
-};
-
-inline std::vector<instruction> random_program(std::mt19937_64& random, std::size_t length,
-                                               int depth = 0) {
-    std::vector<instruction> program(length);
-    const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
-    for (instruction& next : program) {
-        const unsigned choice = below(depth < 2 ? 20 : 18), r = registers_of_a_type;
-        next = {choice < 12    ? instruction::compute
-                : choice < 16  ? instruction::convert
-                : choice < 18  ? instruction::access
-                : choice == 18 ? instruction::branch
-                               : instruction::loop,
-                below(type_count),
-                below(type_count),
-                below(r),
-                below(r),
-                below(r),
-                below(1 << 30),
-                random() >> below(64)};
-        if (choice >= 18) next.body = random_program(random, 1 + below(6), depth + 1);
-        if (choice == 18) next.otherwise = random_program(random, below(4), depth + 1);
-    }
-    return program;
-}
+inline constexpr unsigned cells_of_a_lane = 4;
+constexpr u32 constant_shift = 5;
 
 /// Registers of every type, in the lanes of `U`. What C++ leaves undefined is kept out, as are
 /// subnormals. An inexact result goes to `rough`, which nothing reads.
@@ -65,6 +35,7 @@ public:
 
     for_each_type<file> files{};
     lane<float> rough = 0;
+    u32 plain = 1; ///< The same in all lanes.
 
     explicit machine(const U& seed) : first_cell_(seed * cells_of_a_lane) {
         lane<u64> bits = seed;
@@ -79,14 +50,28 @@ public:
 
     /// Each lane keeps to its own few of `cells`, so their order does not matter.
     template <class Cells>
-    [[gnu::noinline]] void run(const std::vector<instruction>& program, const Cells& cells) {
-        for (const instruction& next : program) {
+    [[gnu::noinline]] void run(std::span<const instruction> program, const Cells& cells) {
+        for (std::size_t k = 0; k < program.size(); ++k) {
+            const instruction& next = program[k];
+            const auto condition = [&] { return (in<u8>(next.a) & 1) != in<bool>(next.b); };
+            const auto body = [&] { run(next.body, cells); };
             if (next.kind == instruction::branch) {
-                weft::if_((in<u8>(next.a) & 1) != in<bool>(next.b), [&] { run(next.body, cells); },
-                          [&] { run(next.otherwise, cells); });
+                weft::if_(condition(), body, [&] { run(next.otherwise, cells); });
             } else if (next.kind == instruction::loop) {
                 lane<u16> rounds = in<u16>(next.a) % 4;
-                weft::while_([&] { return rounds-- > 0; }, [&] { run(next.body, cells); });
+                weft::while_([&] { return rounds-- > 0; }, body);
+            } else if (next.kind == instruction::guard) {
+                guard(next, condition(), body);
+            } else if (next.kind == instruction::early_return) {
+                // All lanes leave by a return; some, by putting the rest under a condition.
+                if (next.operation % 2 == 0) return;
+                return weft::if_(condition(), [&] { run(program.subspan(k + 1), cells); });
+            } else if (next.kind == instruction::constant) {
+                weft::if_(condition(), [&, captured = static_cast<u32>(next.number)] {
+                    in<u32>(next.target) ^= (in<u32>(next.a) >> constant_shift) + captured + plain;
+                });
+            } else if (next.kind == instruction::plain) {
+                plain = plain * 3 + 1;
             } else if (next.kind == instruction::access) {
                 access(next, cells);
             } else {
@@ -123,6 +108,20 @@ private:
             return weft::cast<T>(weft::clamp(x, std::is_signed_v<T> ? -127 : 0, 127));
         else
             return weft::cast<T>(x);
+    }
+
+    /// Runs `body` on the right of `&&` or `||`, with lanes or a plain `bool` on either side.
+    template <class Body>
+    void guard(const instruction& next, lane<bool> left, const Body& body) {
+        const bool fixed = next.number % 2 == 0;
+        const auto right = [&] { return body(), lane<bool>(in<bool>(next.a)); };
+        const unsigned k = next.operation % 6;
+        in<bool>(next.target) = k == 0   ? left && right()
+                                : k == 1 ? left || right()
+                                : k == 2 ? fixed && right()
+                                : k == 3 ? fixed || right()
+                                : k == 4 ? left && (body(), fixed)
+                                         : !left || (in<u8>(next.b) > 9 && right());
     }
 
     template <class Cells>

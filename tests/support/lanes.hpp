@@ -5,6 +5,7 @@
 
 #include <weft/weft.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <type_traits>
@@ -57,6 +58,22 @@ void compare_with_scalars(const std::vector<T>& operands, Check check) {
                 << "expression " << k << " of " << +a[i] << " and " << +b[i] << " is "
                 << actual[k * a.size() + i] << ", not " << expected[k];
     }
+}
+
+/// Transforms `in` by `f` on a system, and by `reference` in a serial loop.
+template <class System, class T, class F, class Reference>
+void expect_as_scalars(const std::vector<T>& in, F f, Reference reference) {
+    std::vector<decltype(reference(T{}))> expected(in.size());
+    std::transform(in.begin(), in.end(), expected.begin(), reference);
+    const weft::allocation<System, T> input(in);
+    fenced<System, decltype(reference(T{}))> out(in.size());
+    weft::parallel<System>::transform(input.begin(), in.size(), out.begin(), f);
+    EXPECT_TRUE(out.holds(expected));
+}
+
+template <class System, class T, class F>
+void expect_as_scalars(F f) {
+    expect_as_scalars<System>(random_below<T>(10'003, 100'000, 1), f, f);
 }
 
 /// The ends of the type's range, small numbers, and random ones of every magnitude.

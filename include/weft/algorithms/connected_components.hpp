@@ -53,6 +53,11 @@ std::size_t connected_components(From from, To to, std::size_t edges, Labels&& l
     const auto parents = detail::view_of<System>(labels);
     detail::require_labels_fit<label>(parents.size());
 
+    const zip_iterator pairs(from, to);
+    detail::require_room("connected_components", "a column of edges", pairs, edges);
+    detail::require_apart<System>("connected_components", pairs, edges, parents.begin(),
+                                  parents.size());
+
     const zip_iterator numbered(counting_iterator<std::uint64_t>(0), from, to);
     const std::uint64_t stray =
         par::reduce(transform_iterator(numbered, detail::position_if_stray{parents.size()}), edges,
@@ -62,7 +67,6 @@ std::size_t connected_components(From from, To to, std::size_t edges, Labels&& l
                                                " names a node that is not among the ",
                                                parents.size()));
 
-    const zip_iterator pairs(from, to);
     par::transform(counting_iterator<label>(0), parents.size(), parents.begin(), std::identity{});
     par::for_each(pairs, pairs + static_cast<std::ptrdiff_t>(edges),
                   detail::unite_edge<System, label>{{parents}});

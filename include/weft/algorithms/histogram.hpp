@@ -79,6 +79,8 @@ void histogram(In first, std::size_t n, Counts&& counts) {
     if (std::cmp_greater(n, std::numeric_limits<count>::max()))
         throw invalid_argument(detail::message("histogram: ", n, " elements need 64-bit counts"));
 
+    detail::require_room("histogram", "the input", first, n);
+
     const auto bins = detail::view_of<System>(counts);
     const std::size_t stride = (bins.size() / 16 + 1) * 16; // copies share no cache line
     const std::size_t copies = std::bit_floor(std::clamp<std::size_t>(

@@ -42,6 +42,7 @@ std::size_t label_image(const Pixels& pixels, std::size_t width, std::size_t hei
     if (n == 0) return 0;
 
     const pointer<System, const pixel> in = detail::view_of<System>(pixels);
+    detail::require_apart<System>("label_image", in.begin(), n, out.begin(), n);
     const counting_iterator<label> indices(0);
     const std::size_t words = (n + 31) / 32;
     allocation<System, std::uint32_t> bits(words), starts(words);

@@ -7,7 +7,8 @@
 namespace weft {
 
 /// Copies the first element of each run of equal ones to `out`, and returns how many. After a sort
-/// those are the distinct elements. `out` needs room for them and must not overlap the input.
+/// those are the distinct elements. `out` needs room for them. It is `first`, or does not overlap
+/// the input.
 template <class System, iterator_on<System> In, output_on<System> Out>
 std::size_t unique(In first, std::size_t n, Out out) {
     return parallel<System>::run_length_encode(first, n, out, make_discard_iterator());

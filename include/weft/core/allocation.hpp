@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -165,9 +164,7 @@ namespace detail {
 /// Whether writing to `owner`, or resizing it, could change what `view` shows.
 template <class System, class T, class U>
 bool overlaps(pointer<System, T> view, const allocation<System, U>& owner) {
-    const std::less<const void*> before;
-    return !view.empty() && before(view.data(), owner.data() + owner.capacity()) &&
-           before(owner.data(), view.data() + view.size());
+    return overlap(view, pointer<System, const U>(owner.data(), owner.capacity()));
 }
 
 } // namespace detail

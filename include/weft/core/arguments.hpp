@@ -1,10 +1,12 @@
 // Small types that exist to be passed to a primitive.
 #pragma once
 
+#include <weft/core/error.hpp>
 #include <weft/core/systems.hpp>
 
 #include <concepts>
 #include <type_traits>
+#include <utility>
 
 namespace weft {
 
@@ -22,8 +24,13 @@ struct index_range {
     Index last{};
 
     index_range() = default;
+    /// Throws if `Index` cannot hold both.
     constexpr index_range(std::integral auto from, std::integral auto to)
-        : first(static_cast<Index>(from)), last(static_cast<Index>(to)) {}
+        : first(static_cast<Index>(from)), last(static_cast<Index>(to)) {
+        if (std::cmp_not_equal(+first, +from) || std::cmp_not_equal(+last, +to))
+            throw invalid_argument(detail::message("index_range: ", from, " to ", to,
+                                                   " do not fit in ", detail::type_name<Index>()));
+    }
 };
 
 template <class A, class B>

@@ -24,6 +24,11 @@
 #error "weft's cuda system needs nvcc's --expt-relaxed-constexpr; the target weft::cuda adds it"
 #endif
 
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#warning                                                                                           \
+    "with -ffast-math or -ffinite-math-only, weft's systems disagree on NaNs and infinities: add -fno-finite-math-only"
+#endif
+
 /// WEFT_HD marks a function that a portable functor is, or calls.
 #if defined(__CUDACC__)
 #define WEFT_HD __host__ __device__

@@ -44,6 +44,12 @@ void copy_between(driver<Source>& reader, const void* from, driver<Target>& writ
                   std::size_t bytes) {
     if constexpr (std::same_as<Source, Target>) {
         if (writer.reaches(reader)) {
+            using bytes_on = pointer<Source, const std::byte>;
+            if (from == to) return;
+            if (overlap(bytes_on(static_cast<const std::byte*>(from), bytes),
+                        bytes_on(static_cast<const std::byte*>(to), bytes)))
+                throw invalid_argument(message("copy: the source overlaps the target on ",
+                                               Source::name, "; go through another allocation"));
             const bool one_queue = &reader == &writer && &writer == &current_driver<Target>();
             if (!one_queue) reader.synchronize();
             writer.copy(from, to, bytes);
@@ -58,8 +64,8 @@ void copy_between(driver<Source>& reader, const void* from, driver<Target>& writ
 
 } // namespace detail
 
-/// Copies all of `from` into `to`, which has the same size and does not overlap it. Each is a
-/// pointer, an allocation, or a host vector, span or array. Host memory is ready on return.
+/// Copies all of `from` into `to`, which has the same size. Each is a pointer, an allocation, or a
+/// host vector, span or array. Host memory is ready on return, and only there may the two overlap.
 template <detail::any_range From, detail::any_range To>
     requires std::same_as<detail::range_value<From>, detail::element_of<To>>
 void copy(const From& from, To&& to) {

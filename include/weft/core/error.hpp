@@ -1,6 +1,7 @@
 // The exceptions that weft throws.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
@@ -14,7 +15,7 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// A call's arguments break its contract. The call has changed nothing.
+/// A call's arguments break its contract.
 class invalid_argument : public error {
 public:
     using error::error;
@@ -52,6 +53,14 @@ std::string message(const Parts&... parts) {
     };
     (append(parts), ...);
     return text;
+}
+
+/// `T` as the compiler spells it.
+template <class T>
+std::string_view type_name() {
+    const std::string_view signature = __PRETTY_FUNCTION__; // "... [with T = name; ...]"
+    const std::string_view rest = signature.substr(signature.find("T = ") + 4);
+    return rest.substr(0, std::min(rest.find(';'), rest.size() - 1));
 }
 
 inline void require_same_size(std::string_view call, std::string_view a, std::size_t a_size,

@@ -61,13 +61,52 @@ inline constexpr bool is_discard = false;
 template <class T>
 inline constexpr bool is_discard<discard_iterator<T>> = true;
 
-/// A contiguous iterator as its address, so that all of them share one instance of each kernel.
+/// The address of a contiguous iterator. A system adds the iterators of its own libraries.
 template <class It>
-auto unwrap(It it) {
-    if constexpr (std::contiguous_iterator<It>)
-        return std::to_address(it);
+struct contiguous {};
+template <std::contiguous_iterator It>
+struct contiguous<It> {
+    static auto* address(const It& it) { return std::to_address(it); }
+};
+
+template <class It>
+concept has_address = requires(const It& it) { contiguous<It>::address(it); };
+
+template <class It>
+inline constexpr bool is_transform = false;
+template <class It, class F>
+inline constexpr bool is_transform<transform_iterator<It, F>> = true;
+
+template <class It>
+inline constexpr bool is_zip = false;
+template <class... Its>
+inline constexpr bool is_zip<zip_iterator<Its...>> = true;
+
+/// `it`, with each contiguous iterator in it as an address. So all of those share one instance of
+/// each kernel, and no kernel carries their bounds.
+template <class It>
+auto unwrap(const It& it) {
+    if constexpr (has_address<It>)
+        return contiguous<It>::address(it);
+    else if constexpr (is_transform<It>)
+        return weft::make_transform_iterator(detail::unwrap(it.base()), it.functor());
+    else if constexpr (is_zip<It>)
+        return std::apply(
+            [](const auto&... part) { return weft::make_zip_iterator(detail::unwrap(part)...); },
+            it.parts());
     else
         return it;
+}
+
+/// Calls `visit` for each iterator that `it` reads or writes through transforms and zips.
+template <class It, class Visit>
+void for_each_leaf(const It& it, const Visit& visit) {
+    if constexpr (is_transform<It>)
+        for_each_leaf(it.base(), visit);
+    else if constexpr (is_zip<It>)
+        std::apply([&](const auto&... part) { (for_each_leaf(part, visit), ...); }, it.parts());
+    else
+        visit(it);
 }
 
 /// Of two types that meet in an accumulation, the one that loses less; `A` if they tie.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/config.hpp>
+#include <weft/core/effects.hpp>
 #include <weft/core/iterator_facade.hpp>
 
 #include <cstddef>
@@ -54,7 +55,8 @@ protected:
 
 } // namespace detail
 
-/// `first`, `first + 1`, and so on. Integers wrap around.
+/// `first`, `first + 1`, and so on. Unsigned integers wrap around, and a primitive refuses to count
+/// past the largest signed one.
 template <class T>
 class counting_iterator : public detail::positioned_iterator<counting_iterator<T>> {
     static_assert(std::is_arithmetic_v<T>, "a counting_iterator counts numbers");
@@ -125,7 +127,15 @@ public:
     WEFT_HOST_CALLS_ALLOWED
     WEFT_HD value_type operator[](std::ptrdiff_t i) const {
         const std::iter_value_t<Iterator>& element = base_[i];
+#ifdef __CUDA_ARCH__
         return f_(element);
+#else
+        try {
+            return f_(element);
+        } catch (const detail::impure_functor& caught) {
+            detail::blame<F>(caught);
+        }
+#endif
     }
     WEFT_HD void advance(std::ptrdiff_t n) { base_ += n; }
     WEFT_HD std::ptrdiff_t distance_from(const transform_iterator& other) const {

@@ -9,6 +9,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <span>
 #include <type_traits>
@@ -33,7 +34,8 @@ using element_of = std::remove_reference_t<decltype(*std::data(std::declval<Rang
 
 } // namespace detail
 
-/// An address that knows its system. Only code that runs on that system may dereference it.
+/// An address that knows its system, and the bounds of the view that it came from. Only code that
+/// runs on that system may dereference it.
 template <class System, class T>
 class memory_iterator : public detail::iterator_facade<memory_iterator<System, T>> {
 public:
@@ -45,19 +47,35 @@ public:
 
     memory_iterator() = default;
     WEFT_HD constexpr explicit memory_iterator(T* address) : address_(address) {}
+    WEFT_HD constexpr memory_iterator(T* address, T* first, T* last)
+        : address_(address), first_(first), last_(last), is_bounded_(true) {}
     template <detail::same_or_adds_const<T> U>
-    WEFT_HD constexpr memory_iterator(memory_iterator<System, U> other) : address_(other.get()) {}
+    WEFT_HD constexpr memory_iterator(const memory_iterator<System, U>& other)
+        : address_(other.address_), first_(other.first_), last_(other.last_),
+          is_bounded_(other.is_bounded_) {}
 
     WEFT_HD constexpr T* get() const { return address_; }
+
+    /// The elements from here to the end of the view, or back to its start.
+    std::size_t room(bool backwards = false) const {
+        if (!is_bounded_) return SIZE_MAX;
+        if (address_ < first_ || address_ > last_) return 0;
+        return static_cast<std::size_t>(backwards ? address_ - first_ : last_ - address_);
+    }
+
     WEFT_HD constexpr T* operator->() const { return address_; }
     WEFT_HD constexpr T& operator[](std::ptrdiff_t i) const { return address_[i]; }
     WEFT_HD constexpr void advance(std::ptrdiff_t n) { address_ += n; }
-    WEFT_HD constexpr std::ptrdiff_t distance_from(memory_iterator other) const {
+    WEFT_HD constexpr std::ptrdiff_t distance_from(const memory_iterator& other) const {
         return address_ - other.address_;
     }
 
 private:
-    T* address_ = nullptr;
+    template <class, class>
+    friend class memory_iterator;
+
+    T *address_ = nullptr, *first_ = nullptr, *last_ = nullptr;
+    bool is_bounded_ = false;
 };
 
 /// A sized view of elements in `System`'s memory. It owns nothing, and is what functors hold.
@@ -90,8 +108,8 @@ public:
     WEFT_HD constexpr T* data() const { return data_; }
     WEFT_HD constexpr std::size_t size() const { return size_; }
     WEFT_HD constexpr bool empty() const { return size_ == 0; }
-    WEFT_HD constexpr iterator begin() const { return iterator(data_); }
-    WEFT_HD constexpr iterator end() const { return iterator(data_ + size_); }
+    WEFT_HD constexpr iterator begin() const { return {data_, data_, data_ + size_}; }
+    WEFT_HD constexpr iterator end() const { return {data_ + size_, data_, data_ + size_}; }
 
     /// For code that runs on the system. Portable functors use `load` and `store`.
     WEFT_HD constexpr T& operator[](std::size_t i) const {
@@ -101,7 +119,7 @@ public:
     }
 
     template <class Lanes>
-        requires(!std::convertible_to<Lanes, std::size_t> && requires(Lanes i) { i.storage(); })
+        requires(!std::convertible_to<Lanes, bool> && requires(Lanes i) { i.storage(); })
     WEFT_HD T& operator[](const Lanes&) const {
         static_assert(detail::never<Lanes>,
                       "[] takes no lane value: write weft::load(p, i) or weft::store(p, i, value)");
@@ -139,6 +157,13 @@ using range_value = std::remove_cv_t<element_of<Range>>;
 template <class System, range_on<System> Range>
 pointer<System, element_of<Range>> view_of(Range& range) {
     return {std::data(range), std::size(range)};
+}
+
+template <class System, class T, class U>
+bool overlap(pointer<System, T> a, pointer<System, U> b) {
+    const std::less<const void*> before;
+    return !a.empty() && !b.empty() && before(a.data(), b.data() + b.size()) &&
+           before(b.data(), a.data() + a.size());
 }
 
 } // namespace detail

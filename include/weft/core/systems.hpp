@@ -48,6 +48,12 @@ namespace detail {
 template <class System>
 struct on {};
 
+template <>
+struct on<avx2> {
+    /// Cleared for a call with a functor that would be wrong on packs.
+    bool uses_packs = true;
+};
+
 /// A system that calls functors on the host to learn what they do, and so without its memory.
 template <class System>
 concept traces_functors = !System::host_memory && requires { typename System::lanes; };

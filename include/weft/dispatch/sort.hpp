@@ -9,6 +9,7 @@
 #include <weft/core/pointer.hpp>
 #include <weft/core/rows.hpp>
 #include <weft/core/workspace.hpp>
+#include <weft/dispatch/system_list.hpp>
 #include <weft/lanes/key_rank.hpp>
 #include <weft/lanes/memory.hpp>
 
@@ -28,12 +29,13 @@ struct sort_temporaries {
 };
 
 template <class System, class Key, class Value>
-void require_apart(pointer<System, Key> keys, pointer<System, Value> values,
-                   sort_temporaries<System, Key, Value> given) {
+void require_columns_apart(pointer<System, Key> keys, pointer<System, Value> values,
+                           sort_temporaries<System, Key, Value> given) {
     const auto holds_data = [&](const auto* temporary) {
         return temporary != nullptr && (overlaps(keys, *temporary) || overlaps(values, *temporary));
     };
     const auto same = [](const void* a, const void* b) { return a != nullptr && a == b; };
+    if (overlap(keys, values)) throw invalid_argument("sort_by_key: the keys overlap the values");
     if (holds_data(given.keys) || holds_data(given.values) || holds_data(given.scratch))
         throw invalid_argument(
             "sort: a temporary allocation overlaps the data that is to be sorted");
@@ -64,7 +66,8 @@ void require_key_bits(int bits) {
             ", but only unsigned keys can be sorted on fewer than their ", key_bits<Key>, " bits"));
 }
 
-/// Sorts the keys with their positions, and moves each value once at the end.
+/// Sorts a copy of the keys with their positions, and gathers the values. `data` changes only in
+/// the last step, so a failure never parts a key from its value.
 template <class Index, class System, class Key, class Value, class Order>
 void sort_through_positions(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, int bits,
                             Order order, workspace<System>& scratch) {
@@ -73,18 +76,20 @@ void sort_through_positions(rows<Key, Value> data, rows<Key, Value> spare, std::
     std::identity same;
     fetch<System, Value> from_position{{data.values, n}};
 
-    workspace<System> memory;
-    Index* const positions = memory.template reserve<Index>(2 * n);
+    workspace<System> position_memory, key_memory;
+    Index* const positions = position_memory.template reserve<Index>(2 * n);
+    Key* const more_keys = key_memory.template reserve<Key>(n);
     transform(system, counting_iterator<Index>(0), n, positions, same);
-    sort(system, rows<Key, position>{data.keys, reinterpret_cast<position*>(positions)},
-         rows<Key, position>{spare.keys, reinterpret_cast<position*>(positions + n)}, n, bits,
-         order, scratch);
+    transform(system, data.keys, n, spare.keys, same);
+    sort(system, rows<Key, position>{spare.keys, reinterpret_cast<position*>(positions)},
+         rows<Key, position>{more_keys, reinterpret_cast<position*>(positions + n)}, n, bits, order,
+         scratch);
     transform(system, positions, n, spare.values, from_position);
-    transform(system, spare.values, n, data.values, same);
+    move_rows<System>(spare, n, data);
 }
 
 /// Sorts `keys`, and `values` along with them unless they are `no_value`. All memory is in hand
-/// before the first key moves, so a failure leaves the data as it was.
+/// before the first key moves, and if a driver fails later, the columns still hold every row.
 template <class System, class Key, class Value, class Order>
 void sort_columns(pointer<System, Key> keys, pointer<System, Value> values,
                   sort_temporaries<System, Key, Value> given, int bits, Order order) {
@@ -96,7 +101,7 @@ void sort_columns(pointer<System, Key> keys, pointer<System, Value> values,
     const std::size_t n = keys.size();
     require_key_bits<Key>(bits);
     if (has_values) require_same_size("sort_by_key", "keys", n, "values", values.size());
-    require_apart(keys, values, given);
+    require_columns_apart(keys, values, given);
 
     workspace<System> key_memory, value_memory, scratch(given.scratch);
     const rows<Key, cargo> data{keys.data(), reinterpret_cast<cargo*>(values.data())};

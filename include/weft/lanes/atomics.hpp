@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/core/config.hpp>
+#include <weft/core/effects.hpp>
 #include <weft/core/pointer.hpp>
 #include <weft/lanes/memory.hpp>
 #include <weft/lanes/varying.hpp>
@@ -93,41 +94,47 @@ WEFT_HD inline auto atomic_in(Op op, pointer<System, T> target, const Index& ind
 /// as in `atomic_add(total, 0, 1)`. Then the lanes are the system's own.
 template <class Op, class System, class T, class... Operands>
 WEFT_HD inline auto atomic_update(Op op, pointer<System, T> target, const Operands&... operands) {
-    if constexpr (!any_varying<Operands...> && requires { typename System::lanes; })
+    [[maybe_unused]] const bool is_active = may_write(); // an engine knows its own active lanes
+    if constexpr (any_varying<Operands...>)
+        return atomic_in<engine_of<Operands...>>(op, target, operands...);
+    else if constexpr (requires { typename System::lanes; })
         return atomic_in<typename System::lanes>(op, target, operands...);
     else
-        return atomic_in<engine_of<Operands...>>(op, target, operands...);
+        return is_active ? atomic_in<void>(op, target, operands...) : T{};
 }
 
 } // namespace detail
 
 /// Reads an element that other atomics of the same call may be changing.
 template <class System, class T, detail::index_operand Index>
-WEFT_HD inline auto atomic_load(pointer<System, T> from, const Index& index) {
-    return detail::atomic_in<detail::engine_for<System, Index>>(detail::op::atomic_load{}, from,
-                                                                index);
+WEFT_HD inline auto atomic_load(pointer<System, T> from, Index index) {
+    using engine = detail::engine_for<System, Index>;
+    if constexpr (std::is_void_v<engine>) {
+        if (detail::is_idle_and_outside(from, index)) return T{};
+    }
+    return detail::atomic_in<engine>(detail::op::atomic_load{}, from, index);
 }
 
 template <class System, class T, detail::index_operand Index, detail::operand Value>
-WEFT_HD inline auto atomic_add(pointer<System, T> to, const Index& index, const Value& value) {
+WEFT_HD inline auto atomic_add(pointer<System, T> to, Index index, Value value) {
     return detail::atomic_update(detail::op::atomic_add{}, to, index, value);
 }
 
 template <class System, class T, detail::index_operand Index, detail::operand Value>
-WEFT_HD inline auto atomic_min(pointer<System, T> to, const Index& index, const Value& value) {
+WEFT_HD inline auto atomic_min(pointer<System, T> to, Index index, Value value) {
     return detail::atomic_update(detail::op::atomic_pick<detail::op::min>{}, to, index, value);
 }
 
 template <class System, class T, detail::index_operand Index, detail::operand Value>
-WEFT_HD inline auto atomic_max(pointer<System, T> to, const Index& index, const Value& value) {
+WEFT_HD inline auto atomic_max(pointer<System, T> to, Index index, Value value) {
     return detail::atomic_update(detail::op::atomic_pick<detail::op::max>{}, to, index, value);
 }
 
 /// Stores `desired` if the element equals `expected`. It did so where the result is `expected`.
 template <class System, class T, detail::index_operand Index, detail::operand Expected,
           detail::operand Desired>
-WEFT_HD inline auto atomic_compare_exchange(pointer<System, T> to, const Index& index,
-                                            const Expected& expected, const Desired& desired) {
+WEFT_HD inline auto atomic_compare_exchange(pointer<System, T> to, Index index, Expected expected,
+                                            Desired desired) {
     return detail::atomic_update(detail::op::atomic_compare_exchange{}, to, index, expected,
                                  desired);
 }

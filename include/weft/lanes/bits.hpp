@@ -22,25 +22,25 @@ using unsigned_of = std::make_unsigned_t<plain_t<U>>;
 } // namespace detail
 
 template <detail::integer_operand U>
-WEFT_HD inline lane<int, U> popcount(const U& x) {
+WEFT_HD inline lane<int, U> popcount(U x) {
     return detail::apply_as<detail::unsigned_of<U>>(detail::op::popcount{}, x);
 }
 
 /// The zeros above the highest one; the width, for zero.
 template <detail::integer_operand U>
-WEFT_HD inline lane<int, U> countl_zero(const U& x) {
+WEFT_HD inline lane<int, U> countl_zero(U x) {
     return detail::apply_as<detail::unsigned_of<U>>(detail::op::countl_zero{}, x);
 }
 
 /// The zeros below the lowest one; the width, for zero.
 template <detail::integer_operand U>
-WEFT_HD inline lane<int, U> countr_zero(const U& x) {
+WEFT_HD inline lane<int, U> countr_zero(U x) {
     return detail::apply_as<detail::unsigned_of<U>>(detail::op::countr_zero{}, x);
 }
 
 /// The position of the highest one, counted from 1; 0 for zero.
 template <detail::integer_operand U>
-WEFT_HD inline lane<int, U> bit_width(const U& x) {
+WEFT_HD inline lane<int, U> bit_width(U x) {
     return 8 * int{sizeof(detail::plain_t<U>)} - weft::countl_zero(x);
 }
 

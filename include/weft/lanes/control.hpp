@@ -1,7 +1,7 @@
 // Branches and loops on conditions that differ from lane to lane.
 //
-// A variable that changes inside `if_` or `while_` must be a lane value. A scalar would change once
-// for all lanes, whichever of them are active.
+// A plain variable that a body changes would change once for all lanes. stack_watch.hpp finds
+// those.
 #pragma once
 
 #include <weft/core/config.hpp>
@@ -14,26 +14,42 @@
 #include <utility>
 
 namespace weft {
+namespace detail {
+
+struct no_body {
+    WEFT_HD void operator()() const {}
+};
+
+template <class... Results>
+WEFT_HD constexpr void require_no_result() {
+    static_assert((std::is_void_v<Results> && ...),
+                  "a return inside weft::if_ or weft::while_ leaves only its lambda, and the value "
+                  "would be lost: assign it to a lane value and return that at the end, or write "
+                  "weft::select");
+}
+
+} // namespace detail
 
 /// `std::make_tuple`, which nvcc would take for a call from device code to the host.
 WEFT_HOST_CALLS_ALLOWED
 template <class... Parts>
-WEFT_HD inline std::tuple<Parts...> tuple_of(const Parts&... parts) {
+WEFT_HD inline std::tuple<Parts...> tuple_of(Parts... parts) {
     return std::tuple<Parts...>(parts...);
 }
 
 /// `condition ? a : b` in each lane, with both sides evaluated.
 template <class Condition, class A, class B>
-WEFT_HD inline auto select(const Condition& condition, const A& a, const B& b) {
+WEFT_HD inline auto select(Condition condition, A a, B b) {
     using engine = detail::engine_of<Condition, A, B>;
     if constexpr (std::is_void_v<engine> && !detail::is_tuple<A>) {
         using result = std::common_type_t<A, B>;
         return condition ? static_cast<result>(a) : static_cast<result>(b);
     } else if constexpr (detail::operand<A>) {
-        using result = varying<std::common_type_t<detail::plain_t<A>, detail::plain_t<B>>, engine>;
-        return result(detail::computed{}, detail::op::select{},
-                      varying<bool, engine>(condition).storage(), result(a).storage(),
-                      result(b).storage());
+        using result = std::common_type_t<detail::plain_t<A>, detail::plain_t<B>>;
+        return varying<result, engine>(detail::computed{}, detail::op::select{},
+                                       detail::as_lanes<bool, engine>(condition).storage(),
+                                       detail::as_lanes<result, engine>(a).storage(),
+                                       detail::as_lanes<result, engine>(b).storage());
     } else {
         return [&]<std::size_t... k>(std::index_sequence<k...>) {
             return weft::tuple_of(weft::select(condition, std::get<k>(a), std::get<k>(b))...);
@@ -44,10 +60,13 @@ WEFT_HD inline auto select(const Condition& condition, const A& a, const B& b) {
 /// Runs `then` in the lanes where `condition` holds, and `otherwise` in the rest.
 WEFT_HOST_CALLS_ALLOWED
 template <class Condition, class Then, class Otherwise>
-WEFT_HD inline void if_(const Condition& condition, Then&& then, Otherwise&& otherwise) {
+WEFT_HD inline void if_(Condition condition, Then&& then, Otherwise&& otherwise) {
+    detail::require_no_result<decltype(then()), decltype(otherwise())>();
     if constexpr (detail::is_varying<Condition>)
         detail::execute<detail::engine_of<Condition>>(
-            detail::op::branch{}, cast<bool>(condition).storage(), then, otherwise);
+            detail::op::branch{},
+            detail::as_lanes<bool, detail::engine_of<Condition>>(condition).storage(), then,
+            otherwise);
     else if (condition)
         then();
     else
@@ -55,14 +74,15 @@ WEFT_HD inline void if_(const Condition& condition, Then&& then, Otherwise&& oth
 }
 
 template <class Condition, class Then>
-WEFT_HD inline void if_(const Condition& condition, Then&& then) {
-    weft::if_(condition, then, [] {});
+WEFT_HD inline void if_(Condition condition, Then&& then) {
+    weft::if_(condition, then, detail::no_body{});
 }
 
 /// Repeats `body` in each lane for as long as `condition()` holds there.
 WEFT_HOST_CALLS_ALLOWED
 template <class Condition, class Body>
 WEFT_HD inline void while_(Condition&& condition, Body&& body) {
+    detail::require_no_result<decltype(body())>();
     using engine = detail::engine_of<decltype(condition())>;
     if constexpr (std::is_void_v<engine>) {
         while (condition())

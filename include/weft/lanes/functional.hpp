@@ -6,6 +6,7 @@
 #include <weft/lanes/control.hpp>
 #include <weft/lanes/math.hpp>
 #include <weft/lanes/operators.hpp>
+#include <weft/lanes/tuples.hpp>
 #include <weft/lanes/varying.hpp>
 
 #include <concepts>
@@ -25,7 +26,9 @@ struct extreme {
     template <class A, class B>
     WEFT_HD auto operator()(const A& a, const B& b) const {
         using type = unless_void<T, common_of<A, B>>;
-        if constexpr (std::is_floating_point_v<type>)
+        if constexpr (is_tuple<A>)
+            return weft::select(!are_equal(a, a) || (are_equal(b, b) && beats<Pick>(b, a)), b, a);
+        else if constexpr (std::is_floating_point_v<type>)
             return weft::select(weft::isnan(a), cast<type>(b), apply_as<type>(Pick{}, a, b));
         else
             return apply_as<type>(Pick{}, a, b);

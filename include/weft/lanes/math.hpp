@@ -2,8 +2,10 @@
 #pragma once
 
 #include <weft/core/config.hpp>
+#include <weft/lanes/control.hpp>
 #include <weft/lanes/operations.hpp>
 #include <weft/lanes/operators.hpp>
+#include <weft/lanes/tuples.hpp>
 #include <weft/lanes/varying.hpp>
 
 #include <cmath>
@@ -21,43 +23,52 @@ template <class... Operands>
 using real_of = std::common_type_t<
     std::conditional_t<std::is_floating_point_v<plain_t<Operands>>, plain_t<Operands>, double>...>;
 
+/// `Pick` is `min` or `max`.
+template <class Pick, class A, class B>
+WEFT_HD inline auto pick(Pick, const A& a, const B& b) {
+    if constexpr (is_tuple<A>)
+        return weft::select(beats<Pick>(b, a), b, a);
+    else
+        return apply_as<common_of<A, B>>(Pick{}, a, b);
+}
+
 } // namespace detail
 
 /// As `std::min`: `a`, unless `b < a`. The operands may differ in type.
 template <class A, class B>
-WEFT_HD inline auto min(const A& a, const B& b) {
-    return detail::apply_as<detail::common_of<A, B>>(detail::op::min{}, a, b);
+WEFT_HD inline auto min(A a, B b) {
+    return detail::pick(detail::op::min{}, a, b);
 }
 
 /// As `std::max`: `a`, unless `a < b`. The operands may differ in type.
 template <class A, class B>
-WEFT_HD inline auto max(const A& a, const B& b) {
-    return detail::apply_as<detail::common_of<A, B>>(detail::op::max{}, a, b);
+WEFT_HD inline auto max(A a, B b) {
+    return detail::pick(detail::op::max{}, a, b);
 }
 
 template <detail::operand U, detail::operand Low, detail::operand High>
-WEFT_HD inline auto clamp(const U& x, const Low& low, const High& high) {
+WEFT_HD inline auto clamp(U x, Low low, High high) {
     return weft::min(weft::max(x, low), high);
 }
 
 template <detail::operand U>
-WEFT_HD inline auto abs(const U& x) {
+WEFT_HD inline auto abs(U x) {
     return detail::apply_as<detail::promoted<U>>(detail::op::abs{}, x);
 }
 
 template <detail::operand U>
-WEFT_HD inline lane<bool, U> isnan(const U& x) {
+WEFT_HD inline lane<bool, U> isnan(U x) {
     return x != x;
 }
 
 template <detail::operand U>
-WEFT_HD inline lane<bool, U> isinf(const U& x) {
+WEFT_HD inline lane<bool, U> isinf(U x) {
     using real = detail::real_of<U>;
     return weft::abs(cast<real>(x)) == std::numeric_limits<real>::infinity();
 }
 
 template <detail::operand U>
-WEFT_HD inline lane<bool, U> isfinite(const U& x) {
+WEFT_HD inline lane<bool, U> isfinite(U x) {
     using real = detail::real_of<U>;
     return weft::abs(cast<real>(x)) < std::numeric_limits<real>::infinity();
 }
@@ -72,7 +83,7 @@ WEFT_HD inline lane<bool, U> isfinite(const U& x) {
     };                                                                                             \
     }                                                                                              \
     template <detail::operand... U>                                                                \
-    WEFT_HD inline auto name(const U&... x) {                                                      \
+    WEFT_HD inline auto name(U... x) {                                                             \
         return detail::apply_as<detail::real_of<U...>>(detail::op::name{}, x...);                  \
     }
 

@@ -3,6 +3,7 @@
 
 #include <weft/core/allocation.hpp>
 #include <weft/core/config.hpp>
+#include <weft/core/effects.hpp>
 #include <weft/core/pointer.hpp>
 #include <weft/lanes/operations.hpp>
 #include <weft/lanes/varying.hpp>
@@ -34,38 +35,56 @@ concept engine_on = std::is_base_of_v<Engine, typename System::lanes>;
 
 /// An index into `System`'s memory as engines take it: in lanes, and of 32 or 64 bits.
 template <class Engine, class System, class Index>
-WEFT_HD inline auto index_lanes(const Index& index) {
+WEFT_HD inline decltype(auto) index_lanes(const Index& index) {
     static_assert(engine_on<Engine, System>,
                   "this pointer belongs to another system than the one that runs the functor");
-    return varying<promoted<Index>, Engine>(index);
+    return as_lanes<promoted<Index>, Engine>(index);
+}
+
+/// Whether a scalar index that only idle lanes would use lies outside `from`. Within it, reading is
+/// harmless. The test costs nothing where the compiler knows either half.
+template <class System, class T, class Index>
+WEFT_HD inline bool is_idle_and_outside([[maybe_unused]] pointer<System, T> from,
+                                        [[maybe_unused]] Index index) {
+#ifndef __CUDA_ARCH__
+    if constexpr (requires { typename System::lanes; })
+        return static_cast<std::size_t>(index) >= from.size() && current_rules.idle;
+#endif
+    return false;
 }
 
 } // namespace detail
 
 /// `from[index]`.
 template <class System, class T, detail::index_operand Index>
-WEFT_HD inline auto load(pointer<System, T> from, const Index& index) {
+WEFT_HD inline auto load(pointer<System, T> from, Index index) {
     using engine = detail::engine_for<System, Index>;
-    if constexpr (std::is_void_v<engine>)
+    using element = std::remove_const_t<T>;
+    if constexpr (std::is_void_v<engine>) {
+        if constexpr (std::is_trivially_default_constructible_v<element>) {
+            if (detail::is_idle_and_outside(from, index)) return element{};
+        }
         return from[static_cast<std::size_t>(index)];
-    else
-        return varying<std::remove_const_t<T>, engine>(
-            detail::computed{}, detail::op::load{}, static_cast<const T*>(from.data()),
-            detail::index_lanes<engine, System>(index).storage());
+    } else {
+        return varying<element, engine>(detail::computed{}, detail::op::load{},
+                                        static_cast<const T*>(from.data()),
+                                        detail::index_lanes<engine, System>(index).storage());
+    }
 }
 
 /// `to[index] = value`. Of several lanes that store to one place, any may win.
 template <class System, class T, detail::index_operand Index, class Value>
-WEFT_HD inline void store(pointer<System, T> to, const Index& index, const Value& value) {
+WEFT_HD inline void store(pointer<System, T> to, Index index, Value value) {
     static_assert(!std::is_const_v<T>,
                   "weft::store needs a pointer to elements that are not const");
     using engine = detail::engine_for<System, Index, Value>;
+    if (!detail::may_write()) return;
     if constexpr (std::is_void_v<engine>)
         to[static_cast<std::size_t>(index)] = static_cast<T>(value); // NOLINT(*-char-misuse)
     else
         detail::execute<engine>(detail::op::store{}, to.data(),
                                 detail::index_lanes<engine, System>(index).storage(),
-                                varying<T, engine>(value).storage());
+                                detail::as_lanes<T, engine>(value).storage());
 }
 
 template <class System, class T, class Index>

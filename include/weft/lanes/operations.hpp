@@ -23,6 +23,9 @@ struct loop {};
 struct load {};
 struct store {};
 struct only_lane {};
+struct narrow {};   ///< Leaves only some lanes active, and returns what `widen` needs.
+struct widen {};    ///< Undoes that, and joins the two sides of an `&&` or an `||`.
+struct unneeded {}; ///< A plain left side has settled an `&&` or an `||` whose right side has run.
 
 template <class To>
 struct convert {

@@ -1,4 +1,5 @@
-// The operators of C++ on lane values, with its promotions. `&&` and `||` evaluate both sides.
+// The operators of C++ on lane values, with its promotions. `&&` and `||` are in varying.hpp, but
+// for one case.
 #pragma once
 
 #include <weft/core/config.hpp>
@@ -6,6 +7,8 @@
 #include <weft/lanes/varying.hpp>
 
 #include <functional>
+#include <type_traits>
+#include <utility>
 
 namespace weft {
 
@@ -15,7 +18,7 @@ namespace weft {
 #define WEFT_BINARY(symbol, tag, ...)                                                              \
     template <class A, class B>                                                                    \
         requires detail::any_varying<A, B>                                                         \
-    WEFT_HD inline auto operator symbol(const A& a, const B& b) {                                  \
+    WEFT_HD inline auto operator symbol(A a, B b) {                                                \
         return detail::apply_as<__VA_ARGS__>(tag{}, a, b);                                         \
     }
 
@@ -24,7 +27,7 @@ namespace weft {
     WEFT_BINARY(symbol, tag, __VA_ARGS__)                                                          \
     template <class A, class B>                                                                    \
         requires detail::any_varying<A, B>                                                         \
-    WEFT_HD inline A& operator symbol##=(A & a, const B & b) {                                     \
+    WEFT_HD inline A& operator symbol##=(A & a, B b) {                                             \
         static_assert(std::is_convertible_v<decltype(a symbol b), A>,                              \
                       "a variable that takes a lane value must be one: declare it as U or as "     \
                       "weft::lane<T, U>, not as auto or a scalar type");                           \
@@ -50,11 +53,40 @@ WEFT_BINARY(<, std::less<>, detail::promoted<A, B>)
 WEFT_BINARY(<=, std::less_equal<>, detail::promoted<A, B>)
 WEFT_BINARY(>, std::greater<>, detail::promoted<A, B>)
 WEFT_BINARY(>=, std::greater_equal<>, detail::promoted<A, B>)
-WEFT_BINARY(&&, std::logical_and<>, bool)
-WEFT_BINARY(||, std::logical_or<>, bool)
 
 #undef WEFT_COMPOUND
 #undef WEFT_BINARY
+
+namespace detail {
+
+/// A number, and recorded lanes that also convert to `bool`. The built-in `&&` would tie with any
+/// overload that acts before the right side, so the engine is told afterwards.
+template <class Left, class Right>
+concept plain_then_recorded =
+    !is_varying<Left> && any_varying<Left, std::remove_cvref_t<Right>> &&
+    engine_of<Right>::traits.records && std::is_constructible_v<bool, Right>;
+
+template <bool GoesOnIf, class Right>
+WEFT_HD inline lane<bool, Right> after_plain(bool left, Right&& right) {
+    if (left == GoesOnIf) return right;
+    if constexpr (!std::is_lvalue_reference_v<Right>)
+        execute<engine_of<Right>>(op::unneeded{}, right.storage());
+    return left;
+}
+
+} // namespace detail
+
+template <class Left, class Right>
+    requires detail::plain_then_recorded<Left, Right>
+WEFT_HD inline auto operator&&(Left left, Right&& right) {
+    return detail::after_plain<true>(left, std::forward<Right>(right));
+}
+
+template <class Left, class Right>
+    requires detail::plain_then_recorded<Left, Right>
+WEFT_HD inline auto operator||(Left left, Right&& right) {
+    return detail::after_plain<false>(left, std::forward<Right>(right));
+}
 
 template <class T, class Engine>
 WEFT_HD inline auto operator+(const varying<T, Engine>& x) {

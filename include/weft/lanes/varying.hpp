@@ -5,6 +5,11 @@
 //
 //     Engine::storage<T>           what a lane value of type T holds
 //     Engine::apply(tag, args...)  an operation of operations.hpp, on storages of the right types
+//     Engine::outer_lanes          what `narrow` returns
+//     Engine::traits               an `engine_traits`
+//
+// Every public function takes its operands by value. A reference would need the address of a
+// `constexpr` constant, and under nvcc one at namespace scope has none in device code.
 #pragma once
 
 #include <weft/core/config.hpp>
@@ -27,6 +32,15 @@ template <class T, class Engine>
 class varying;
 
 namespace detail {
+
+struct engine_traits {
+    /// Its operations touch no memory: they are written down, or only looked at.
+    bool records = false;
+    /// Its values come from scalar operands, so they must also serve a functor that has scalars.
+    bool may_be_scalar = false;
+    /// A functor that puts its lanes into a plain variable can be run element by element instead.
+    bool has_fallback = false;
+};
 
 template <class T, class Engine>
 struct plain<varying<T, Engine>> {
@@ -83,14 +97,72 @@ WEFT_INLINE inline auto execute(Op op, Arguments&&... arguments) {
 /// Asks for a lane value that holds the result of an operation.
 struct computed {};
 
+/// What may stand beside `Engine`'s lanes in an `&&` or an `||` that this engine carries out.
+template <class T, class Engine>
+concept joins =
+    operand<T> &&
+    (std::same_as<engine_of<T>, Engine> ||
+     (!Engine::traits.may_be_scalar && std::same_as<engine_of<varying<bool, Engine>, T>, Engine>));
+
+/// The left side of `&&`, which `GoesOnIf` it is true, or of `||`. An overloaded operator gets its
+/// right side already evaluated, but C++ initialises the left parameter before it starts on that.
+/// So this constructor can switch off the lanes that the left side settles, and `join` back on.
+template <class Engine, bool GoesOnIf>
+class left_side {
+public:
+    template <joins<Engine> Left>
+    WEFT_HD left_side(Left left) : outer_(narrow(left)) {}
+
+    WEFT_HD varying<bool, Engine> join(const varying<bool, Engine>& right) const {
+        return {computed{}, op::widen{}, std::bool_constant<GoesOnIf>{}, outer_, right.storage()};
+    }
+
+protected:
+    left_side() = default;
+
+private:
+    WEFT_HD static auto narrow(const varying<bool, Engine>& left) {
+        return execute<Engine>(op::narrow{}, std::bool_constant<GoesOnIf>{}, left.storage());
+    }
+
+    typename Engine::outer_lanes outer_{};
+};
+
+template <class Engine>
+struct left_sides : left_side<Engine, true>, left_side<Engine, false> {};
+
+struct no_left_sides {};
+
+/// Gives lane values their `&&` and `||`. These must beat the built-in ones wherever a value also
+/// converts to `bool`, and a conversion to a base class does.
+template <class Engine>
+struct short_circuits
+    : std::conditional_t<Engine::traits.records, left_sides<Engine>, no_left_sides> {
+    template <joins<Engine> Right>
+    friend WEFT_HD varying<bool, Engine> operator&&(left_side<Engine, true> left, Right right) {
+        return left.join(right);
+    }
+
+    template <joins<Engine> Right>
+    friend WEFT_HD varying<bool, Engine> operator||(left_side<Engine, false> left, Right right) {
+        return left.join(right);
+    }
+};
+
+template <class T>
+concept lane_number = lane_scalar<T> && !std::same_as<T, bool>;
+
+template <class Engine>
+concept has_fallback = Engine::traits.has_fallback;
+
 } // namespace detail
 
 /// One `T` in each of a system's lanes. It converts and computes as `T` does, and assigning to it
 /// changes the active lanes only. Functors name it as `weft::lane<T, U>`.
 template <class T, class Engine>
-class varying {
+class varying : public detail::short_circuits<Engine> {
     static_assert(lane_scalar<T>, "lanes hold bool, integers of 8 to 64 bits, float and double");
-    static constexpr bool may_be_scalar = requires { Engine::may_be_scalar; };
+    static constexpr detail::engine_traits traits = Engine::traits;
 
 public:
     template <class Op, class... Arguments>
@@ -104,6 +176,7 @@ public:
     WEFT_HD varying(U value)
         : varying(detail::computed{}, detail::op::broadcast<T>{}, static_cast<T>(value)) {}
 
+    // NOLINTNEXTLINE(bugprone-copy-constructor-init): the base holds nothing of the value
     WEFT_HD varying(const varying& other)
         : varying(detail::computed{}, detail::op::copy{}, other.storage_) {}
 
@@ -119,23 +192,37 @@ public:
     }
 
     WEFT_HD operator T() const
-        requires may_be_scalar
+        requires(traits.may_be_scalar)
     {
         return detail::execute<Engine>(detail::op::only_lane{}, storage_);
     }
 
+    /// For `auto best = load(table, 0); best = x;`, where only vulkan's load gives a lane value.
+    template <detail::lane_number U>
+        requires detail::has_fallback<Engine>
+    WEFT_HD operator U() const {
+        return detail::execute<Engine>(detail::op::only_lane{}, varying<U, Engine>(*this).storage_);
+    }
+
     // Compilers quote the line, so its comment is the advice.
     // clang-format off
-    operator T() const requires(!may_be_scalar && !std::same_as<T, bool>) = delete; // not one number: declare the variable as weft::lane<T, U>, and call weft's maths, not std's
+    template <detail::lane_number U> requires(!traits.may_be_scalar && !traits.has_fallback && (std::same_as<U, T> || std::integral<U>))
+    operator U() const = delete; // not one number: declare the variable as weft::lane<T, U>, convert with weft::cast<T>, and call weft's maths, not std's
     // clang-format on
 
-    template <lane_scalar U>
-        requires(!may_be_scalar)
-    WEFT_HD explicit operator U() const {
-        static_assert(!std::same_as<U, bool>,
-                      "lanes may disagree on a condition: write weft::if_, weft::while_ or "
-                      "weft::select instead of if, while or ?:, and weft::min for std::min");
-        static_assert(std::same_as<U, bool>,
+    /// It takes only what a statement can name, which keeps the built-in `&&` away from the rest.
+    WEFT_HD explicit operator bool() & // write weft::if_, weft::while_ or weft::select
+        requires(traits.records && !traits.may_be_scalar) {
+            static_assert(detail::never<T>,
+                          "lanes may disagree on a condition: write weft::if_, weft::while_ or "
+                          "weft::select instead of if, while or ?:, and weft::min for std::min");
+            return false;
+        }
+
+        template <detail::lane_number U>
+            requires detail::has_fallback<Engine> && true // more constrained, so a cast picks it
+        WEFT_HD explicit operator U() const {
+        static_assert(detail::never<U>,
                       "a lane value is not one number: convert it with weft::cast<T>(x), and "
                       "declare variables as weft::lane<T, U>");
         return {};
@@ -152,6 +239,13 @@ namespace detail {
 template <class T, class Engine>
 using lane_on = std::conditional_t<std::is_void_v<Engine>, T, varying<T, Engine>>;
 
+/// `x` as lanes of `T`, and itself if it is that already.
+template <class T, class Engine, class X>
+WEFT_HD inline std::conditional_t<std::same_as<X, varying<T, Engine>>, const X&, varying<T, Engine>>
+as_lanes(const X& x) {
+    return x;
+}
+
 /// Applies `op` to scalars or lanes, after converting each operand to `T`.
 template <class T, class Op, class... Operands>
 WEFT_HD inline auto apply_as(Op op, const Operands&... operands) {
@@ -160,7 +254,7 @@ WEFT_HD inline auto apply_as(Op op, const Operands&... operands) {
         return op(static_cast<T>(operands)...);
     } else {
         using result = decltype(op(std::declval<std::conditional_t<true, T, Operands>>()...));
-        return varying<result, engine>(computed{}, op, varying<T, engine>(operands).storage()...);
+        return varying<result, engine>(computed{}, op, as_lanes<T, engine>(operands).storage()...);
     }
 }
 
@@ -176,13 +270,13 @@ using lane = detail::lane_on<T, detail::engine_of<U>>;
 
 /// `static_cast<T>`, in each lane.
 template <class T, class U>
-WEFT_HD inline lane<T, U> cast(const U& x) {
+WEFT_HD inline lane<T, U> cast(U x) {
     return static_cast<lane<T, U>>(x);
 }
 
 /// `std::bit_cast<T>`, in each lane.
 template <class T, detail::operand U>
-WEFT_HD inline lane<T, U> bit_cast(const U& x) {
+WEFT_HD inline lane<T, U> bit_cast(U x) {
     return detail::apply_as<detail::plain_t<U>>(detail::op::reinterpret<T>{}, x);
 }
 

@@ -3,6 +3,7 @@
 #include "support/data.hpp"
 
 #include <atomic>
+#include <numeric>
 #include <stdexcept>
 #include <type_traits>
 #include <vector>
@@ -70,14 +71,46 @@ TEST_F(packs, a_throw_inside_a_branch_leaves_no_lanes_masked) {
     EXPECT_EQ(count[0], 21u);
 }
 
-TEST_F(packs, an_atomics_result_is_not_squeezed_into_a_scalar) {
-    std::vector<u32> count(1);
+TEST_F(packs, give_way_to_scalars_where_a_plain_variable_takes_lanes) {
+    std::vector<u32> count(1), slots(16);
     const weft::pointer<weft::avx2, u32> counter(count);
-    EXPECT_TRUE(throws<weft::invalid_argument>("weft::lane<T, U>", [&] {
-        par::for_each(8, weft::lanewise([=](auto) {
-                          [[maybe_unused]] const u32 slot = weft::atomic_add(counter, 0, 1);
-                      }));
-    }));
+    par::transform(weft::counting_iterator(0u), 16, slots.begin(), weft::lanewise([=](auto i) {
+                       const u32 slot = weft::atomic_add(counter, 0, 1), plain = i;
+                       return slot < 16 ? plain : 0;
+                   }));
+    EXPECT_EQ(count[0], 16u);
+    EXPECT_EQ(std::accumulate(slots.begin(), slots.end(), 0u), 120u);
+}
+
+template <class U>
+void count_down(U& x, U& steps) {
+    weft::if_(x > 0, [&] { count_down(--x, ++steps); });
+}
+
+TEST_F(packs, give_way_to_scalars_where_only_lanes_end_a_recursion) {
+    const auto steps_from = weft::lanewise([](auto x) {
+        decltype(x) steps = 0;
+        count_down(x, steps);
+        return steps;
+    });
+    EXPECT_EQ(par::sum(weft::transform_iterator(weft::counting_iterator(0), steps_from), 100),
+              4950);
+}
+
+TEST_F(packs, are_tried_without_any_effect_of_a_body_that_no_lane_enters) {
+    std::vector<u32> cells(2);
+    const weft::pointer<weft::avx2, u32> cell(cells), none;
+    std::atomic<int> scalar_calls = 0;
+    par::for_each(64, weft::lanewise([&](auto i) {
+                      if constexpr (std::is_arithmetic_v<decltype(i)>) ++scalar_calls;
+                      weft::if_(i < 0, [&] {
+                          weft::store(cell, 0, weft::load(none, 0) + 1);
+                          weft::atomic_add(cell, 1, 1);
+                          throw std::domain_error("");
+                      });
+                  }));
+    EXPECT_EQ(cells, std::vector<u32>(2));
+    EXPECT_EQ(scalar_calls, 0);
 }
 
 } // namespace

@@ -4,10 +4,13 @@
 #include "support/functors.hpp"
 #include "support/serial.hpp"
 
+#include <thrust/copy.h>
 #include <thrust/device_vector.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/reverse_iterator.h>
+#include <thrust/reduce.h>
+#include <thrust/sort.h>
 
 #include <atomic>
 #include <chrono>
@@ -43,6 +46,80 @@ TEST_F(cuda_system, takes_thrusts_iterators) {
                                      thrust::make_discard_iterator()),
               5u);
     EXPECT_EQ(download()[4], 4u);
+}
+
+TEST_F(cuda_system, sees_the_overlap_of_thrusts_vectors) {
+    const std::vector<u32> in = random_bits<u32>(3'000'000, 1);
+    thrust::device_vector<u32> data(in.begin(), in.end());
+    EXPECT_TRUE(throws<weft::invalid_argument>("overlaps", [&] {
+        par::inclusive_scan(data.begin(), 100, data.begin() + 1, std::plus{});
+    }));
+    const std::size_t kept = par::copy_if(data.begin(), in.size(), data.begin(), is_odd{});
+    EXPECT_TRUE(same(weft::to_vector(weft::pointer<weft::cuda, u32>(data.data().get(), kept)),
+                     serial::copy_if(in, is_odd{})));
+}
+
+TEST_F(cuda_system, gives_thrust_its_iterators_as_the_devices) {
+    weft::allocation<weft::cuda, int> values{3, 1, 2, 5};
+    const weft::pointer<weft::cuda, int> p = values;
+    EXPECT_EQ(thrust::reduce(p.begin(), p.end()), 11);
+    const weft::transform_iterator odd(p.begin(), is_odd{});
+    EXPECT_EQ(thrust::reduce(odd, odd + 4, 0), 3);
+    thrust::sort(p.begin(), p.end());
+    std::vector<int> host(4);
+    thrust::copy(p.begin(), p.end(), host.begin());
+    EXPECT_EQ(host, (std::vector{1, 2, 3, 5}));
+
+    weft::allocation<weft::cpu, int> on_host(host);
+    EXPECT_EQ(thrust::reduce(on_host.begin(), on_host.end()), 11);
+}
+
+struct add_one {
+    __device__ u32 operator()(u32 x) const { return x + 1; }
+};
+
+TEST_F(cuda_system, is_captured_in_a_graph_only_where_it_needs_no_pool) {
+    const context own(0);
+    const auto scope = own.make_current();
+    const cudaStream_t stream = own.native().stream();
+    weft::allocation<weft::cuda, u32> values(many, 0), freed(many);
+    const auto first = values.begin();
+    par::inclusive_scan(first, many, first, std::plus{}); // so that the pool has a block
+    const auto refused = [](const auto& call) {
+        return throws<weft::invalid_argument>("capturing a CUDA graph", call);
+    };
+
+    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    par::transform(first, many, first, add_one{});
+    EXPECT_TRUE(refused([&] { par::inclusive_scan(first, many, first, std::plus{}); }));
+    EXPECT_TRUE(refused([&] { par::sum(first, many); }));
+    EXPECT_TRUE(refused([&] { par::sort(values); }));
+    EXPECT_TRUE(refused([&] { weft::to_vector(values); }));
+    EXPECT_TRUE(refused([&] { values.resize(2 * many); }));
+    freed = {};
+    par::check_errors();
+    cudaGraph_t graph = nullptr;
+    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+
+    cudaGraphExec_t ready = nullptr;
+    ASSERT_EQ(cudaGraphInstantiate(&ready, graph), cudaSuccess);
+    for (int k = 0; k < 3; ++k)
+        ASSERT_EQ(cudaGraphLaunch(ready, stream), cudaSuccess);
+    EXPECT_EQ(par::sum(first, many), 3 * many);
+    cudaGraphExecDestroy(ready);
+    cudaGraphDestroy(graph);
+}
+
+TEST_F(cuda_system, keeps_a_per_thread_stream_to_its_thread) {
+    const context own(0, cudaStreamPerThread);
+    const auto sum = [&] {
+        const auto scope = own.make_current();
+        return par::sum(weft::counting_iterator(0u), 100);
+    };
+    EXPECT_EQ(sum(), 4950u);
+    std::thread([&] {
+        EXPECT_TRUE(throws<weft::invalid_argument>("give each its own", sum));
+    }).join();
 }
 
 std::vector<u32> grid_seen(weft::launch shape) {

@@ -1,9 +1,11 @@
 // Allocations and kernels that fail on cuda.
 #include "support/conformance.hpp"
 #include "support/heap_watch.hpp"
+#include "support/interrupted_sort.hpp"
 #include "support/whole_pipeline.hpp"
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <string>
 #include <vector>
@@ -24,6 +26,15 @@ TEST_F(cuda_faults, recovers_when_the_device_is_full) {
     EXPECT_TRUE(throws<weft::out_of_memory>(
         std::to_string(total), [&] { const weft::allocation<weft::cuda, u8> all(total); }));
     EXPECT_EQ(on_cuda::sum(weft::counting_iterator(0u), 100), 4950u);
+}
+
+/// How many more kernels the driver finds the memory to load.
+std::size_t launches_left = SIZE_MAX;
+
+TEST_F(cuda_faults, leave_every_row_of_a_sort) {
+    expect_rows_to_survive<weft::cuda>([](std::size_t spared) { launches_left = spared; },
+                                       [] { launches_left = SIZE_MAX; },
+                                       [] { return weft::context<weft::cuda>::current(); });
 }
 
 /// Ends the process, because a fault ruins its CUDA context.
@@ -54,6 +65,14 @@ cudaError_t __real_cudaMallocFromPoolAsync(void**, std::size_t, cudaMemPool_t, c
 cudaError_t __real_cudaFreeAsync(void*, cudaStream_t);
 cudaError_t __real_cudaHostAlloc(void**, std::size_t, unsigned);
 cudaError_t __real_cudaFreeHost(void*);
+cudaError_t __real_cudaPeekAtLastError();
+
+// weft and CUB both ask this after each launch.
+cudaError_t __wrap_cudaPeekAtLastError() {
+    if (test::launches_left == 0) return cudaErrorMemoryAllocation;
+    --test::launches_left;
+    return __real_cudaPeekAtLastError();
+}
 
 cudaError_t __wrap_cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_t pool,
                                            cudaStream_t stream) {

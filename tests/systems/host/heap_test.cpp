@@ -6,7 +6,9 @@
 #include "support/whole_pipeline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdlib>
 #include <exception>
 #include <functional>
 #include <vector>
@@ -43,23 +45,40 @@ TYPED_TEST(host_heap, can_fail_at_any_allocation_of_a_pipeline) {
         [&] { return whole_pipeline<TypeParam>(in); });
 }
 
-TYPED_TEST(host_heap, leaves_the_input_of_a_sort_intact_when_it_fails) {
+/// Sorts with each allocation failing in turn, and then with none. Each value is made of its key.
+template <class System, class Value>
+bool sort_keeps_its_rows(std::size_t first_spared, std::size_t failed) {
     const std::vector<u32> in = random_bits<u32>(many, 1);
-    std::vector<u32> sorted = in, keys = in, values = in;
-    weft::parallel<TypeParam>::sort(sorted); // TBB does not recover from a failure while it starts
-    std::size_t spared = 0;
-    for (;; ++spared) {
-        const auto scope = weft::context<TypeParam>().make_current();
+    std::vector<u32> keys = in, sorted = in;
+    std::ranges::sort(sorted);
+    std::vector<Value> values(many);
+    std::ranges::transform(in, values.begin(), [](u32 key) { return Value{key}; });
+    for (std::size_t spared = first_spared;; ++spared) {
+        const auto scope = weft::context<System>().make_current();
         try {
-            const shortage fault(spared, shortage::all);
-            weft::parallel<TypeParam>::sort_by_key(keys, values);
+            const shortage fault(spared, failed);
+            weft::parallel<System>::sort_by_key(keys, values);
             break;
         } catch (const std::exception&) {
-            ASSERT_TRUE(keys == in && values == in) << "after allocation " << spared;
+            if (keys != in) return false;
         }
     }
-    EXPECT_GT(spared, 0u);
-    EXPECT_TRUE(std::ranges::is_sorted(keys) && keys == sorted && values == sorted);
+    return keys == sorted &&
+           std::ranges::equal(keys, values, [](u32 key, Value value) { return value[0] == key; });
+}
+
+TYPED_TEST(host_heap, leaves_the_input_of_a_sort_intact_when_it_fails) {
+    EXPECT_TRUE((sort_keeps_its_rows<TypeParam, std::array<u32, 1>>(0, shortage::all)));
+    EXPECT_TRUE((sort_keeps_its_rows<TypeParam, std::array<u32, 5>>(0, shortage::all)));
+}
+
+/// Each of these processes is new, so its first failure may strike TBB while that starts.
+TYPED_TEST(host_heap, can_fail_while_the_threads_start) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    for (std::size_t spared = 0; spared < 8; ++spared)
+        EXPECT_EXIT(
+            std::_Exit((sort_keeps_its_rows<TypeParam, std::array<u32, 1>>(spared, 1)) ? 0 : 1),
+            ::testing::ExitedWithCode(0), "");
 }
 
 } // namespace

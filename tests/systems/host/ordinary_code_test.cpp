@@ -4,6 +4,8 @@
 #include "support/functors.hpp"
 #include "support/serial.hpp"
 
+#include <weft/algorithms/unique.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <deque>
@@ -32,6 +34,29 @@ TYPED_TEST(ordinary_code, iterators_need_not_be_contiguous) {
     par::inclusive_scan(data.rbegin(), many, data.rbegin(), std::plus<>{});
     EXPECT_TRUE(same({kept.begin(), kept.end()}, serial::copy_if(in, is_odd{})));
     EXPECT_TRUE(same({data.rbegin(), data.rend()}, serial::inclusive_scan<u32>(in, std::plus<>{})));
+}
+
+TYPED_TEST(ordinary_code, any_container_is_compacted_in_place) {
+    using par = weft::parallel<TypeParam>;
+    const std::vector<u32> in = random_bits<u32>(many, 1), odd = serial::copy_if(in, is_odd{});
+    std::deque<u32> scattered(in.begin(), in.end());
+    scattered.resize(par::copy_if(scattered.begin(), many, scattered.begin(), is_odd{}));
+    EXPECT_TRUE(same({scattered.begin(), scattered.end()}, odd));
+
+    std::vector<std::string> words;
+    for (const u32 x : random_runs<u32>(many, 3, 1))
+        words.push_back(std::to_string(x));
+    std::vector<std::string> distinct = words;
+    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+    words.resize(weft::unique<TypeParam>(words.begin(), many, words.begin()));
+    EXPECT_TRUE(words == distinct);
+}
+
+TYPED_TEST(ordinary_code, a_reversed_input_cannot_be_its_own_output) {
+    std::vector<u32> values(1000);
+    EXPECT_TRUE(throws<weft::invalid_argument>("overlaps", [&] {
+        weft::parallel<TypeParam>::transform(values.rbegin(), 1000, values.begin(), twice);
+    }));
 }
 
 TYPED_TEST(ordinary_code, any_callable_will_do) {

@@ -10,6 +10,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <functional>
 #include <numeric>
@@ -26,6 +27,29 @@ class host_threads : public on_system<System> {
     tbb::global_control limit_{tbb::global_control::max_allowed_parallelism, 8};
 };
 TYPED_TEST_SUITE(host_threads, systems, system_names);
+
+TYPED_TEST(host_threads, all_round_as_the_caller_does) {
+    using par = weft::parallel<TypeParam>;
+    std::vector<float> in = random_below<float>(1'000'000, 1 << 24, 1);
+    for (float& x : in)
+        x /= 7;
+    const weft::context<TypeParam> one(1), several(4), standard;
+    const auto scan = [&](const weft::context<TypeParam>& threads, int mode) {
+        const auto scope = threads.make_current();
+        std::vector<float> out(in.size());
+        std::fesetround(mode);
+        par::inclusive_scan(in.begin(), in.size(), out.begin(), std::plus<>{});
+        EXPECT_EQ(std::fegetround(), mode);
+        std::fesetround(FE_TONEAREST);
+        return out;
+    };
+    for (const int mode : {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TONEAREST}) {
+        const std::vector<float> serial = scan(one, mode);
+        EXPECT_TRUE(same(scan(several, mode), serial));
+        EXPECT_TRUE(same(scan(standard, mode), serial));
+    }
+    EXPECT_GT(scan(several, FE_UPWARD).back(), scan(several, FE_DOWNWARD).back());
+}
 
 TYPED_TEST(host_threads, floating_results_do_not_depend_on_their_number) {
     using par = weft::parallel<TypeParam>;

@@ -1,7 +1,9 @@
 // Calls of Vulkan that fail.
 #include "fixture.hpp"
+#include "support/interrupted_sort.hpp"
 #include "support/whole_pipeline.hpp"
 
+#include <climits>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -67,6 +69,12 @@ TEST_F(device_faults, a_full_device_refuses_and_stays_usable) {
                                             [&] { keys.resize(100'000'000); }));
     vulkan::sort(keys);
     EXPECT_EQ(weft::to_vector(keys), (std::vector<u32>{1, 2}));
+}
+
+TEST_F(device_faults, leave_every_row_of_a_sort) {
+    expect_rows_to_survive<weft::vulkan>(
+        [](std::size_t spared) { pretend.objects_left = static_cast<int>(spared); },
+        [] { pretend.objects_left = INT_MAX; }, [] { return pretending(); });
 }
 
 // The validation layers report any other object that outlives its device.

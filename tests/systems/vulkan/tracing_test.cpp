@@ -1,6 +1,7 @@
 // What becomes of the host's numbers and variables in a traced functor.
 #include "fixture.hpp"
 
+#include <climits>
 #include <cstddef>
 #include <tuple>
 #include <vector>
@@ -109,6 +110,26 @@ TEST_F(tracing, a_scalar_that_changes_in_a_loop_or_a_branch_is_an_error) {
 template <class U>
 void descend(const U& x, U& depth, unsigned left) {
     if (left > 0) weft::if_(x * 5u > depth, [&] { descend(x, ++depth, left - 1); });
+}
+
+TEST_F(tracing, a_recursion_that_only_lanes_end_is_an_error) {
+    EXPECT_TRUE(throws<weft::invalid_argument>("write a recursion as a loop", [] {
+        table_of([](auto x) {
+            decltype(x) depth = 0u;
+            descend(x, depth, UINT_MAX);
+            return depth;
+        });
+    }));
+}
+
+TEST_F(tracing, a_variable_on_the_heap_is_found_too) {
+    EXPECT_TRUE(throws<weft::invalid_argument>("must be a lane value", [] {
+        table_of([](auto x) {
+            std::vector<unsigned> factor{1};
+            weft::if_(x > 5u, [&] { factor[0] = 2; });
+            return x * factor[0];
+        });
+    }));
 }
 
 TEST_F(tracing, deep_nests_and_literals_are_right) {

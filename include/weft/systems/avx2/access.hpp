@@ -29,6 +29,12 @@ inline constexpr bool packable<std::tuple<T...>> = (packable<T> && ...);
 template <class F, class In>
 concept runs_on_packs = lanewise_function<std::remove_cvref_t<F>> && packable<value_of<In>>;
 
+template <class F, class In>
+using result_of = plain_t<std::invoke_result_t<F&, const value_of<In>&>>;
+
+template <class F, class In>
+concept maps_packs = runs_on_packs<F, In> && packable<result_of<F, In>>;
+
 /// Whether `Op` can accumulate the elements of `In` in packs of `Acc`.
 template <class Op, class In, class Acc>
 concept accumulates_packs = runs_on_packs<Op, In> && lane_scalar<value_of<In>> && lane_scalar<Acc>;
@@ -112,7 +118,7 @@ struct pack_access {
         else if constexpr (std::same_as<It, counting_iterator<value>> && std::integral<value>)
             return lanes_of(iota(at(it, i)));
         else
-            return lanes_of(generate<value>([&](unsigned k) { return at(it, i + k); }));
+            return lanes_of(generate<value>([&](unsigned k) { return read_one(it, i + k); }));
     }
 
     template <class Lanes>
@@ -128,11 +134,17 @@ struct pack_access {
     }
 
 private:
+    /// It may run a functor that is not lanewise, whose atomics must count once.
+    WEFT_AVX2 static value read_one(const It& it, std::size_t i) {
+        activate_one_lane();
+        return at(it, i);
+    }
+
     template <std::size_t... k>
     WEFT_AVX2 static auto read_parts(const It& it, std::size_t i, std::index_sequence<k...>) {
         value eight[pack_width];
         for (unsigned lane = 0; lane < pack_width; ++lane)
-            eight[lane] = at(it, i + lane);
+            eight[lane] = read_one(it, i + lane);
         return std::make_tuple(read_part<k>(eight)...);
     }
 
@@ -172,7 +184,7 @@ WEFT_AVX2 pack<Acc> read_pack(const It& it, std::size_t i) {
 }
 
 template <class It, class F>
-    requires runs_on_packs<F, It>
+    requires maps_packs<const F, It>
 struct pack_access<transform_iterator<It, F>> {
     WEFT_AVX2 static auto read(const transform_iterator<It, F>& it, std::size_t i) {
         auto lanes = read_lanes(it.base(), i);

@@ -41,11 +41,13 @@ WEFT_AVX2_KERNEL std::size_t mark_packs(In first, std::size_t n, Pred pred, mark
 }
 
 template <class Pred, class In>
-WEFT_AVX2 std::size_t mark_tile(on<avx2>, In first, std::size_t n, Pred pred, mark_word* marks,
-                                lookahead ahead = {}) {
+WEFT_AVX2 std::size_t mark_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n,
+                                Pred pred, mark_word* marks, lookahead ahead = {}) {
     std::size_t done = 0, count = 0;
-    if constexpr (runs_on_packs<Pred, In>)
-        count = mark_packs<Pred>(first, done = n - n % mark_bits, pred, marks, ahead);
+    if constexpr (runs_on_packs<Pred, In>) {
+        if (system.uses_packs)
+            count = mark_packs<Pred>(first, done = n - n % mark_bits, pred, marks, ahead);
+    }
     return count + mark_tile<Pred>(on<cpu>{}, advanced(first, done), n - done, pred,
                                    marks + done / mark_bits, ahead);
 }
@@ -112,12 +114,13 @@ WEFT_AVX2_KERNEL void compact_packs(In first, std::size_t n, const mark_word* ma
 }
 
 template <class In, class Out>
-WEFT_AVX2 void compact_tile(on<avx2>, In first, std::size_t n, const mark_word* marks, Out out,
-                            traffic bus) {
-    if constexpr (lane_scalar<value_of<In>>)
-        compact_packs(first, n, marks, out, bus);
-    else
-        compact_tile(on<cpu>{}, first, n, marks, out, bus);
+WEFT_AVX2 void compact_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n,
+                            const mark_word* marks, Out out, traffic bus) {
+    if constexpr (lane_scalar<value_of<In>>) {
+        if (std::is_pointer_v<In> || system.uses_packs)
+            return compact_packs(first, n, marks, out, bus);
+    }
+    compact_tile(on<cpu>{}, first, n, marks, out, bus);
 }
 
 } // namespace weft::detail

@@ -1,18 +1,21 @@
 // The lane engine of avx2: lane values are packs, and control flow is a mask of active lanes.
 #pragma once
 
-#include <weft/core/error.hpp>
+#include <weft/core/effects.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/atomics.hpp>
 #include <weft/lanes/operations.hpp>
+#include <weft/lanes/stack_watch.hpp>
 #include <weft/lanes/varying.hpp>
 #include <weft/systems/avx2/arithmetic.hpp>
+#include <weft/systems/avx2/inspection.hpp>
 #include <weft/systems/avx2/memory.hpp>
 #include <weft/systems/avx2/pack.hpp>
 
 #include <bit>
 #include <concepts>
 #include <functional>
+#include <type_traits>
 
 namespace weft::detail {
 
@@ -35,9 +38,21 @@ private:
     pack<bool> outer_;
 };
 
+/// The lanes of a thread that runs scalars.
+WEFT_AVX2 void activate_one_lane() {
+    activate(make_pack<bool>(_mm256_setr_epi32(-1, 0, 0, 0, 0, 0, 0, 0)));
+}
+
 struct pack_lanes {
+    static constexpr engine_traits traits{.has_fallback = true};
+
     template <class T>
     using storage = pack<T>;
+
+    struct outer_lanes {
+        pack<bool> active, left;
+        bool idle;
+    };
 
     template <class Op, class... T>
     WEFT_AVX2 static auto apply(Op op, const pack<T>&... operands) {
@@ -96,6 +111,33 @@ struct pack_lanes {
         activate(outer);
     }
 
+    template <bool GoesOnIf>
+    WEFT_AVX2 static outer_lanes apply(op::narrow, std::bool_constant<GoesOnIf>,
+                                       const pack<bool>& left) {
+        outer_lanes outer{recast<bool>(active_lanes), recast<bool>(left), current_rules.idle};
+        const pack<bool> open =
+            compute(std::logical_and<>{}, outer.active,
+                    GoesOnIf ? recast<bool>(left) : compute(std::logical_not<>{}, left));
+        activate(open);
+        current_rules.idle = bits_of(open) == 0;
+        return outer;
+    }
+
+    template <bool GoesOnIf>
+    WEFT_AVX2 static pack<bool> apply(op::widen, std::bool_constant<GoesOnIf>,
+                                      const outer_lanes& outer, const pack<bool>& right) {
+        activate(outer.active);
+        current_rules.idle = outer.idle;
+        return compute(std::conditional_t<GoesOnIf, std::logical_and<>, std::logical_or<>>{},
+                       outer.left, right);
+    }
+
+    /// Vetting has found this, unless the functor's path depends on memory that the call changes.
+    template <class T>
+    static T apply(op::only_lane, const pack<T>&) {
+        throw lanes_as_scalar();
+    }
+
     template <class T, class Index>
     WEFT_AVX2 static pack<T> apply(op::load, const T* base, const pack<Index>& index) {
         return gather(base, index, active_lanes);
@@ -123,19 +165,40 @@ struct pack_lanes {
 };
 
 /// The lanes of `atomic_add(total, 0, 1)`. Its operands do not tell whether the functor runs on
-/// packs or on scalars, so its result serves as either.
-struct any_width_lanes : pack_lanes {
-    static constexpr bool may_be_scalar = true;
+/// packs, on scalars or under inspection, so its result serves as any of them.
+struct any_width_lanes : pack_lanes, inspected_lanes {
+    static constexpr engine_traits traits{.may_be_scalar = true};
+
+    template <class T>
+    using storage = pack<T>;
+    using outer_lanes = pack_lanes::outer_lanes;
 
     using pack_lanes::apply;
 
     template <class T>
     WEFT_AVX2 static T apply(op::only_lane, const pack<T>& x) {
         const unsigned lanes = bits_of(active_lanes);
-        if (!std::has_single_bit(lanes))
-            throw invalid_argument("avx2: a lanewise functor put the result of an atomic into a "
-                                   "scalar; declare it as auto or weft::lane<T, U>");
+        if (lanes == 0 && !stack_watch::is_on()) return T{}; // nothing will use it
+        if (!std::has_single_bit(lanes)) throw lanes_as_scalar();
         return spilled(x).lanes[std::countr_zero(lanes)];
+    }
+
+    template <class To, class From>
+    WEFT_AVX2 static pack<To> apply(op::convert<To>, const inspected_lanes::storage<From>&) {
+        return splat(To{});
+    }
+
+    template <class Then, class Otherwise>
+    static void apply(op::branch op, const pack<bool>& condition, Then& then,
+                      Otherwise& otherwise) {
+        stack_watch::is_on() ? inspected_lanes::apply(op, condition, then, otherwise)
+                             : pack_lanes::apply(op, condition, then, otherwise);
+    }
+
+    template <class Condition, class Body>
+    static void apply(op::loop op, Condition& condition, Body& body) {
+        stack_watch::is_on() ? inspected_lanes::apply(op, condition, body)
+                             : pack_lanes::apply(op, condition, body);
     }
 };
 

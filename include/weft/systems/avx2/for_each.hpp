@@ -88,9 +88,11 @@ WEFT_AVX2_KERNEL void for_each_packs(In first, std::size_t n, F f) {
 }
 
 template <class F, class In>
-WEFT_AVX2 void for_each_tile(on<avx2>, In first, std::size_t n, F f) {
+WEFT_AVX2 void for_each_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, F f) {
     std::size_t done = 0;
-    if constexpr (runs_on_packs<F, In>) for_each_packs<F>(first, done = whole_packs(n), f);
+    if constexpr (runs_on_packs<F, In>) {
+        if (system.uses_packs) for_each_packs<F>(first, done = whole_packs(n), f);
+    }
     for_each_tile<F>(on<cpu>{}, advanced(first, done), n - done, f);
 }
 
@@ -104,11 +106,14 @@ WEFT_AVX2_KERNEL void transform_packs(In first, std::size_t n, Out out, F f, sto
 }
 
 template <class F, class In, class Out>
-WEFT_AVX2 void transform_tile(on<avx2>, In first, std::size_t n, Out out, F f, stores mode) {
-    using result = plain_t<std::invoke_result_t<F&, const value_of<In>&>>;
+WEFT_AVX2 void transform_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, Out out,
+                              F f, stores mode) {
     std::size_t done = 0;
-    if constexpr (runs_on_packs<F, In> && packable<result>)
-        transform_packs<result, F>(first, done = whole_packs(n), out, f, stores_at(out, mode));
+    if constexpr (maps_packs<F, In>) {
+        if (system.uses_packs)
+            transform_packs<result_of<F, In>, F>(first, done = whole_packs(n), out, f,
+                                                 stores_at(out, mode));
+    }
     transform_tile<F>(on<cpu>{}, advanced(first, done), n - done, advanced(out, done), f, mode);
 }
 

@@ -47,10 +47,10 @@ WEFT_AVX2_KERNEL spilled<Acc> reduce_packs(In first, std::size_t n, Op& op) {
 }
 
 template <class Acc, class In, class Op>
-WEFT_AVX2 Acc reduce_tile(on<avx2>, In first, std::size_t n, Op& op) {
+WEFT_AVX2 Acc reduce_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, Op& op) {
     if constexpr (accumulates_packs<Op, In, Acc>) {
         Acc total{};
-        const std::size_t done = n - n % reduce_step;
+        const std::size_t done = system.uses_packs ? n - n % reduce_step : 0;
         if (done > 0) {
             const spilled<Acc> totals = reduce_packs<Acc>(first, done, op);
             total = fold_onto(totals.lanes[0], totals.lanes + 1, pack_width - 1, op);

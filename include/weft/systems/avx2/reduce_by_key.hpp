@@ -73,11 +73,12 @@ WEFT_AVX2_KERNEL std::size_t reduce_run_packs(In values, std::size_t n, const ma
 }
 
 template <class In, class Acc, class Out, class Op>
-WEFT_AVX2 void reduce_runs_tile(on<avx2>, In values, std::size_t n, const mark_word* ends,
-                                std::optional<Acc> open, Out out, Op& op, traffic bus) {
+WEFT_AVX2 void reduce_runs_tile([[maybe_unused]] on<avx2> system, In values, std::size_t n,
+                                const mark_word* ends, std::optional<Acc> open, Out out, Op& op,
+                                traffic bus) {
     std::size_t done = 0, runs = 0;
     if constexpr (accumulates_packs<Op, In, Acc>) {
-        done = n - n % mark_bits;
+        done = system.uses_packs ? n - n % mark_bits : 0;
         if (done > 0) runs = reduce_run_packs(values, done, ends, open, out, op, bus);
     }
     reduce_runs_tile(on<cpu>{}, advanced(values, done), n - done, ends + done / mark_bits, open,

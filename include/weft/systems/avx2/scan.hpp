@@ -64,11 +64,13 @@ WEFT_AVX2_KERNEL Acc scan_packs(In first, std::size_t n, Out out, Acc before, Op
 }
 
 template <bool Exclusive, class In, class Out, class Acc, class Op>
-WEFT_AVX2 void scan_tile(on<avx2>, In first, std::size_t n, Out out, Acc carry, Op& op,
-                         traffic bus) {
+WEFT_AVX2 void scan_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, Out out,
+                         Acc carry, Op& op, traffic bus) {
     std::size_t done = 0;
-    if constexpr (accumulates_packs<Op, In, Acc>)
-        carry = scan_packs<Exclusive>(first, done = whole_packs(n), out, carry, op, bus);
+    if constexpr (accumulates_packs<Op, In, Acc>) {
+        if (system.uses_packs)
+            carry = scan_packs<Exclusive>(first, done = whole_packs(n), out, carry, op, bus);
+    }
     scan_tile<Exclusive>(on<cpu>{}, advanced(first, done), n - done, advanced(out, done), carry, op,
                          bus);
 }

@@ -7,4 +7,5 @@
 #include <weft/systems/avx2/reduce.hpp>
 #include <weft/systems/avx2/reduce_by_key.hpp>
 #include <weft/systems/avx2/scan.hpp>
+#include <weft/systems/avx2/vetting.hpp>
 #include <weft/systems/host/primitives.hpp>

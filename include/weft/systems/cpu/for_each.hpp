@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/core/effects.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/systems/cpu/driver.hpp>
 #include <weft/systems/host/schedule.hpp>
@@ -10,6 +11,7 @@ namespace weft::detail {
 
 template <class F, class In>
 WEFT_SCALAR_KERNEL void for_each_tile(on<cpu>, In first, std::size_t n, F f) {
+    const rules_scope stated_here({}); // so that the compiler drops each store's look at them
     for (std::size_t i = 0; i < n; ++i) {
         auto&& element = at(first, i); // named, so that `auto&` binds to a computed element too
         f(element);
@@ -18,6 +20,7 @@ WEFT_SCALAR_KERNEL void for_each_tile(on<cpu>, In first, std::size_t n, F f) {
 
 template <class F, class In, class Out>
 WEFT_SCALAR_KERNEL void transform_tile(on<cpu>, In first, std::size_t n, Out out, F f, stores) {
+    const rules_scope stated_here({});
     for (std::size_t i = 0; i < n; ++i) {
         const value_of<In>& element = at(first, i); // a zip's references become values
         at(out, i) = static_cast<value_of<Out>>(f(element));

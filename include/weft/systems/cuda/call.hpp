@@ -17,7 +17,11 @@ namespace weft::detail {
 /// One primitive's hold on the current context, with its device selected.
 class cuda_call {
 public:
-    explicit cuda_call(std::string_view name) : name_(name) {}
+    /// For a call that needs neither scratch nor a result, and so can be part of a CUDA graph.
+    struct capturable {};
+
+    cuda_call(std::string_view name, capturable) : name_(name) {}
+    explicit cuda_call(std::string_view name) : name_(name) { driver_.require_own_stream(name); }
 
     cudaStream_t stream() const { return driver_.stream(); }
     void check(cudaError_t status) const { check_cuda(status, name_); }

@@ -38,6 +38,7 @@ struct compact_pass {
     Pred pred;
     Values values;
     Out out;
+    std::size_t room;
     std::size_t* count;
 
     __device__ static std::size_t join(std::size_t a, std::size_t b) { return a + b; }
@@ -54,8 +55,9 @@ struct compact_pass {
     __device__ void emit(const part& own, shared& memory, const Folded& found,
                          const std::size_t* before) {
         const std::size_t first = before != nullptr ? *before : 0;
+        const auto fitting = static_cast<unsigned>(first + found.total <= room ? found.total : 0);
 #pragma unroll 4
-        for (unsigned k = this_lane(); k < static_cast<unsigned>(found.total); k += warp_size) {
+        for (unsigned k = this_lane(); k < fitting; k += warp_size) {
             if constexpr (std::is_null_pointer_v<Values>)
                 put(out, first + k, found.elements[memory.kept[k]]);
             else
@@ -68,25 +70,26 @@ struct compact_pass {
 
 template <class Tested, class Pred, class Values, class Out>
 std::size_t compact(const cuda_call& call, Tested tested, std::size_t n, Pred pred, Values values,
-                    Out out, workspace<cuda>& scratch) {
+                    Out out, std::size_t room, workspace<cuda>& scratch) {
     if (n == 0) return 0;
     const returned<std::size_t> kept;
-    chain_tiles(call, n,
-                compact_pass<Tested, Pred, Values, Out>{tested, pred, values, out, kept.address()},
-                scratch);
+    chain_tiles(
+        call, n,
+        compact_pass<Tested, Pred, Values, Out>{tested, pred, values, out, room, kept.address()},
+        scratch);
     return kept.wait();
 }
 
 template <class In, class Out, class Pred>
-std::size_t copy_if(on<cuda>, In first, std::size_t n, Out out, Pred& pred,
+std::size_t copy_if(on<cuda>, In first, std::size_t n, Out out, std::size_t room, Pred& pred,
                     workspace<cuda>& scratch) {
-    return compact(cuda_call("copy_if"), first, n, pred, nullptr, out, scratch);
+    return compact(cuda_call("copy_if"), first, n, pred, nullptr, out, room, scratch);
 }
 
 template <class In, class Out, class Flags>
-std::size_t copy_flagged(on<cuda>, In first, std::size_t n, Out out, Flags flags,
+std::size_t copy_flagged(on<cuda>, In first, std::size_t n, Out out, std::size_t room, Flags flags,
                          workspace<cuda>& scratch) {
-    return compact(cuda_call("copy_flagged"), flags, n, cast_to<bool>{}, first, out, scratch);
+    return compact(cuda_call("copy_flagged"), flags, n, cast_to<bool>{}, first, out, room, scratch);
 }
 
 } // namespace weft::detail

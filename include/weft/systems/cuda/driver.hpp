@@ -15,10 +15,13 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <new>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <type_traits>
 #include <typeindex>
+#include <vector>
 
 namespace weft::detail {
 
@@ -59,6 +62,7 @@ public:
     ~driver() {
         const device_scope scope(device_);
         attachments_.clear();
+        free_deferred();
         pinned_pool_.trim(); // while the device is still current
     }
 
@@ -75,8 +79,22 @@ public:
         return *static_cast<T*>(held.get());
     }
 
-    void* allocate(std::size_t bytes) const {
+    /// Pooled memory passes from call to call in the order of one stream. That fails if the stream
+    /// is recording a graph, or is another one for each thread.
+    void require_own_stream(std::string_view action) const {
+        if (stream_ == cudaStreamPerThread && std::this_thread::get_id() != maker_)
+            throw invalid_argument(message("cuda: ", action, " on cudaStreamPerThread is for the ",
+                                           "thread that made the context; give each its own"));
+        if (is_capturing())
+            throw invalid_argument(message(
+                "cuda: ", action, " cannot run while the stream is capturing a CUDA graph; only ",
+                "for_each, transform, fill and copies within the device can be captured"));
+    }
+
+    void* allocate(std::size_t bytes) {
         const device_scope scope(device_);
+        require_own_stream("an allocation");
+        free_deferred();
         void* data = nullptr;
         // The pool would take all the memory there is before it gave up.
         check_cuda_allocation(bytes > total_bytes_
@@ -86,9 +104,14 @@ public:
         return data;
     }
 
-    void deallocate(void* data) const noexcept {
+    void deallocate(void* data) noexcept {
         const device_scope scope(device_);
-        cudaFreeAsync(data, stream_);
+        if (!is_capturing()) return (void)cudaFreeAsync(data, stream_);
+        try {
+            const std::lock_guard lock(deferred_mutex_);
+            deferred_.push_back(data);
+        } catch (const std::bad_alloc&) { // the block stays until the pool goes
+        }
     }
 
     void copy(const void* from, void* to, std::size_t bytes) const {
@@ -99,6 +122,8 @@ public:
     static bool reaches(const driver&) { return true; }
 
     void upload(const void* from, void* to, std::size_t bytes) const {
+        const device_scope scope(device_);
+        require_own_stream("a copy to or from the host");
         copy(from, to, bytes);
         synchronize();
     }
@@ -107,17 +132,22 @@ public:
 
     void synchronize() const {
         const device_scope scope(device_);
+        require_own_stream("waiting");
         check_cuda(cudaStreamSynchronize(stream_), "queued work");
     }
 
     void check_errors() const {
         const device_scope scope(device_);
         check_cuda(cudaPeekAtLastError(), "an earlier call");
+        if (is_capturing()) return; // asking would end the capture
         if (const cudaError_t status = cudaStreamQuery(stream_); status != cudaErrorNotReady)
             check_cuda(status, "queued work");
     }
 
-    void trim() const {
+    void trim() {
+        const device_scope scope(device_);
+        require_own_stream("trim");
+        free_deferred();
         synchronize(); // a queued free has not reached the pool yet
         check_cuda(cudaMemPoolTrimTo(pool_.get(), 0), "trimming the memory pool");
     }
@@ -156,6 +186,22 @@ private:
         require_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
     }
 
+    /// The legacy stream is also out of use while any stream that it would wait for captures.
+    bool is_capturing() const noexcept {
+        cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+        if (cudaStreamIsCapturing(stream_, &status) != cudaErrorStreamCaptureImplicit)
+            return status != cudaStreamCaptureStatusNone;
+        cudaGetLastError();
+        return true;
+    }
+
+    void free_deferred() noexcept {
+        const std::lock_guard lock(deferred_mutex_);
+        for (void* const data : deferred_)
+            cudaFreeAsync(data, stream_);
+        deferred_.clear();
+    }
+
     std::uint64_t pool_bytes(cudaMemPoolAttr which) const {
         std::uint64_t bytes = 0;
         check_cuda(cudaMemPoolGetAttribute(pool_.get(), which, &bytes), "reading the memory pool");
@@ -167,11 +213,14 @@ private:
 
     int device_;
     cudaStream_t stream_;
+    std::thread::id maker_ = std::this_thread::get_id();
     std::size_t total_bytes_ = 0;
     owned<cudaStream_t> own_stream_{nullptr, &cudaStreamDestroy};
     owned<cudaMemPool_t> pool_{nullptr, &cudaMemPoolDestroy};
     pinned_memory pinned_;
     block_pool<pinned_memory> pinned_pool_{pinned_};
+    std::mutex deferred_mutex_;
+    std::vector<void*> deferred_; ///< Freed during a capture, which would have recorded the free.
     std::mutex attachments_mutex_;
     std::map<std::type_index, std::shared_ptr<void>> attachments_;
 };

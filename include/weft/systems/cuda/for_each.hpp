@@ -15,7 +15,6 @@
 #include <climits>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 #include <utility>
 
 namespace weft::detail {
@@ -32,9 +31,8 @@ __global__ void for_each_kernel(In first, std::size_t n, F f) {
 
 template <class In, class F>
 void for_each(on<cuda>, In first, std::size_t n, F& f, launch shape) {
-    const cuda_call call("for_each");
-    const auto elements = cub_input<value_of<In>>(first);
-    const auto kernel = for_each_kernel<std::remove_const_t<decltype(elements)>, F>;
+    const cuda_call call("for_each", cuda_call::capturable{});
+    const auto kernel = for_each_kernel<In, F>;
 
     if (shape.threads == 0) {
         shape.threads = cuda_tuning::for_each_threads;
@@ -54,7 +52,7 @@ void for_each(on<cuda>, In first, std::size_t n, F& f, launch shape) {
         shape.blocks = static_cast<unsigned>(
             std::min((n - 1) / shape.threads + 1, cuda_tuning::for_each_blocks));
 
-    kernel<<<shape.blocks, shape.threads, 0, call.stream()>>>(elements, n, f);
+    kernel<<<shape.blocks, shape.threads, 0, call.stream()>>>(first, n, f);
     call.check(cudaPeekAtLastError());
 }
 
@@ -68,11 +66,11 @@ struct returning {
 
 template <class In, class Out, class F>
 void transform(on<cuda>, In first, std::size_t n, Out out, F& f) {
-    const cuda_call call("transform");
+    const cuda_call call("transform", cuda_call::capturable{});
     const auto output = cub_output(out);
     // Plain `Transform` stages the input by bulk copies, which fault on sm_120 in CUB 3.0.
     call.check(cub::DeviceTransform::TransformStableArgumentAddresses(
-        cub_input<value_of<In>>(first), output, static_cast<std::int64_t>(n),
+        first, output, static_cast<std::int64_t>(n),
         returning<value_of<decltype(output)>, value_of<In>, F>{f}, call.stream()));
 }
 

@@ -1,6 +1,7 @@
-// Thrust's iterators as weft takes them, and weft's iterators and operators as CUB takes them.
+// Thrust's iterators as weft takes them, and weft's iterators and operators as Thrust and CUB do.
 #pragma once
 
+#include <weft/core/iterator_facade.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/core/systems.hpp>
@@ -14,6 +15,7 @@
 
 #include <concepts>
 #include <functional>
+#include <iterator>
 #include <type_traits>
 
 namespace weft::detail {
@@ -30,14 +32,19 @@ inline constexpr bool reaches_foreign<System, It> =
 template <class System>
 inline constexpr bool is_discard<thrust::discard_iterator<System>> = true;
 
-/// `it` over elements of type `T`, and as a plain address where it can be: CUB loads those faster.
+template <class It>
+    requires(!std::contiguous_iterator<It> && thrust::is_contiguous_iterator_v<It>)
+struct contiguous<It> {
+    static auto* address(const It& it) { return thrust::unwrap_contiguous_iterator(it); }
+};
+
+/// `it` over elements of type `T`.
 template <class T, class It>
 auto cub_input(It it) {
-    const auto plain = thrust::try_unwrap_contiguous_iterator(it);
     if constexpr (std::same_as<value_of<It>, T>)
-        return plain;
+        return it;
     else
-        return transform_iterator(plain, cast_to<T>{});
+        return transform_iterator(it, cast_to<T>{});
 }
 
 /// Likewise for an output. One that discards takes any type.
@@ -46,7 +53,7 @@ auto cub_output(It it) {
     if constexpr (is_discard<It>)
         return discard_iterator<discarded>{};
     else
-        return thrust::try_unwrap_contiguous_iterator(it);
+        return it;
 }
 
 /// The operator under the name that CUB's tuning tables know it by.
@@ -64,3 +71,17 @@ auto cub_operator() {
 }
 
 } // namespace weft::detail
+
+// Thrust takes an iterator that it does not know for the host's, so it is told where weft's point.
+THRUST_NAMESPACE_BEGIN
+template <class It>
+    requires std::derived_from<It, weft::detail::iterator_facade<It>>
+struct iterator_system<It> {
+    static constexpr bool on_device = weft::detail::reaches<weft::cuda, It>;
+    static_assert(on_device || !weft::detail::reaches<weft::vulkan, It>,
+                  "Thrust cannot read vulkan's memory: move the data with weft::copy");
+    using type = std::conditional_t<!on_device, host_system_tag,
+                                    std::conditional_t<weft::detail::reaches<weft::cpu, It>,
+                                                       any_system_tag, device_system_tag>>;
+};
+THRUST_NAMESPACE_END

@@ -143,6 +143,7 @@ struct runs_pass {
     Runs runs;
     OutKeys out_keys;
     OutValues out_values;
+    std::size_t room;
     std::size_t* count;
 
     __device__ summary join(const summary& a, const summary& b) { return a.then(b, runs.op); }
@@ -169,9 +170,10 @@ struct runs_pass {
     __device__ void emit(const part& own, shared& memory, const Folded& found,
                          const summary* before) {
         const std::size_t earlier = before != nullptr ? before->started : 0;
+        const bool fits = earlier + found.total.started <= room;
+        const auto fitting = static_cast<unsigned>(fits ? found.total.started : 0);
 #pragma unroll 2
-        for (unsigned k = this_lane(); k < static_cast<unsigned>(found.total.started);
-             k += warp_size) {
+        for (unsigned k = this_lane(); k < fitting; k += warp_size) {
             put(out_keys, earlier + k, found.keys[memory.starts[k]]);
             value closed = runs.closed_by(k, found.values, memory.starts);
             if (k == 0 && before == nullptr) continue;
@@ -182,7 +184,7 @@ struct runs_pass {
         }
         if (own.is_last() && this_lane() == 0) {
             const summary all = before != nullptr ? join(*before, found.total) : found.total;
-            put(out_values, all.started - 1, all.open);
+            if (fits) put(out_values, all.started - 1, all.open);
             *count = all.started;
         }
     }
@@ -190,11 +192,12 @@ struct runs_pass {
 
 template <class Keys, class Runs, class OutKeys, class OutValues>
 std::size_t reduce_runs(const cuda_call& call, Keys keys, std::size_t n, Runs runs,
-                        OutKeys out_keys, OutValues out_values, workspace<cuda>& scratch) {
+                        OutKeys out_keys, OutValues out_values, std::size_t room,
+                        workspace<cuda>& scratch) {
     if (n == 0) return 0;
     const returned<std::size_t> count;
     chain_tiles(call, n,
-                runs_pass<Keys, Runs, OutKeys, OutValues>{keys, runs, out_keys, out_values,
+                runs_pass<Keys, Runs, OutKeys, OutValues>{keys, runs, out_keys, out_values, room,
                                                           count.address()},
                 scratch);
     return count.wait();
@@ -202,16 +205,17 @@ std::size_t reduce_runs(const cuda_call& call, Keys keys, std::size_t n, Runs ru
 
 template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
 std::size_t reduce_by_key(on<cuda>, Keys keys, std::size_t n, Values values, OutKeys out_keys,
-                          OutValues out_values, Op& op, workspace<cuda>& scratch) {
+                          OutValues out_values, std::size_t room, Op& op,
+                          workspace<cuda>& scratch) {
     return reduce_runs(cuda_call("reduce_by_key"), keys, n, run_folds<Acc, Values, Op>{values, op},
-                       out_keys, out_values, scratch);
+                       out_keys, out_values, room, scratch);
 }
 
 template <class Length, class Keys, class OutKeys, class OutLengths>
 std::size_t run_length_encode(on<cuda>, Keys keys, std::size_t n, OutKeys out_keys,
-                              OutLengths out_lengths, workspace<cuda>& scratch) {
+                              OutLengths out_lengths, std::size_t room, workspace<cuda>& scratch) {
     return reduce_runs(cuda_call("run_length_encode"), keys, n, run_lengths<Length>{}, out_keys,
-                       out_lengths, scratch);
+                       out_lengths, room, scratch);
 }
 
 } // namespace weft::detail

@@ -6,7 +6,6 @@
 #include <weft/systems/cuda/warp.hpp>
 
 #include <cuda_pipeline.h>
-#include <thrust/type_traits/unwrap_contiguous_iterator.h>
 
 #include <concepts>
 #include <cstddef>
@@ -78,10 +77,9 @@ public:
     /// The elements are there after `wait_for_staging`.
     template <class In>
     __device__ T* start(const In& first, const slice<Items>& part) {
-        if constexpr (thrust::is_contiguous_iterator_v<In> && std::same_as<value_of<In>, T> &&
+        if constexpr (std::is_pointer_v<In> && std::same_as<value_of<In>, T> &&
                       std::is_trivially_copyable_v<T>) {
-            const auto* const from = reinterpret_cast<const std::byte*>(
-                thrust::unwrap_contiguous_iterator(first) + part.base);
+            const auto* const from = reinterpret_cast<const std::byte*>(first + part.base);
             if (part.rest * sizeof(T) > cuda_tuning::prefetch_bytes + whole)
                 prefetch(from + cuda_tuning::prefetch_bytes);
             return start_bytes(from, part.count * sizeof(T));

@@ -19,7 +19,6 @@
 #include <cstddef>
 #include <functional>
 #include <type_traits>
-#include <utility>
 
 namespace weft::detail {
 
@@ -36,9 +35,9 @@ struct is_nan_or_not {
 template <class Key, class Value>
 void copy_rows_if(const cuda_call& call, rows<Key, Value> from, std::size_t n, rows<Key, Value> to,
                   is_nan_or_not keep, workspace<cuda>& scratch) {
-    compact(call, from.keys, n, keep, from.keys, to.keys, scratch);
+    compact(call, from.keys, n, keep, from.keys, to.keys, n, scratch);
     if constexpr (rows<Key, Value>::has_values)
-        compact(call, from.keys, n, keep, from.values, to.values, scratch);
+        compact(call, from.keys, n, keep, from.values, to.values, n, scratch);
 }
 
 /// Sorts `data` by `bits`, and returns whichever of `data` and `spare` holds the result.
@@ -88,15 +87,14 @@ void sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, std::s
         const transform_iterator nan_flags(data.keys, is_nan_or_not{true});
         std::plus<> add;
         const std::size_t numbers = n - reduce(system, nan_flags, n, std::size_t{0}, add, scratch);
-        rows<Key, Value> from = data, other = spare;
+        // Between any two kernels `data` holds every row, in case the next one cannot be loaded.
         if (numbers < n) {
             copy_rows_if(call, data, n, spare, {false}, scratch);
             copy_rows_if(call, data, n, spare + numbers, {true}, scratch);
-            std::swap(from, other);
+            move_rows<cuda>(spare, n, data);
         }
-        move_rows<cuda>(cub_sort(call, from, other, numbers, {0, bits}, order, scratch), numbers,
+        move_rows<cuda>(cub_sort(call, data, spare, numbers, {0, bits}, order, scratch), numbers,
                         data);
-        move_rows<cuda>(spare + numbers, n - numbers, data + numbers);
     }
 }
 

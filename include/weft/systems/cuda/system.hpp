@@ -8,3 +8,4 @@
 #include <weft/systems/cuda/reduce_by_key.hpp>
 #include <weft/systems/cuda/scan.hpp>
 #include <weft/systems/cuda/sort.hpp>
+#include <weft/systems/cuda/vetting.hpp>

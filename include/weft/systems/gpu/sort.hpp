@@ -11,6 +11,7 @@
 #include <weft/lanes/key_rank.hpp>
 #include <weft/lanes/memory.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 
@@ -53,9 +54,16 @@ bit_range bits_to_sort(const Key* keys, Index n, int bits, workspace<System>& sc
     return passes(differing(stride).width()) < passes(bits) ? differing(1) : bit_range{0, bits};
 }
 
+/// Moves keys and values, or neither. `from` is spare memory.
 template <class System, class Key, class Value>
+    requires(!host_system<System>)
 void move_rows(rows<Key, Value> from, std::size_t n, rows<Key, Value> to) {
     if (from.keys == to.keys || n == 0) return;
+    // Words and bytes are copied by a shader each, and making the second could fail between
+    // columns.
+    if constexpr (traces_functors<System> && rows<Key, Value>::has_values &&
+                  std::min(alignof(Key), alignof(Value)) < 4)
+        current_driver<System>().copy(from.keys, from.keys, 5);
     current_driver<System>().copy(from.keys, to.keys, n * sizeof(Key));
     if (from.has_values) current_driver<System>().copy(from.values, to.values, n * sizeof(Value));
 }

@@ -4,11 +4,13 @@
 #include <weft/core/capabilities.hpp>
 #include <weft/core/context.hpp>
 #include <weft/core/error.hpp>
+#include <weft/core/function_ref.hpp>
 #include <weft/systems/host/machine.hpp>
 #include <weft/systems/host/tuning.hpp>
 
 #include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -17,29 +19,27 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <new>
 #include <string>
 
 #include <sys/mman.h>
 
 namespace weft::detail {
 
-/// A reference to a callable `(first, last)`, so that TBB's templates are instantiated only once.
-class range_body {
-public:
-    template <class Body>
-    explicit range_body(const Body& body)
-        : body_(&body), call_([](const void* erased, std::size_t first, std::size_t last) {
-              (*static_cast<const Body*>(erased))(first, last);
-          }) {}
-
-    void operator()(const tbb::blocked_range<std::size_t>& range) const {
-        call_(body_, range.begin(), range.end());
-    }
-
-private:
-    const void* body_;
-    void (*call_)(const void*, std::size_t, std::size_t);
-};
+/// Whether TBB can be called. If it runs out of memory while it first looks at the machine, it
+/// takes that look for still under way, and every later call waits for it for ever.
+inline bool tbb_has_started() {
+    static const bool started = [] {
+        // If memory is short already, this throws instead, and the next call tries again.
+        ::operator delete(::operator new(1));
+        try {
+            return tbb::info::default_concurrency() > 0;
+        } catch (const std::bad_alloc&) {
+            return false;
+        }
+    }();
+    return started;
+}
 
 template <class System, unsigned LaneWidth>
 class host_driver {
@@ -54,6 +54,7 @@ public:
         if (threads < 1)
             throw invalid_argument(
                 message(System::name, ": a context needs at least one thread, not ", threads));
+        if (!tbb_has_started()) return;
         // TBB prints a warning if an arena asks for more than it allows.
         const auto allowed =
             tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
@@ -66,19 +67,26 @@ public:
     explicit host_driver(tbb::task_arena& arena) : arena_(&arena) {}
 
     std::size_t threads() const {
+        if (!tbb_has_started()) return 1;
         return static_cast<std::size_t>(arena_ != nullptr
                                             ? arena_->max_concurrency()
                                             : tbb::this_task_arena::max_concurrency());
     }
 
     /// Covers [0, n) with calls of `body` on the context's threads, and rethrows what they throw.
-    void share(std::size_t n, range_body body) const {
+    void share(std::size_t n, function_ref<std::size_t, std::size_t> body) const {
+        if (!tbb_has_started()) return body(0, n);
+        // With a group of its own, the call completes even if an outer task is cancelled. The group
+        // also takes the caller's rounding and flushing modes to every thread.
+        using tbb::task_group_context;
+        task_group_context group(task_group_context::isolated, task_group_context::fp_settings);
         // Isolation keeps a waiting caller from running an outer task inside this call's scope.
-        // With a group of its own, the call completes even if an outer task is cancelled.
         const auto run = [&] {
             tbb::this_task_arena::isolate([&] {
-                tbb::task_group_context group(tbb::task_group_context::isolated);
-                tbb::parallel_for(tbb::blocked_range<std::size_t>(0, n), body, group);
+                using range = tbb::blocked_range<std::size_t>;
+                tbb::parallel_for(
+                    range(0, n), [body](const range& part) { body(part.begin(), part.end()); },
+                    group);
             });
         };
         if (arena_ != nullptr)

@@ -17,6 +17,7 @@ inline constexpr std::size_t mark_bits = 64;
 
 struct tile_marks {
     mark_word words[host_tuning::max_tile_size / mark_bits];
+    std::size_t count;
 };
 
 inline bool is_marked(const mark_word* marks, std::size_t i) {

@@ -41,11 +41,13 @@ struct run_pass {
     using notes = tile_marks;
     using run_ends = std::conditional_t<lane_scalar<value_of<Keys>>, lanewise<differs>, differs>;
 
+    on<System> system;
     Keys keys;
     Values values;
     std::size_t n;
     OutKeys out_keys;
     OutValues out_values;
+    std::size_t room;
     Op& op;
     stores mode = stores_for(keys, n, out_keys);
 
@@ -54,8 +56,8 @@ struct run_pass {
 
     summary summarise(tile part, notes& ends) const {
         const zip_iterator neighbours(advanced(keys, part.offset), advanced(keys, part.offset + 1));
-        const std::size_t ended =
-            mark_tile<run_ends>(on<System>{}, neighbours, followed(part), {}, ends.words,
+        const std::size_t ended = ends.count =
+            mark_tile<run_ends>(system, neighbours, followed(part), {}, ends.words,
                                 {keys, part.offset, part.size, host_tuning::early_eighths, 8});
         if (part.end() == n) {
             append_mark(ends.words, followed(part));
@@ -63,7 +65,7 @@ struct run_pass {
         }
         const std::size_t open = after_last_mark(ends.words, part.size);
         if (open == part.size) return {ended, {}};
-        return {ended, reduce_tile<Acc>(on<System>{}, advanced(values, part.offset + open),
+        return {ended, reduce_tile<Acc>(system, advanced(values, part.offset + open),
                                         part.size - open, op)};
     }
 
@@ -72,17 +74,18 @@ struct run_pass {
     }
 
     void emit(tile part, const notes& ends, const summary& before, std::size_t next) const {
+        if (before.ended + ends.count >= room) return;
         // Where the values are not in memory, their loop takes over half of the keys.
         constexpr bool stored = std::is_pointer_v<Values>;
         constexpr unsigned early = host_tuning::early_eighths, split = stored ? early : early / 2;
         if constexpr (!is_discard<OutKeys>) {
             if (part.offset == 0) at(out_keys, 0) = static_cast<value_of<OutKeys>>(at(keys, 0));
-            compact_tile(on<System>{}, advanced(keys, part.offset + 1), followed(part), ends.words,
+            compact_tile(system, advanced(keys, part.offset + 1), followed(part), ends.words,
                          advanced(out_keys, before.ended + 1),
                          {mode, {keys, next, part.size, 0, split}});
         }
         if constexpr (!is_discard<OutValues>)
-            reduce_runs_tile(on<System>{}, advanced(values, part.offset), part.size, ends.words,
+            reduce_runs_tile(system, advanced(values, part.offset), part.size, ends.words,
                              before.open, advanced(out_values, before.ended), op,
                              {mode, stored ? lookahead(values, next, part.size, 0, 8)
                                            : lookahead(keys, next, part.size, split, early)});
@@ -91,41 +94,45 @@ struct run_pass {
 
 template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
 std::size_t reduce_few_by_key(Keys keys, std::size_t n, Values values, OutKeys out_keys,
-                              OutValues out_values, Op& op) {
+                              OutValues out_values, std::size_t room, Op& op) {
     using key = value_of<Keys>;
     std::size_t runs = 0;
     for (std::size_t i = 0; i < n; ++runs) {
-        if constexpr (!is_discard<OutKeys>)
-            at(out_keys, runs) = static_cast<value_of<OutKeys>>(at(keys, i));
+        if constexpr (!is_discard<OutKeys>) {
+            if (runs < room) at(out_keys, runs) = static_cast<value_of<OutKeys>>(at(keys, i));
+        }
         Acc total = static_cast<Acc>(at(values, i));
         for (++i; i < n &&
                   static_cast<const key&>(at(keys, i - 1)) == static_cast<const key&>(at(keys, i));
              ++i)
             total = combine(op, total, static_cast<Acc>(at(values, i)));
-        if constexpr (!is_discard<OutValues>)
-            at(out_values, runs) = static_cast<value_of<OutValues>>(total);
+        if constexpr (!is_discard<OutValues>) {
+            if (runs < room) at(out_values, runs) = static_cast<value_of<OutValues>>(total);
+        }
     }
     return runs;
 }
 
 template <class Acc, host_system System, class Keys, class Values, class OutKeys, class OutValues,
           class Op>
-std::size_t reduce_by_key(on<System>, Keys keys, std::size_t n, Values values, OutKeys out_keys,
-                          OutValues out_values, Op& op, workspace<System>& scratch) {
+std::size_t reduce_by_key(on<System> system, Keys keys, std::size_t n, Values values,
+                          OutKeys out_keys, OutValues out_values, std::size_t room, Op& op,
+                          workspace<System>& scratch) {
     if (n <= host_tuning::few_elements)
-        return reduce_few_by_key<Acc>(keys, n, values, out_keys, out_values, op);
+        return reduce_few_by_key<Acc>(keys, n, values, out_keys, out_values, room, op);
     const run_pass<System, Acc, Keys, Values, OutKeys, OutValues, Op> pass{
-        keys, values, n, out_keys, out_values, op};
+        system, keys, values, n, out_keys, out_values, room, op};
     return chain_tiles(tiling{n, host_tuning::tile_size<value_of<Keys>, Acc>}, {}, pass, scratch)
         .ended;
 }
 
 template <class Length, host_system System, class Keys, class OutKeys, class OutLengths>
 std::size_t run_length_encode(on<System> system, Keys keys, std::size_t n, OutKeys out_keys,
-                              OutLengths out_lengths, workspace<System>& scratch) {
+                              OutLengths out_lengths, std::size_t room,
+                              workspace<System>& scratch) {
     std::plus<> add;
     return reduce_by_key<Length>(system, keys, n, constant_iterator<Length>(1), out_keys,
-                                 out_lengths, add, scratch);
+                                 out_lengths, room, add, scratch);
 }
 
 } // namespace weft::detail

@@ -34,6 +34,7 @@ struct scan_pass {
     using summary = std::optional<Acc>;
     struct notes {};
 
+    on<System> system;
     In first;
     std::size_t n;
     Out out;
@@ -42,7 +43,7 @@ struct scan_pass {
 
     summary summarise(tile part, notes&) const {
         if (part.end() == n) return {}; // no tile follows that would need it
-        return reduce_tile<Acc>(on<System>{}, advanced(first, part.offset), part.size, op);
+        return reduce_tile<Acc>(system, advanced(first, part.offset), part.size, op);
     }
 
     summary fold(const summary& a, const summary& b) const { return combine_present(op, a, b); }
@@ -50,34 +51,35 @@ struct scan_pass {
     void emit(tile part, const notes&, const summary& before, std::size_t next) const {
         const Acc carry = before ? *before : copy_first<Acc>(first, out);
         if (!before) part = {1, part.size - 1};
-        scan_tile<Exclusive>(on<System>{}, advanced(first, part.offset), part.size,
+        scan_tile<Exclusive>(system, advanced(first, part.offset), part.size,
                              advanced(out, part.offset), carry, op,
                              {mode, {first, next, part.size, 0, 8}});
     }
 };
 
 template <bool Exclusive, class System, class Acc, class In, class Out, class Op>
-[[gnu::noinline]] void chain_scan(In first, std::size_t n, Out out, const std::optional<Acc>& init,
-                                  Op& op, workspace<System>& scratch) {
+[[gnu::noinline]] void chain_scan(on<System> system, In first, std::size_t n, Out out,
+                                  const std::optional<Acc>& init, Op& op,
+                                  workspace<System>& scratch) {
     chain_tiles(tiling{n, host_tuning::tile_size<value_of<In>>}, init,
-                scan_pass<System, Exclusive, Acc, In, Out, Op>{first, n, out, op}, scratch);
+                scan_pass<System, Exclusive, Acc, In, Out, Op>{system, first, n, out, op}, scratch);
 }
 
 template <class Acc, host_system System, class In, class Out, class Op>
-inline void inclusive_scan(on<System>, In first, std::size_t n, Out out, Op& op,
+inline void inclusive_scan(on<System> system, In first, std::size_t n, Out out, Op& op,
                            workspace<System>& scratch) {
     if (n > host_tuning::few_elements)
-        return chain_scan<false>(first, n, out, std::optional<Acc>{}, op, scratch);
+        return chain_scan<false>(system, first, n, out, std::optional<Acc>{}, op, scratch);
     if (n > 0)
         scan_tile<false>(on<cpu>{}, advanced(first, 1), n - 1, advanced(out, 1),
                          copy_first<Acc>(first, out), op, {});
 }
 
 template <host_system System, class In, class Out, class Acc, class Op>
-inline void exclusive_scan(on<System>, In first, std::size_t n, Out out, const Acc& init, Op& op,
-                           workspace<System>& scratch) {
+inline void exclusive_scan(on<System> system, In first, std::size_t n, Out out, const Acc& init,
+                           Op& op, workspace<System>& scratch) {
     if (n > host_tuning::few_elements)
-        return chain_scan<true>(first, n, out, std::optional<Acc>{init}, op, scratch);
+        return chain_scan<true>(system, first, n, out, std::optional<Acc>{init}, op, scratch);
     scan_tile<true>(on<cpu>{}, first, n, out, init, op, {});
 }
 

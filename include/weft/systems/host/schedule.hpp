@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/core/context.hpp>
+#include <weft/core/effects.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/workspace.hpp>
@@ -56,14 +57,15 @@ using kernel_copy = std::conditional_t<
 template <class System, class Body>
 void share_range(std::size_t n, const Body& body) {
     const auto& driver = current_driver<System>();
-    const auto fenced = [&](std::size_t first, std::size_t last) {
+    const auto fenced = [&, rules = current_rules](std::size_t first, std::size_t last) {
+        const rules_scope as_the_caller(rules);
         body(first, last);
         fence_stores(on<System>{});
     };
     if (n == 1)
         fenced(0, 1);
     else if (n > 1)
-        driver.share(n, range_body(fenced));
+        driver.share(n, fenced);
 }
 
 /// Hands out the numbers below `count`, in order, each once.
@@ -88,19 +90,28 @@ std::size_t workers_for(std::size_t jobs) {
     return std::min(jobs, current_driver<System>().threads());
 }
 
-/// Runs `work(worker, tickets&)` once for each worker; between them they take `jobs` tickets.
+/// Runs `work(worker, tickets&)` once for each worker; between them they take `jobs` tickets. Only
+/// `work` can make this fail, so a sort never stops with its rows half moved.
 template <class System, class Work>
 void run_workers(std::size_t workers, std::size_t jobs, const Work& work) {
     tickets queue(jobs);
-    share_range<System>(workers, [&](std::size_t first, std::size_t last) {
+    std::atomic<bool> work_failed = false;
+    const auto run = [&](std::size_t first, std::size_t last) {
         try {
             for (std::size_t worker = first; worker < last; ++worker)
                 work(worker, queue);
         } catch (...) {
+            work_failed = true;
             queue.close();
             throw;
         }
-    });
+    };
+    try {
+        share_range<System>(workers, run);
+    } catch (...) {
+        if (work_failed) throw;
+        share_range<System>(1, run); // TBB lacked a task or a thread, so the caller does the rest
+    }
 }
 
 /// `count` value-initialised objects in a workspace. They may be of any type: a host primitive can

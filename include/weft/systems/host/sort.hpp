@@ -11,7 +11,6 @@
 #include <weft/core/workspace.hpp>
 #include <weft/lanes/key_rank.hpp>
 #include <weft/systems/host/digits.hpp>
-#include <weft/systems/host/for_each.hpp>
 #include <weft/systems/host/presorted.hpp>
 #include <weft/systems/host/schedule.hpp>
 #include <weft/systems/host/serial_sort.hpp>
@@ -26,6 +25,19 @@
 #include <utility>
 
 namespace weft::detail {
+
+/// Moves all rows, whatever fails.
+template <host_system System, class Key, class Value>
+void move_rows(rows<Key, Value> from, std::size_t n, rows<Key, Value> to,
+               stores mode = stores::cached) {
+    const tiling tiles{n, host_tuning::max_tile_size};
+    run_workers<System>(workers_for<System>(tiles.count()), tiles.count(),
+                        [&](std::size_t, tickets& queue) {
+                            for (std::size_t k = 0; queue.take(k);)
+                                copy_rows<System>(from + tiles[k].offset, tiles[k].size,
+                                                  to + tiles[k].offset, mode);
+                        });
+}
 
 template <class System, class Key, class Value>
 class radix_sorter {
@@ -70,7 +82,7 @@ public:
             data.keys, std::min(n, host_tuning::rows_ahead), rank_, data.keys[0]));
         if (open.width() < possible.width()) open = differing_span(data.keys, chunks);
         if (open.width() == 0) {
-            if (move) move_rows(data, spare, n);
+            if (move) move_rows<System>(data, n, spare, mode_);
             return;
         }
         const digit_of<Key> digit{rank_,
@@ -86,7 +98,7 @@ public:
         });
 
         if (digit.bits.low == open.low) {
-            if (!move) move_rows(spare, data, n);
+            if (!move) move_rows<System>(spare, n, data, mode_);
         } else {
             sort_buckets(spare, data, bounds, buckets, {open.low, digit.bits.low}, !move);
         }
@@ -103,12 +115,6 @@ private:
         run_workers<System>(workers_, jobs, [&](std::size_t worker, tickets& queue) {
             for (std::size_t k = 0; queue.take(k);)
                 job(k, memory_[worker]);
-        });
-    }
-
-    void move_rows(table from, table to, std::size_t n) const {
-        share_elements<System>(n, host_tuning::max_tile_size, [&](tile part) {
-            copy_rows<System>(from + part.offset, part.size, to + part.offset, mode_);
         });
     }
 

@@ -4,10 +4,14 @@
 // traced functions unpack and pack; the driver's compiler keeps it all in registers.
 #pragma once
 
+#include <weft/core/effects.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/function_ref.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/lanes/memory.hpp>
+#include <weft/lanes/stack_watch.hpp>
 #include <weft/lanes/varying.hpp>
 #include <weft/systems/vulkan/engine.hpp>
 #include <weft/systems/vulkan/trace.hpp>
@@ -18,6 +22,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -154,14 +160,49 @@ inline constexpr bool is_record = false;
 template <class T>
 inline constexpr bool is_record<record<T>> = true;
 
+inline constexpr const char* lane_variable_advice =
+    "A variable that changes inside if_ or while_ must be a lane value: declare it as U or as "
+    "weft::lane<T, U>";
+
+/// Runs `call`, which traces the functor of that name.
+inline void trace_functor(std::string_view (*name)(), function_ref<> call) {
+    stack_watch::findings found;
+    try {
+        found = stack_watch::over(call);
+    } catch (const impure_functor& caught) {
+        throw caught.is_named() ? caught : impure_functor(name());
+    }
+    if (found.changed_plain_variable)
+        throw invalid_argument(
+            message("vulkan: ", name(), " changes a plain variable. ", lane_variable_advice));
+    if (found.nested_too_deep)
+        throw invalid_argument(message("vulkan: ", name(), " nests if_ and while_ more than ",
+                                       stack_watch::max_depth,
+                                       " deep; write a recursion as a loop with weft::while_"));
+}
+
+template <class F, class... Lanes>
+auto call_watched(F& f, Lanes&&... lanes) {
+    const auto call = [&] { return call_on_lanes(f, std::forward<Lanes>(lanes)...); };
+    if constexpr (std::is_void_v<decltype(call())>) {
+        trace_functor(type_name<std::remove_const_t<F>>, call);
+    } else {
+        std::optional<decltype(call())> result;
+        trace_functor(type_name<std::remove_const_t<F>>, [&] { result.emplace(call()); });
+        return *result; // NOLINT(bugprone-unchecked-optional-access)
+    }
+}
+
 template <class F, class... Lanes>
 auto call_traced(F& f, Lanes&&... lanes) {
     using plain_f = std::remove_const_t<F>;
     static_assert(
         std::same_as<plain_f, std::identity> || !(is_record<std::remove_cvref_t<Lanes>> || ...),
         "on vulkan a functor cannot look into a struct: keep its fields in columns, and zip them");
-    if constexpr (lanewise_function<plain_f> || std::is_invocable_v<F&, Lanes...>)
+    if constexpr (standard_function<plain_f> || std::same_as<plain_f, std::identity>)
         return call_on_lanes(f, std::forward<Lanes>(lanes)...);
+    else if constexpr (lanewise_function<plain_f> || std::is_invocable_v<F&, Lanes...>)
+        return call_watched(f, std::forward<Lanes>(lanes)...);
     else
         static_assert(never<F>,
                       "vulkan traces a functor by calling it with lane values: make its "
@@ -181,11 +222,6 @@ auto read_traced(T* first, const traced_index& i) {
         return lanes_of(traced_lanes::apply(op::load{}, static_cast<const T*>(first), i));
     else
         return record<element>{element_address(first, i)};
-}
-
-template <class T>
-auto read_traced(const memory_iterator<vulkan, T>& it, const traced_index& i) {
-    return read_traced(it.get(), i);
 }
 
 template <class T>
@@ -226,11 +262,6 @@ void write_traced(T* first, const traced_index& i, const Lanes& x) {
                       trace_ids(traced_as<T>(x).address, element_address(first, i), units),
                       8 * unit);
     }
-}
-
-template <class T, class Lanes>
-void write_traced(const memory_iterator<vulkan, T>& it, const traced_index& i, const Lanes& x) {
-    write_traced(it.get(), i, x);
 }
 
 template <class T, class Lanes>

@@ -20,7 +20,7 @@ inline constexpr const char* compact_glsl =
 /// Keeps the elements for which `keep(i, element)` holds.
 template <class In, class Out, class Keep>
 std::size_t compact_on(const char* name, const In& first, std::size_t n, const Out& out,
-                       workspace<vulkan>& scratch, const Keep& keep) {
+                       std::size_t room, workspace<vulkan>& scratch, const Keep& keep) {
     using item = value_of<In>;
     vulkan_runtime& runtime = current_runtime();
     if (n == 0) return 0;
@@ -28,7 +28,8 @@ std::size_t compact_on(const char* name, const In& first, std::size_t n, const O
     const chain job{.name = name,
                     .tile = shape_for(runtime, runtime.tuning.compact_words, words_in<item>),
                     .summary_words = 1,
-                    .count = kept.address()};
+                    .count = kept.address(),
+                    .room = room};
     chain_tiles(runtime, job, n, scratch, [&](trace& call) {
         call.define("ITEM_WORDS", words_in<item>);
         call.include(compact_glsl);
@@ -43,16 +44,16 @@ std::size_t compact_on(const char* name, const In& first, std::size_t n, const O
 }
 
 template <class In, class Out, class Pred>
-std::size_t copy_if(on<vulkan>, In first, std::size_t n, Out out, Pred& pred,
+std::size_t copy_if(on<vulkan>, In first, std::size_t n, Out out, std::size_t room, Pred& pred,
                     workspace<vulkan>& scratch) {
-    return compact_on("copy_if", first, n, out, scratch,
+    return compact_on("copy_if", first, n, out, room, scratch,
                       [&](const traced_index&, const auto& x) { return call_traced(pred, x); });
 }
 
 template <class In, class Out, class Flags>
-std::size_t copy_flagged(on<vulkan>, In first, std::size_t n, Out out, Flags flags,
-                         workspace<vulkan>& scratch) {
-    return compact_on("copy_flagged", first, n, out, scratch,
+std::size_t copy_flagged(on<vulkan>, In first, std::size_t n, Out out, std::size_t room,
+                         Flags flags, workspace<vulkan>& scratch) {
+    return compact_on("copy_flagged", first, n, out, room, scratch,
                       [&](const traced_index& i, const auto&) { return read_traced(flags, i); });
 }
 

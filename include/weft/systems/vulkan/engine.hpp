@@ -8,10 +8,14 @@
 #include <weft/systems/vulkan/spelling.hpp>
 #include <weft/systems/vulkan/trace.hpp>
 
+#include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace weft::detail {
 
@@ -49,8 +53,14 @@ trace_id element_address(const T* base, variable<Index> index) {
 }
 
 struct traced_lanes {
+    static constexpr engine_traits traits{.records = true};
+
     template <class T>
     using storage = variable<T>;
+
+    struct outer_lanes {
+        trace_id result, branch;
+    };
 
     template <class Op, class T, class... Others>
     static auto apply(Op op, variable<T> a, variable<Others>... others) {
@@ -130,10 +140,51 @@ struct traced_lanes {
         out.statement("}");
     }
 
+    template <bool GoesOnIf>
+    static outer_lanes apply(op::narrow, std::bool_constant<GoesOnIf>, variable<bool> left) {
+        const trace_id result = apply(op::copy{}, left).id;
+        return {result,
+                trace::current().add(role::statement, scalar::boolean,
+                                     GoesOnIf ? "if ({0}) {" : "if (!{0}) {", trace_ids(result))};
+    }
+
+    template <bool GoesOnIf>
+    static variable<bool> apply(op::widen, std::bool_constant<GoesOnIf>, outer_lanes outer,
+                                variable<bool> right) {
+        trace& out = trace::current();
+        const variable<bool> left{outer.result};
+        // A right side that only computes is harmless in every lane, and needs no branch.
+        if (std::all_of(out.operations.begin() + outer.branch + 1, out.operations.end(),
+                        [](const operation& op) { return op.kind <= role::expression; })) {
+            out.operations[outer.branch].kind = role::expression; // which nothing uses
+            return apply(std::conditional_t<GoesOnIf, std::logical_and<>, std::logical_or<>>{},
+                         left, right);
+        }
+        apply(op::assign{}, left, right);
+        out.statement("}");
+        return left;
+    }
+
+    /// The writer leaves out a load whose result is not needed, but an atomic cannot be undone.
+    static void apply(op::unneeded, variable<bool> right) {
+        const std::vector<operation>& operations = trace::current().operations;
+        std::vector<bool> feeds(right.id + 1);
+        feeds[right.id] = true;
+        for (trace_id id = right.id + 1; id-- > 0;) {
+            if (!feeds[id]) continue;
+            if (operations[id].kind == role::atomic)
+                throw invalid_argument(
+                    "vulkan: a plain condition on the left of && or || cannot hold back an atomic "
+                    "whose operands are all plain too; put it inside a plain if");
+            trace::for_each_operand(operations[id],
+                                    [&](trace_id operand, std::size_t) { feeds[operand] = true; });
+        }
+    }
+
     template <class T, class Index>
     static variable<T> apply(op::load, const T* base, variable<Index> index) {
         return from_bits<T>(trace::current().add(
-            role::access, sizeof(T) == 8 ? scalar::pair : scalar::u32, "load{n}({0})",
+            role::load, sizeof(T) == 8 ? scalar::pair : scalar::u32, "load{n}({0})",
             trace_ids(element_address(base, index)), 8 * sizeof(T)));
     }
 
@@ -149,7 +200,7 @@ struct traced_lanes {
         requires std::invocable<Op, T&, Operands...>
     static variable<T> apply(Op op, T* base, variable<Index> index,
                              variable<Operands>... operands) {
-        return {trace::current().add(role::access, scalar_of<T>, spell<T>(op),
+        return {trace::current().add(role::atomic, scalar_of<T>, spell<T>(op),
                                      trace_ids(element_address(base, index), operands.id...))};
     }
 };
@@ -158,7 +209,7 @@ struct traced_lanes {
 /// scalars is traced. It converts to a scalar only so that a functor's result type can be asked
 /// for.
 struct any_traced_lanes : traced_lanes {
-    static constexpr bool may_be_scalar = true;
+    static constexpr engine_traits traits{.records = true, .may_be_scalar = true};
 
     using traced_lanes::apply;
 

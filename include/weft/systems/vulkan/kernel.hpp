@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/core/function_ref.hpp>
 #include <weft/systems/vulkan/programs.hpp>
 #include <weft/systems/vulkan/runtime.hpp>
 #include <weft/systems/vulkan/spirv.hpp>
@@ -30,21 +31,7 @@ inline std::uint32_t kernel_size(std::string_view name, std::size_t n) {
     return static_cast<std::uint32_t>(n);
 }
 
-/// A reference to a callable `(trace&)`, so that what follows is compiled only once.
-class description {
-public:
-    template <class Describe>
-    description(const Describe& describe)
-        : describe_(&describe), call_([](const void* erased, trace& out) {
-              (*static_cast<const Describe*>(erased))(out);
-          }) {}
-
-    void operator()(trace& out) const { call_(describe_, out); }
-
-private:
-    const void* describe_;
-    void (*call_)(const void*, trace&);
-};
+using description = function_ref<trace&>;
 
 /// It holds the runtime's lock for as long as it lives.
 class kernel {
@@ -131,9 +118,8 @@ private:
     static void require_repeatable(const trace& call, description describe) {
         if (!call.is_repeatable(describe))
             throw invalid_argument(
-                "vulkan: the functor traces differently the second time. A variable that "
-                "changes inside if_ or while_ must be a lane value: declare it as U or as "
-                "weft::lane<T, U>. A functor may not change its own members");
+                message("vulkan: the functor traces differently the second time. ",
+                        lane_variable_advice, ". A functor may not change its own members"));
     }
 
     void pass_arguments(const trace& call) {

@@ -75,28 +75,31 @@ std::size_t chain_runs(chain job, unsigned staged_words, const Keys& keys, std::
 
 template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
 std::size_t reduce_by_key(on<vulkan>, Keys keys, std::size_t n, Values values, OutKeys out_keys,
-                          OutValues out_values, Op& op, workspace<vulkan>& scratch) {
+                          OutValues out_values, std::size_t room, Op& op,
+                          workspace<vulkan>& scratch) {
     constexpr unsigned words = words_in<Acc>;
     const vulkan_runtime& runtime = current_runtime();
     const tile_shape tile =
         staged_shape(runtime, runtime.tuning.run_words, words_in<value_of<Keys>> + words, words);
-    return chain_runs({"reduce_by_key", tile, 1 + words}, words, keys, n, out_keys, scratch,
-                      runs_glsl, [&](trace&) {
-                          trace_reader<Acc>("value read_value(position i)", values);
-                          trace_writer<Acc>("void write_value(position i, value x)", out_values);
-                          trace_operator<Acc>("value combine(value a, value b)", op);
-                      });
+    return chain_runs(
+        {.name = "reduce_by_key", .tile = tile, .summary_words = 1 + words, .room = room}, words,
+        keys, n, out_keys, scratch, runs_glsl, [&](trace&) {
+            trace_reader<Acc>("value read_value(position i)", values);
+            trace_writer<Acc>("void write_value(position i, value x)", out_values);
+            trace_operator<Acc>("value combine(value a, value b)", op);
+        });
 }
 
 /// No run outgrows 32 bits here, whatever `Length` is.
 template <class Length, class Keys, class OutKeys, class OutLengths>
 std::size_t run_length_encode(on<vulkan>, Keys keys, std::size_t n, OutKeys out_keys,
-                              OutLengths out_lengths, workspace<vulkan>& scratch) {
+                              OutLengths out_lengths, std::size_t room,
+                              workspace<vulkan>& scratch) {
     constexpr unsigned words = words_in<value_of<Keys>>;
     const vulkan_runtime& runtime = current_runtime();
     const tile_shape tile = staged_shape(runtime, runtime.tuning.length_words, words, words);
-    return chain_runs({"run_length_encode", tile, 2}, words, keys, n, out_keys, scratch,
-                      lengths_glsl, [&](trace&) {
+    return chain_runs({.name = "run_length_encode", .tile = tile, .summary_words = 2, .room = room},
+                      words, keys, n, out_keys, scratch, lengths_glsl, [&](trace&) {
                           trace_writer<std::uint32_t>("void write_length(position i, uint[1] x)",
                                                       out_lengths);
                       });

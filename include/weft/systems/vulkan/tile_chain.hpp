@@ -38,6 +38,7 @@ struct chain {
     /// The output is the input, so a tile cannot be recomputed once its owner may be writing.
     bool in_place = false;
     VkDeviceAddress count = 0; ///< Where the kernel writes how many results there are.
+    std::size_t room = 0;      ///< For that many results. A tile that would pass it writes none.
 };
 
 /// `describe` includes a pass, and traces its functions.
@@ -45,7 +46,7 @@ inline void chain_tiles(vulkan_runtime& runtime, const chain& job, std::size_t n
                         workspace<vulkan>& scratch, description describe) {
     struct parameters {
         VkDeviceAddress ticket, links, saved, count;
-        std::uint32_t n, only_summarise = 0, first_group = 0, unused = 0;
+        std::uint32_t n, only_summarise = 0, first_group = 0, room = 0;
     };
     const std::uint32_t count = kernel_size(job.name, n);
     const std::size_t tiles = divide_up(n, job.tile.size());
@@ -61,6 +62,7 @@ inline void chain_tiles(vulkan_runtime& runtime, const chain& job, std::size_t n
         out.define("SUMMARY_WORDS", job.summary_words);
         out.define("LINK_BYTES", each_link);
         out.define("SEEDED", job.seeded);
+        out.define("COUNTS_RESULTS", job.count != 0);
         out.define("TILE_ORDER", static_cast<std::size_t>(runtime.tuning.order));
         out.define("PATIENCE", runtime.tuning.patience);
         out.define("STALL_ONE_IN", runtime.tuning.stall_one_in);
@@ -72,7 +74,9 @@ inline void chain_tiles(vulkan_runtime& runtime, const chain& job, std::size_t n
     const VkDeviceAddress saved = job.in_place && tiles > 1 ? links + link_bytes : 0;
     if (tiles > 1) runtime.commands.clear(runtime.memory.place_of(memory, bytes), bytes);
     if (saved != 0) pass.dispatch_tiles(n, job.tile, parameters{ticket + 4, saved, 0, 0, count, 1});
-    pass.dispatch_tiles(n, job.tile, parameters{ticket, links, saved, job.count, count});
+    pass.dispatch_tiles(n, job.tile,
+                        parameters{ticket, links, saved, job.count, count, 0, 0,
+                                   static_cast<std::uint32_t>(job.room)});
 }
 
 } // namespace weft::detail

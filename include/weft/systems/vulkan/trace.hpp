@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/lanes/stack_watch.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -71,7 +72,8 @@ enum class role : std::uint8_t {
     divisor,    ///< A number that is much faster as a literal.
     argument,   ///< A number that is expected to change.
     expression, ///< Pure.
-    access,     ///< Has a result, and reads or changes memory.
+    load,       ///< Reads memory, so it keeps its place, but it can be left out.
+    atomic,     ///< Has a result, and changes memory or races with others who do.
     assignment, ///< To its first operand.
     statement,  ///< It opens a block if it ends in `{`, and closes one if it begins with `}`.
     function,   ///< Opens a function with this signature, which returns `result`.
@@ -121,7 +123,8 @@ public:
     }
 
     /// Whether `describe` gives this trace again if any one body of an `if_` or a `while_` runs
-    /// twice, or not at all. It does unless a body changes a variable of the host.
+    /// twice, or not at all. It does unless a body changes a variable of the host. This finds those
+    /// that the stack watch cannot, on the heap or in static memory, if the trace depends on them.
     template <class Describe>
     bool is_repeatable(const Describe& describe) const {
         trace again;
@@ -188,6 +191,16 @@ public:
                            [&](const operation& op) { return op.type == type; });
     }
 
+    /// Calls `visit(operand, position)` for each `{0}` to `{2}` in the text.
+    template <class Visit>
+    static void for_each_operand(const operation& op, Visit visit) {
+        if (op.kind == role::source) return;
+        const std::string_view pattern = op.text;
+        for (std::size_t at = 0; at + 2 < pattern.size(); ++at)
+            if (pattern[at] == '{' && pattern[at + 1] != 'n' && pattern[at + 2] == '}')
+                visit(op.operands[pattern[at + 1] - '0'], at);
+    }
+
     template <class Body>
     void function(const char* signature, const Body& body) {
         add(role::function, scalar::boolean, signature);
@@ -206,7 +219,7 @@ public:
              runs > 0; --runs) {
             operations.resize(bodies_[own].operations);
             numbers.resize(bodies_[own].numbers);
-            body();
+            stack_watch::run_body([&] { body(); });
         }
         close_body(own);
     }

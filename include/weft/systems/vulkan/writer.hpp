@@ -67,16 +67,6 @@ private:
 
     static bool is_statement(const operation& op) { return op.kind >= role::assignment; }
 
-    /// Calls `visit(operand, position)` for each `{0}` to `{2}` in the text.
-    template <class Visit>
-    static void for_each_operand(const operation& op, Visit visit) {
-        if (op.kind == role::source) return;
-        const std::string_view pattern = op.text;
-        for (std::size_t at = 0; at + 2 < pattern.size(); ++at)
-            if (pattern[at] == '{' && pattern[at + 1] != 'n' && pattern[at + 2] == '}')
-                visit(op.operands[pattern[at + 1] - '0'], at);
-    }
-
     [[noreturn]] static void refuse_stray_value() {
         throw invalid_argument("vulkan: a lane value is used outside the call, branch or loop "
                                "that made it; declare it beforehand, and assign to it");
@@ -85,8 +75,8 @@ private:
     void find_uses() {
         for (auto id = static_cast<trace_id>(values_.size()); id-- > 0;) {
             const operation& op = source_.operations[id];
-            if (op.kind <= role::expression && values_[id].uses == 0) continue;
-            for_each_operand(op, [&](trace_id operand, std::size_t) {
+            if (op.kind <= role::load && values_[id].uses == 0) continue;
+            trace::for_each_operand(op, [&](trace_id operand, std::size_t) {
                 if (operand >= id) refuse_stray_value();
                 ++values_[operand].uses;
                 values_[operand].last_use = std::max(values_[operand].last_use, id);
@@ -100,7 +90,7 @@ private:
 
     void write(trace_id id, bool literal) {
         const operation& op = source_.operations[id];
-        if (op.kind <= role::expression && values_[id].uses == 0) return;
+        if (op.kind <= role::load && values_[id].uses == 0) return;
         switch (op.kind) {
         case role::number:
         case role::divisor:
@@ -109,11 +99,12 @@ private:
         case role::expression: {
             const bool is_copy = std::string_view(op.text) == "{0}";
             bool has_operands = false;
-            for_each_operand(op, [&](trace_id, std::size_t) { has_operands = true; });
+            trace::for_each_operand(op, [&](trace_id, std::size_t) { has_operands = true; });
             return define(id, expand(op),
                           is_copy ? values_[op.operands[0]].is_stable : !has_operands);
         }
-        case role::access:
+        case role::load:
+        case role::atomic:
             return values_[id].uses > 0 ? declare(id, expand(op)) : line(expand(op) + ";");
         case role::assignment:
         case role::statement:
@@ -213,7 +204,7 @@ private:
         const std::string_view pattern = op.text;
         std::string spelled;
         std::size_t done = 0;
-        for_each_operand(op, [&](trace_id id, std::size_t at) {
+        trace::for_each_operand(op, [&](trace_id id, std::size_t at) {
             const value& operand = values_[id];
             if (std::find(blocks_.begin(), blocks_.end(), operand.block) == blocks_.end())
                 refuse_stray_value();

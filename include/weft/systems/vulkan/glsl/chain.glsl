@@ -13,6 +13,7 @@ layout(push_constant) uniform parameters {
     uint n;
     uint only_summarise;
     uint first_group;
+    uint room;   // For the results of a pass that COUNTS_RESULTS in the first word of its summary.
     TRACED_ARGUMENTS;
 } call;
 
@@ -148,6 +149,9 @@ void run() {
         if (gl_SubgroupID == 0u) prepend(again);
         end = silent - 1u;
     }
+#if COUNTS_RESULTS
+    if (tiles_before[0] + own[0] > call.room) return;
+#endif
     emit(tiles_before, SEEDED != 0 || tile > 0u);
 }
 )glsl"

@@ -35,7 +35,7 @@ summary seed() {
 summary element(position i) { return summary_of(uint(starts_at(i)), read_value(i)); }
 
 void finish(summary total) {
-    write_value(position(total[0] - 1u, 0u), open_of(total));
+    if (total[0] <= call.room) write_value(position(total[0] - 1u, 0u), open_of(total));
     store32(call.count, total[0]);
 }
 

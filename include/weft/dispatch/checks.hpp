@@ -1,0 +1,92 @@
+// The checks of a call's iterators. Each takes a few comparisons, whatever the size.
+#pragma once
+
+#include <weft/core/columns.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/iterator_traits.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace weft::detail {
+
+[[noreturn, gnu::noinline, gnu::cold]] inline void
+refuse_room(std::string_view call, std::string_view what, std::size_t room, std::size_t n) {
+    throw invalid_argument(
+        message(call, ": ", what, " has room for ", room, " elements, but the call needs ", n));
+}
+
+[[noreturn, gnu::noinline, gnu::cold]] inline void
+refuse_count(std::string_view call, std::string_view type, std::size_t n) {
+    throw invalid_argument(message(call, ": ", n,
+                                   " elements of a counting_iterator pass the largest ", type,
+                                   "; count in a wider type"));
+}
+
+[[noreturn, gnu::noinline, gnu::cold]] inline void refuse_overlap(std::string_view call) {
+    throw invalid_argument(message(
+        call, ": an output overlaps an input or another output; give it memory of its own"));
+}
+
+/// `what` names `it` in the message.
+template <class It>
+void require_room(std::string_view call, std::string_view what, const It& it, std::size_t n) {
+    constexpr std::size_t most = PTRDIFF_MAX; // a negative size arrives as more
+    for_each_leaf(it, [&]<class Leaf>(const Leaf& leaf) {
+        const std::size_t room = std::min(detail::leaf_room(leaf), most);
+        if (n <= room) return;
+        if constexpr (requires { leaf.start(); }) {
+            if (n <= most) refuse_count(call, type_name<value_of<Leaf>>(), n);
+        }
+        refuse_room(call, what, room, n);
+    });
+}
+
+/// For a call that writes one element for each that it reads, and so can work in place.
+template <class System, class In, class Out>
+void require_one_to_one(std::string_view call, const In& first, std::size_t n, const Out& out) {
+    if (n == 0) return;
+    require_room(call, "the input", first, n);
+    require_room(call, "the output", out, n);
+    if (clearance_of<System>(out, n, first, n).elements < n) refuse_overlap(call);
+}
+
+/// For a call that reads `in` while it writes `out`, and in another order.
+template <class System, class In, class Out>
+void require_apart(std::string_view call, const In& in, std::size_t n, const Out& out,
+                   std::size_t out_n) {
+    if (n == 0 || out_n == 0) return;
+    const clearance found = clearance_of<System>(out, out_n, in, n);
+    if (found.in_place || found.elements < out_n) refuse_overlap(call);
+}
+
+/// The room of an output whose size depends on the data. The kernels count all results, but write
+/// none past `room()`.
+class output_limit {
+public:
+    template <class System, class In, class Out>
+    output_limit(on<System>, std::string_view call, const In& in, std::size_t n, const Out& out)
+        : call_(call), own_(std::min(room_of(out), n)), clear_{own_} {
+        require_room(call, "the input", in, n);
+        if (own_ > 0) clear_ = clearance_of<System>(out, own_, in, n);
+    }
+
+    std::size_t room() const { return clear_.elements; }
+    bool in_place() const { return clear_.in_place; }
+
+    /// Returns `count`, or throws if that many results did not fit.
+    std::size_t admit(std::size_t count) const {
+        if (count <= room()) return count;
+        if (room() < own_) refuse_overlap(call_);
+        refuse_room(call_, "the output", own_, count);
+    }
+
+private:
+    std::string_view call_;
+    std::size_t own_;
+    clearance clear_;
+};
+
+} // namespace weft::detail

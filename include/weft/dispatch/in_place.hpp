@@ -1,0 +1,91 @@
+// Compaction onto its own input.
+//
+// A tile's results land in earlier tiles, which other threads may still be reading. So they go to
+// pooled memory first, and are then copied back.
+#pragma once
+
+#include <weft/core/allocation.hpp>
+#include <weft/core/context.hpp>
+#include <weft/core/copy.hpp>
+#include <weft/core/iterator_traits.hpp>
+#include <weft/core/iterators.hpp>
+#include <weft/core/pointer.hpp>
+#include <weft/core/workspace.hpp>
+#include <weft/dispatch/checks.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+/// An output whose columns pooled memory can stand in for.
+template <class Out>
+inline constexpr bool can_be_staged = is_discard<Out>;
+template <class T>
+inline constexpr bool can_be_staged<T*> =
+    std::is_trivially_copyable_v<T> && alignof(T) <= allocation_alignment;
+template <class... Outs>
+inline constexpr bool can_be_staged<zip_iterator<Outs...>> = (can_be_staged<Outs> && ...);
+
+/// Memory of the shape of `Out`, so that the same kernel writes to either.
+template <class System, class Out>
+struct staged_output {
+    Out reserve(std::size_t) { return {}; }
+    void copy_to(Out, std::size_t) {}
+};
+
+template <class System, class T>
+struct staged_output<System, T*> {
+    workspace<System> memory;
+    T* data = nullptr;
+
+    T* reserve(std::size_t n) { return data = memory.template reserve<T>(n); }
+    void copy_to(T* out, std::size_t n) {
+        weft::copy(pointer<System, T>(data, n), pointer<System, T>(out, n));
+    }
+};
+
+template <class System, class... Outs>
+struct staged_output<System, zip_iterator<Outs...>> {
+    std::tuple<staged_output<System, Outs>...> parts;
+
+    zip_iterator<Outs...> reserve(std::size_t n) {
+        return std::apply([n](auto&... part) { return zip_iterator<Outs...>(part.reserve(n)...); },
+                          parts);
+    }
+    void copy_to(const zip_iterator<Outs...>& out, std::size_t n) {
+        [&]<std::size_t... k>(std::index_sequence<k...>) {
+            (std::get<k>(parts).copy_to(std::get<k>(out.parts()), n), ...);
+        }(std::index_sequence_for<Outs...>{});
+    }
+};
+
+template <class System, class Out, class Compact>
+[[gnu::noinline]] std::size_t compact_in_place(const output_limit& limit, const Out& out,
+                                               const Compact& compact) {
+    if constexpr (can_be_staged<Out>) {
+        staged_output<System, Out> staged;
+        const std::size_t count =
+            limit.admit(compact(staged.reserve(std::max<std::size_t>(limit.room(), 1))));
+        staged.copy_to(out, count);
+        return count;
+    } else if constexpr (host_system<System>) {
+        // One thread takes the tiles in order, and never writes ahead of what it has read.
+        const auto alone = context<System>(1).make_current();
+        return limit.admit(compact(out));
+    } else {
+        return refuse_overlap("a compaction in place"), 0;
+    }
+}
+
+/// Returns `compact(out)`, which is how many results there are, once it knows that they fit.
+template <class System, class Out, class Compact>
+std::size_t compact_into(const output_limit& limit, const Out& out, const Compact& compact) {
+    return limit.in_place() ? compact_in_place<System>(limit, out, compact)
+                            : limit.admit(compact(out));
+}
+
+} // namespace weft::detail

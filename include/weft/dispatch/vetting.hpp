@@ -1,0 +1,84 @@
+// Shows each functor of a call to the system before the call runs.
+//
+// avx2 learns whether it can use packs, and cuda whether a functor writes to memory. cpu and vulkan
+// need no such step: one finds out as it runs, and the other as it traces.
+#pragma once
+
+#include <weft/core/effects.hpp>
+#include <weft/core/iterator_traits.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/dispatch/system_list.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <tuple>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// Lanes would share the members of a functor, so it cannot change them.
+template <class System, class F, class... Arguments>
+constexpr void require_const_call() {
+    if constexpr (!traces_functors<System> && requires { typename F::is_lanewise; })
+        static_assert(std::invocable<const F&, Arguments...> || !std::invocable<F&, Arguments...>,
+                      "a lanewise functor is copied, so a change to a member would be lost: make "
+                      "its call operator const, and write results with weft::store or an atomic");
+}
+
+/// Collects what a system learns from the functors of a call on `n` elements.
+template <class System>
+class vetting {
+public:
+    explicit vetting(std::size_t n) : n_(n) {}
+
+    /// The first argument of the system's primitive.
+    on<System> system() const { return system_; }
+
+    /// Those of any `transform_iterator` within `it`.
+    template <class It>
+    vetting& iterator(const It& it) {
+        if constexpr (is_transform<It>)
+            iterator(it.base())
+                .template function<value_of<std::remove_cvref_t<decltype(it.base())>>>(
+                    it.functor());
+        else if constexpr (is_zip<It>)
+            std::apply([this](const auto&... part) { (this->iterator(part), ...); }, it.parts());
+        return *this;
+    }
+
+    template <class... Arguments, class F>
+    vetting& function(F& f) {
+        require_const_call<System, std::remove_const_t<F>, const Arguments&...>();
+        if constexpr (requires { vet_function<Arguments...>(system_, f, n_); })
+            vet_function<Arguments...>(system_, f, n_);
+        return *this;
+    }
+
+    /// The functor of a `for_each`, which may change the elements of `In`.
+    template <class In, class F>
+    vetting& visitor(F& f) {
+        require_const_call<System, F, std::iter_reference_t<In>&>();
+        if constexpr (requires { vet_visitor<In>(system_, f, n_); })
+            vet_visitor<In>(system_, f, n_);
+        return *this;
+    }
+
+private:
+    on<System> system_;
+    std::size_t n_;
+};
+
+/// Returns `call()`, in which a functor that writes to memory is an error. That names `F`, unless
+/// the functor belongs to an iterator.
+template <class F, class Call>
+auto purely(const Call& call) {
+    const rules_scope pure({.must_be_pure = true});
+    try {
+        return call();
+    } catch (const impure_functor& caught) {
+        blame<F>(caught);
+    }
+}
+
+} // namespace weft::detail

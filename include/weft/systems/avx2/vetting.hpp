@@ -1,0 +1,96 @@
+// Whether a lanewise functor gives on packs what it gives on scalars.
+//
+// Once for each call of a primitive, the functor runs on inspected lanes, with no lane active. So
+// the answer does not depend on the data, and the kernels need no check of their own. A functor
+// that changes a plain variable under lane control, or puts lanes into one, then runs element by
+// element.
+#pragma once
+
+#include <weft/core/effects.hpp>
+#include <weft/core/function_ref.hpp>
+#include <weft/core/iterator_traits.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/lanes/functional.hpp>
+#include <weft/lanes/stack_watch.hpp>
+#include <weft/systems/avx2/access.hpp>
+#include <weft/systems/avx2/driver.hpp>
+#include <weft/systems/avx2/engine.hpp>
+#include <weft/systems/avx2/inspection.hpp>
+
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+
+namespace weft::detail {
+
+template <class T>
+struct inspected {
+    using type = varying<T, inspected_lanes>;
+};
+template <class... T>
+struct inspected<std::tuple<T...>> {
+    using type = std::tuple<typename inspected<T>::type...>;
+};
+
+/// An element as `for_each` passes it, which for a zip is a tuple of references.
+template <class It>
+struct inspected_element {
+    typename inspected<value_of<It>>::type passed;
+};
+template <class... Its>
+struct inspected_element<zip_iterator<Its...>> {
+    std::tuple<inspected_element<Its>...> parts;
+    std::tuple<decltype(inspected_element<Its>::passed)&...> passed =
+        std::apply([](auto&... part) { return std::tie(part.passed...); }, parts);
+};
+
+[[gnu::noinline]] WEFT_AVX2 stack_watch::findings watch_with_no_lanes(function_ref<> functor) {
+    const rules_scope idle({.must_be_pure = current_rules.must_be_pure, .idle = true});
+    const lane_scope scope;
+    activate(splat(false));
+    return stack_watch::over(functor);
+}
+
+template <class F>
+bool suits_packs(function_ref<> call) {
+    current_driver<avx2>(); // throws on a processor without AVX2
+    try {
+        const stack_watch::findings found = watch_with_no_lanes(call);
+        return !found.changed_plain_variable && !found.nested_too_deep && !found.was_blind;
+    } catch (const impure_functor& caught) {
+        blame<F>(caught);
+    } catch (...) {
+        return false; // on scalars it either works, or throws at an element that calls for it
+    }
+}
+
+/// A functor of the user's. What a standard one does is known.
+template <class F>
+concept needs_inspection = requires { typename F::is_lanewise; };
+
+/// Tuples are read in packs, but not accumulated in them.
+template <class... Arguments, needs_inspection F>
+    requires(sizeof...(Arguments) == 1 ? (packable<Arguments> && ...)
+                                       : (lane_scalar<Arguments> && ...)) &&
+            packable<plain_t<std::invoke_result_t<F&, const Arguments&...>>>
+void vet_function(on<avx2>& system, F& f, std::size_t n) {
+    if (n < pack_width || !system.uses_packs) return;
+    system.uses_packs = suits_packs<std::remove_const_t<F>>([&] {
+        const kernel_copy<F> own = f; // on the stack, so that its mutable members are watched
+        std::tuple<typename inspected<Arguments>::type...> arguments;
+        std::apply([&](auto&... lanes) { (void)own(lanes...); }, arguments);
+    });
+}
+
+template <class In, needs_inspection F>
+    requires packable<value_of<In>>
+void vet_visitor(on<avx2>& system, F& f, std::size_t n) {
+    if (n < pack_width || !system.uses_packs) return;
+    system.uses_packs = suits_packs<F>([&] {
+        const kernel_copy<F> own = f;
+        inspected_element<In> element;
+        (void)own(element.passed);
+    });
+}
+
+} // namespace weft::detail
