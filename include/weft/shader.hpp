@@ -10,6 +10,8 @@
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/reflection.hpp>
 #include <weft/systems/vulkan/shader_constants.hpp>
+#include <weft/systems/vulkan/shader_memory.hpp>
+#include <weft/systems/vulkan/shader_needs.hpp>
 #include <weft/systems/vulkan/shader_run.hpp>
 
 #include <algorithm>
@@ -19,6 +21,7 @@
 #include <filesystem>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,26 +43,32 @@ public:
         const std::string extension = path.extension().string();
         if (strcasecmp(extension.c_str(), ".comp") == 0 ||
             strcasecmp(extension.c_str(), ".glsl") == 0)
-            return {detail::compile_glsl(bytes, path.string()), entry, path.string()};
-        return {detail::words_of(bytes), entry, path.string()};
+            return {detail::compile_glsl(bytes, path.string()), entry, path.string(), origin::glsl};
+        return {detail::words_of(bytes), entry, path.string(), origin::spirv};
     }
 
     /// `name` is what error messages call it.
     static shader from_glsl(std::string_view text, std::string_view name = "the shader") {
-        return {detail::compile_glsl(std::string(text), name), {}, name};
+        return {detail::compile_glsl(std::string(text), name), {}, name, origin::glsl};
     }
 
     static shader from_spirv(std::span<const std::uint32_t> words, std::string_view entry = {}) {
-        return {{words.begin(), words.end()}, entry, "the shader"};
+        return {{words.begin(), words.end()}, entry, "the shader", origin::spirv};
     }
 
     /// Sets the first specialisation constants, in order of id. A value must fit its constant.
+    /// In SPIR-V their ids must count from 0, since an optimiser may have left a gap.
     template <class... Numbers>
     shader& specialize(Numbers... values) {
         const auto& constants = interface_.constants;
         if (sizeof...(values) > constants.size())
             refuse("it has ", constants.size(), " specialisation constants, not ",
                    sizeof...(values));
+        for (std::size_t k = 0; origin_ == origin::spirv && k != sizeof...(values); ++k)
+            if (constants[k].id != k)
+                refuse("it has no specialisation constant ", k,
+                       ", which an optimiser may have stripped: write specialize_at(",
+                       constants[k].id, ", value) for the next one");
         detail::constant_values chosen = constants_;
         [[maybe_unused]] auto constant = constants.begin();
         ((chosen[constant->id] = detail::constant_bits(name_, *constant, values), ++constant), ...);
@@ -78,10 +87,10 @@ public:
     }
 
     /// Binds allocations or views to the first buffers, in order of set, binding and array element.
-    /// They must stay where they are until the last dispatch has been called.
+    /// A dispatch throws if one of them has since been freed, or moved by `resize`.
     template <range_on<vulkan>... Ranges>
     shader& bind(const Ranges&... ranges) {
-        return bind_from(interface_.buffers, {range_of(ranges)...});
+        return bind_from(interface_.buffers, {detail::range_of(ranges)...}, chosen_by::order);
     }
 
     /// Binds one buffer, or the elements of an array of them.
@@ -89,15 +98,18 @@ public:
     shader& bind_at(std::uint32_t set, std::uint32_t binding, const Ranges&... ranges) {
         for (const auto& buffer : interface_.buffers)
             if (buffer.where.set == set && buffer.where.binding == binding)
-                return bind_from({&buffer, 1}, {range_of(ranges)...});
+                return bind_from({&buffer, 1}, {detail::range_of(ranges)...}, chosen_by::number);
         refuse("it has no binding ", binding, " in set ", set);
     }
 
     /// Sets the push constants: one value for each member of the block, or one struct for all of
-    /// it. An allocation or a view stands for its address.
+    /// it. An allocation or a view stands for its address, and is checked as a binding is.
     template <class... Values>
     shader& push(const Values&... values) {
-        pushed_ = detail::push_block(name_, interface_, {detail::push_value_of(values)...});
+        const std::initializer_list<detail::push_value> given{detail::push_value_of(values)...};
+        std::string block = detail::push_block(name_, interface_, given);
+        addresses_ = detail::addresses_in(name_, interface_, given, block);
+        pushed_ = std::move(block);
         return *this;
     }
 
@@ -115,23 +127,30 @@ public:
         if (x == 0 || y == 0 || z == 0) return *this;
 
         detail::vulkan_runtime& runtime = detail::current_runtime();
+        needs_.require_of(runtime.device, code_, name_);
+        for (const auto& [member, memory] : addresses_)
+            if (const char* const fault = detail::fault_of(memory, runtime))
+                refuse("the memory of ", interface_.push_label(member), fault, ": push it again");
         std::vector<detail::descriptor> descriptors;
         std::vector<VkDescriptorBufferInfo> buffers;
         for (const auto& buffer : interface_.buffers) {
             if (!buffer.is_used) continue;
             descriptors.push_back(buffer.where);
-            for (std::uint32_t k = 0; k < buffer.where.count; ++k) {
-                const auto range = bound_.find({buffer.where.set, buffer.where.binding, k});
-                if (range == bound_.end()) refuse("nothing is bound to ", buffer.label());
-                buffers.push_back(detail::descriptor_for(runtime, name_, buffer, range->second));
-            }
+            for (std::uint32_t k = 0; k < buffer.where.count; ++k)
+                buffers.push_back(bound_to(runtime, buffer, k));
         }
         const detail::specialisation constants(interface_, constants_);
-        detail::run_shader(runtime, interface_,
-                           {name_, code_, interface_.entry.c_str(), descriptors,
-                            static_cast<std::uint32_t>(pushed_.size()), constants.entries,
-                            constants.bytes},
-                           buffers, pushed_, groups);
+        const detail::pipeline_recipe recipe{name_,
+                                             code_,
+                                             interface_.entry.c_str(),
+                                             descriptors,
+                                             static_cast<std::uint32_t>(pushed_.size()),
+                                             constants.entries,
+                                             constants.bytes};
+        if (runtime.cuts_loops() && needs_.has_loops())
+            detail::run_guarded_shader(runtime, interface_, recipe, buffers, pushed_, groups);
+        else
+            detail::run_shader(runtime, interface_, recipe, buffers, pushed_, groups);
         return *this;
     }
 
@@ -139,10 +158,25 @@ public:
     std::array<std::uint32_t, 3> group_size() const { return interface_.group_size; }
 
 private:
-    shader(detail::spirv code, std::string_view entry, std::string_view name)
-        : name_(name), code_(std::move(code)) {
+    using declared_buffer = detail::shader_interface::buffer;
+
+    /// weft's own compiler keeps every declaration. An optimiser strips the unused ones.
+    enum class origin { glsl, spirv };
+
+    /// How a call has chosen a buffer: `bind` does by order, and `bind_at` by number.
+    enum class chosen_by { order, number };
+
+    struct bound_buffer {
+        detail::bound_range range;
+        std::optional<detail::vulkan_heap::lease> memory; ///< Nothing for an empty range.
+        chosen_by choice;
+    };
+
+    shader(detail::spirv code, std::string_view entry, std::string_view name, origin from)
+        : name_(name), code_(std::move(code)), origin_(from) {
         detail::require_valid_spirv(code_, name_);
         interface_ = detail::reflector(code_, entry, {}, name_).found;
+        needs_ = {code_, interface_.entry};
     }
 
     template <class... Reason>
@@ -157,26 +191,57 @@ private:
         return *this;
     }
 
-    template <class Range>
-    static detail::bound_range range_of(const Range& range) {
-        return {range.data(), range.size() * sizeof(*range.data())};
-    }
-
-    shader& bind_from(std::span<const detail::shader_interface::buffer> buffers,
-                      std::initializer_list<detail::bound_range> ranges) {
+    shader& bind_from(std::span<const declared_buffer> buffers,
+                      std::initializer_list<detail::bound_range> ranges, chosen_by choice) {
         auto chosen = bound_;
         const auto* range = ranges.begin();
         for (const auto& buffer : buffers)
-            for (std::uint32_t k = 0; k < buffer.where.count && range != ranges.end();
-                 ++k, ++range) {
-                if (range->bytes > 0)
-                    detail::descriptor_for(detail::current_runtime(), name_, buffer, *range);
-                chosen[{buffer.where.set, buffer.where.binding, k}] = *range;
+            for (std::uint32_t k = 0; k < buffer.where.count && range != ranges.end(); ++k) {
+                const std::array place{buffer.where.set, buffer.where.binding, k};
+                if (const auto earlier = bound_.find(place);
+                    earlier != bound_.end() && earlier->second.choice != choice)
+                    require_sure_order(buffer);
+                chosen[place] = checked_binding(buffer, *range++, choice);
             }
         if (range != ranges.end())
-            refuse(ranges.size(), " buffers are given, but it takes ", range - ranges.begin());
+            refuse(ranges.size(), " buffers are given, but it takes ", range - ranges.begin(),
+                   origin_ == origin::spirv && choice == chosen_by::order
+                       ? "; if an optimiser has stripped some, use bind_at for the others"
+                       : "");
         bound_ = std::move(chosen);
         return *this;
+    }
+
+    /// If `bind` was given a range for a buffer that an optimiser has stripped, the others move up,
+    /// and the last lands on a buffer that `bind_at` is meant for. Only that overlap shows it.
+    void require_sure_order(const declared_buffer& buffer) const {
+        const bool follows_gap =
+            buffer.where.set != 0 ||
+            std::cmp_not_equal(buffer.where.binding, &buffer - interface_.buffers.data());
+        if (origin_ == origin::spirv && follows_gap)
+            refuse(buffer.label(),
+                   " is set by both bind and bind_at, and an optimiser may have stripped a buffer "
+                   "before it: use bind_at for all");
+    }
+
+    bound_buffer checked_binding(const declared_buffer& buffer, detail::bound_range range,
+                                 chosen_by choice) const {
+        if (range.bytes == 0) return {range, std::nullopt, choice};
+        detail::vulkan_runtime& runtime = detail::current_runtime();
+        detail::descriptor_for(runtime, name_, buffer, range);
+        const auto memory = runtime.memory.lease_of(range.data, range.bytes);
+        if (!memory) refuse(buffer.label(), detail::outside_allocations);
+        return {range, memory, choice};
+    }
+
+    VkDescriptorBufferInfo bound_to(const detail::vulkan_runtime& runtime,
+                                    const declared_buffer& buffer, std::uint32_t element) const {
+        const auto found = bound_.find({buffer.where.set, buffer.where.binding, element});
+        if (found == bound_.end()) refuse("nothing is bound to ", buffer.label());
+        if (const auto& memory = found->second.memory)
+            if (const char* const fault = detail::fault_of(*memory, runtime))
+                refuse("the memory of ", buffer.label(), fault, ": bind it again");
+        return detail::descriptor_for(runtime, name_, buffer, found->second.range);
     }
 
     /// Invocations are numbered in 32 bits.
@@ -189,10 +254,13 @@ private:
 
     std::string name_;
     detail::spirv code_;
+    origin origin_;
     detail::shader_interface interface_;
+    detail::shader_needs needs_;
     detail::constant_values constants_;
-    std::map<std::array<std::uint32_t, 3>, detail::bound_range> bound_; // by set, binding, element
+    std::map<std::array<std::uint32_t, 3>, bound_buffer> bound_; // by set, binding, element
     std::string pushed_;
+    std::vector<detail::pushed_address> addresses_;
 };
 
 } // namespace weft

@@ -26,6 +26,8 @@ using on_vulkan = weft::allocation<weft::vulkan, T>;
 struct pretence {
     std::function<void(VkPhysicalDeviceProperties&)> properties = [](auto&) {};
     std::function<void(VkPhysicalDeviceFeatures&)> features = [](auto&) {};
+    std::function<void(VkPhysicalDeviceVulkan12Properties&)> properties_1_2 = [](auto&) {};
+    std::function<void(VkPhysicalDeviceVulkan12Features&)> features_1_2 = [](auto&) {};
     VkResult allocating = VK_SUCCESS, submitting = VK_SUCCESS, waiting = VK_SUCCESS;
     int objects_left = INT_MAX; ///< Until the device is out of memory.
 
@@ -42,14 +44,24 @@ namespace interposed {
 template <class Function>
 inline Function real;
 
+/// Calls `change` with the structure of that `type`, if the chain has one.
+template <class Structure>
+void change_in(void* chain, VkStructureType type, const std::function<void(Structure&)>& change) {
+    for (; chain != nullptr; chain = static_cast<VkBaseOutStructure*>(chain)->pNext)
+        if (static_cast<VkBaseOutStructure*>(chain)->sType == type)
+            change(*static_cast<Structure*>(chain));
+}
+
 inline void properties(VkPhysicalDevice device, VkPhysicalDeviceProperties2* all) {
     real<PFN_vkGetPhysicalDeviceProperties2>(device, all);
     pretend.properties(all->properties);
+    change_in(all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, pretend.properties_1_2);
 }
 
 inline void features(VkPhysicalDevice device, VkPhysicalDeviceFeatures2* all) {
     real<PFN_vkGetPhysicalDeviceFeatures2>(device, all);
     pretend.features(all->features);
+    change_in(all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, pretend.features_1_2);
 }
 
 template <class Info, class Object>

@@ -112,11 +112,15 @@ TEST_F(shaders, see_one_grid_when_it_has_more_groups_than_the_device_allows) {
     EXPECT_EQ(pretend.most_groups, 5u);
 }
 
+std::vector<u32> assembled(const std::string& text) {
+    std::vector<u32> words;
+    EXPECT_TRUE(spvtools::SpirvTools(SPV_ENV_VULKAN_1_0).Assemble(text, &words));
+    return words;
+}
+
 /// SPIR-V 1.0 that no GLSL compiler made: two entry points, each with its own group size.
 std::vector<u32> two_entry_points() {
-    std::vector<u32> words;
-    EXPECT_TRUE(spvtools::SpirvTools(SPV_ENV_VULKAN_1_0)
-                    .Assemble(R"(
+    return assembled(R"(
         OpCapability Shader
         OpMemoryModel Logical GLSL450
         OpEntryPoint GLCompute %ones "ones" %id
@@ -158,9 +162,7 @@ std::vector<u32> two_entry_points() {
         %b3 = OpAccessChain %to_uint %out %zero %b2
         OpStore %b3 %two
         OpReturn
-        OpFunctionEnd)",
-                              &words));
-    return words;
+        OpFunctionEnd)");
 }
 
 TEST_F(shaders, run_a_named_entry_point_of_any_spirv) {
@@ -171,6 +173,108 @@ TEST_F(shaders, run_a_named_entry_point_of_any_spirv) {
     EXPECT_TRUE(throws<weft::invalid_argument>("has no entry point \"main\", only ", [] {
         weft::shader::from_spirv(two_entry_points());
     }));
+}
+
+TEST_F(shaders, have_the_shared_memory_of_their_own_entry_point) {
+    const std::vector<u32> code = assembled(R"(
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %modest "modest"
+        OpEntryPoint GLCompute %greedy "greedy"
+        OpExecutionMode %modest LocalSize 1 1 1
+        OpExecutionMode %greedy LocalSize 1 1 1
+        %void = OpTypeVoid
+        %function = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %million = OpConstant %uint 1000000
+        %array = OpTypeArray %uint %million
+        %to_array = OpTypePointer Workgroup %array
+        %to_uint = OpTypePointer Workgroup %uint
+        %zero = OpConstant %uint 0
+        %large = OpVariable %to_array Workgroup
+        %modest = OpFunction %void None %function
+        %a0 = OpLabel
+        OpReturn
+        OpFunctionEnd
+        %greedy = OpFunction %void None %function
+        %b0 = OpLabel
+        %b1 = OpAccessChain %to_uint %large %zero
+        OpStore %b1 %zero
+        OpReturn
+        OpFunctionEnd)");
+    const auto shared_bytes = [&](const char* entry) {
+        return weft::detail::reflector(code, entry, {}, "two").found.shared_bytes;
+    };
+    EXPECT_EQ(shared_bytes("modest"), 0u);
+    EXPECT_TRUE(throws<weft::invalid_argument>("its shared memory is 4000000", [&] {
+        weft::shader::from_spirv(code, "greedy").dispatch(1);
+    }));
+}
+
+/// Takes a number of rounds, and replaces it with the result of that many steps.
+void expect_whole_loops_or_an_error(weft::shader steps) {
+    for (const u32 rounds : {1000u, 200'000u, 60'000u}) {
+        on_vulkan<u32> x{rounds};
+        u32 expected = 0;
+        for (u32 k = 0; k < rounds; ++k)
+            expected = expected * 3 + k;
+        steps.bind(x).dispatch(1);
+        const bool reported = throws<weft::device_error>("65535 rounds", vulkan::synchronize);
+        EXPECT_NE(reported, weft::to_vector(x)[0] == expected) << rounds;
+        EXPECT_TRUE(!reported || rounds > 65'535) << rounds;
+    }
+}
+
+TEST_F(shaders, finish_their_loops_or_report_that_they_were_cut) {
+    expect_whole_loops_or_an_error(weft::shader::from_glsl(R"(#version 450
+        layout(local_size_x = 32) in;
+        layout(set = 1, binding = 2) buffer number { int x; };
+        layout(set = 1, binding = 3) uniform never_used { int unused; };
+        void main() {
+            barrier();
+            if (gl_LocalInvocationIndex != 21) return;
+            int result = 0;
+            for (int k = 0, rounds = x; k < rounds; ++k) result = result * 3 + k;
+            x = result;
+        })"));
+    expect_whole_loops_or_an_error(weft::shader::from_spirv(assembled(R"(
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %steps "steps"
+        OpExecutionMode %steps LocalSize 1 1 1
+        OpDecorate %block BufferBlock
+        OpMemberDecorate %block 0 Offset 0
+        OpDecorate %number DescriptorSet 0
+        OpDecorate %number Binding 0
+        %void = OpTypeVoid
+        %function = OpTypeFunction %void
+        %bool = OpTypeBool
+        %int = OpTypeInt 32 1
+        %block = OpTypeStruct %int
+        %to_block = OpTypePointer Uniform %block
+        %to_int = OpTypePointer Uniform %int
+        %zero = OpConstant %int 0
+        %one = OpConstant %int 1
+        %three = OpConstant %int 3
+        %number = OpVariable %to_block Uniform
+        %steps = OpFunction %void None %function
+        %start = OpLabel
+        %x = OpAccessChain %to_int %number %zero
+        %rounds = OpLoad %int %x
+        OpBranch %loop
+        %loop = OpLabel
+        %k = OpPhi %int %zero %start %next %loop
+        %before = OpPhi %int %zero %start %result %loop
+        %tripled = OpIMul %int %before %three
+        %result = OpIAdd %int %tripled %k
+        %next = OpIAdd %int %k %one
+        %goes_on = OpSLessThan %bool %next %rounds
+        OpLoopMerge %end %loop None
+        OpBranchConditional %goes_on %loop %end
+        %end = OpLabel
+        OpStore %x %result
+        OpReturn
+        OpFunctionEnd)")));
 }
 
 } // namespace

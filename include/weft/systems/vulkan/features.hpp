@@ -33,6 +33,11 @@ struct vulkan_features {
 
     bool full_subgroups() const { return v13.computeFullSubgroups != VK_FALSE; }
 
+    /// An instance cannot be asked for its version, but only one of 1.3 takes that structure.
+    bool is_vulkan_1_3() const {
+        return v13.sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES;
+    }
+
     /// Throws, with the name of the feature, if a shader needs one that is off.
     void require_for(spirv_view code, std::string_view shader) const {
         for_each_instruction(code, [&](SpvOp op, spirv_view operands) {
@@ -114,6 +119,15 @@ private:
             v12.bufferDeviceAddress =
                 as<VkPhysicalDeviceBufferDeviceAddressFeatures>(link).bufferDeviceAddress;
             break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SCALAR_BLOCK_LAYOUT_FEATURES:
+            v12.scalarBlockLayout =
+                as<VkPhysicalDeviceScalarBlockLayoutFeatures>(link).scalarBlockLayout;
+            break;
+        case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_UNIFORM_BUFFER_STANDARD_LAYOUT_FEATURES:
+            v12.uniformBufferStandardLayout =
+                as<VkPhysicalDeviceUniformBufferStandardLayoutFeatures>(link)
+                    .uniformBufferStandardLayout;
+            break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT:
             float_atomics = as<decltype(float_atomics)>(link);
             break;
@@ -124,7 +138,7 @@ private:
 
     const char* lacking_for(SpvOp op, spirv_view operands) const {
         if (op == SpvOpCapability) return lacking_for(static_cast<SpvCapability>(operands[0]));
-        if (op != SpvOpExecutionMode && op != SpvOpExecutionModeId) return nullptr;
+        if (!is_execution_mode(op)) return nullptr;
         if (operands[1] == SpvExecutionModeSubgroupUniformControlFlowKHR && !subgroups_reconverge)
             return "shaderSubgroupUniformControlFlow";
         if (operands[1] == SpvExecutionModeLocalSizeId && v13.maintenance4 == VK_FALSE)

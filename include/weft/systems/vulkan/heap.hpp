@@ -12,6 +12,7 @@
 #include <initializer_list>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -33,6 +34,9 @@ struct buffer_place {
 /// Freed memory is reused at once, because its next user queues behind its last one.
 class vulkan_heap {
 public:
+    /// The device of an allocation. It expires when that is freed, even if the address is reused.
+    using lease = std::weak_ptr<const VkDevice>;
+
     /// It takes memory with the first of the `kinds` of properties that the device has.
     vulkan_heap(const logical_device& device, std::size_t slab_bytes,
                 std::initializer_list<VkMemoryPropertyFlags> kinds)
@@ -67,6 +71,7 @@ public:
 
     void deallocate(void* data) noexcept {
         const std::lock_guard lock(mutex_);
+        leases_.erase(address_of(data));
         const auto gap = free_.insert(used_.extract(address_of(data))).position;
         join_next(gap);
         if (gap != free_.begin()) join_next(std::prev(gap));
@@ -99,6 +104,19 @@ public:
     buffer_place place_of(const void* data, std::size_t bytes) const {
         if (const auto place = find(data, bytes)) return *place;
         throw invalid_argument("vulkan: the memory is not from an allocation on this device");
+    }
+
+    /// Nothing, unless the bytes lie within one live allocation. If there are none, they may also
+    /// lie at its end.
+    std::optional<lease> lease_of(const void* data, std::size_t bytes) {
+        const std::lock_guard lock(mutex_);
+        const auto next = used_.upper_bound(address_of(data));
+        if (next == used_.begin()) return {};
+        const auto [start, size] = *std::prev(next);
+        if (bytes > size || address_of(data) - start > size - bytes) return {};
+        std::shared_ptr<const VkDevice>& held = leases_[start];
+        if (held == nullptr) held = std::make_shared<const VkDevice>(device_.vk.handle);
+        return held;
     }
 
     std::uint64_t total_bytes() const { return device_.physical.memory.memoryHeaps[heap_].size; }
@@ -219,6 +237,7 @@ private:
     mutable std::mutex mutex_;
     std::map<VkDeviceAddress, slab> slabs_;
     stretches free_, used_;
+    std::map<VkDeviceAddress, std::shared_ptr<const VkDevice>> leases_; ///< Those asked for.
     std::size_t reserved_ = 0;
 };
 

@@ -50,6 +50,7 @@ struct shader_interface {
         std::string name;
         std::size_t offset, bytes;
         bool is_real;
+        std::vector<std::size_t> references; ///< The offsets of its addresses in the block.
     };
 
     std::string entry;
@@ -60,6 +61,10 @@ struct shader_interface {
     std::size_t push_bytes = 0;
     bool uses_push = false;
     std::uint64_t shared_bytes = 0;
+
+    std::string push_label(std::size_t member) const {
+        return message("push constant ", member, " (", push_members[member].name, ")");
+    }
 };
 
 class reflector {
@@ -77,7 +82,7 @@ public:
         read_constants();
         const spirv fixed = specialised(code, words_for(values), name);
         parse(fixed, entry);
-        found.shared_bytes = shared_bytes_of(fixed);
+        found.shared_bytes = shared_bytes_of(only_entry(fixed, found.entry, name));
         read_group_size();
         read_resources();
     }
@@ -228,9 +233,35 @@ private:
             const spvc_basetype base =
                 spvc_type_get_basetype(type_of(spvc_type_get_member_type(type, k)));
             found.push_members.push_back(
-                {spvc_compiler_get_member_name(compiler_, block.base_type_id, k), offset, bytes,
-                 base == SPVC_BASETYPE_FP32 || base == SPVC_BASETYPE_FP64});
+                {spvc_compiler_get_member_name(compiler_, block.base_type_id, k),
+                 offset,
+                 bytes,
+                 base == SPVC_BASETYPE_FP32 || base == SPVC_BASETYPE_FP64,
+                 {}});
+            find_references(type, k, 0, found.push_members.back().references);
         }
+    }
+
+    /// Adds the offsets of the buffer references in member `k` of a struct that begins at `start`.
+    void find_references(spvc_type parent, unsigned k, std::size_t start,
+                         std::vector<std::size_t>& offsets) const {
+        spvc_type type = type_of(spvc_type_get_member_type(parent, k));
+        const bool is_reference =
+            spvc_type_get_storage_class(type) == SpvStorageClassPhysicalStorageBuffer;
+        if (!is_reference && spvc_type_get_basetype(type) != SPVC_BASETYPE_STRUCT) return;
+        unsigned offset = 0, stride = 1;
+        std::size_t bytes = 1; // so that what is no array counts as one element
+        check(spvc_compiler_type_struct_member_offset(compiler_, parent, k, &offset));
+        if (spvc_type_get_num_array_dimensions(type) > 0) {
+            check(spvc_compiler_type_struct_member_array_stride(compiler_, parent, k, &stride));
+            check(spvc_compiler_get_declared_struct_member_size(compiler_, parent, k, &bytes));
+        }
+        for (std::size_t at = start + offset; at < start + offset + bytes; at += stride)
+            if (is_reference)
+                offsets.push_back(at);
+            else
+                for (unsigned inner = 0; inner < spvc_type_get_num_member_types(type); ++inner)
+                    find_references(type, inner, at, offsets);
     }
 
     std::span<const spvc_reflected_resource> list(spvc_resources resources,

@@ -4,12 +4,16 @@
 #include <weft/core/error.hpp>
 #include <weft/core/pointer.hpp>
 #include <weft/core/systems.hpp>
+#include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/reflection.hpp>
+#include <weft/systems/vulkan/shader_memory.hpp>
 
 #include <bit>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -52,6 +56,10 @@ std::uint64_t constant_bits(std::string_view shader, const shader_interface::con
     case SPVC_BASETYPE_UINT64:
         return integer(std::uint64_t{});
     case SPVC_BASETYPE_FP32:
+        if (std::isfinite(+value) && std::isinf(static_cast<float>(value)))
+            throw invalid_argument(message(shader, ": specialisation constant ", constant.id, " (",
+                                           constant.name, ") is a float, and cannot hold ",
+                                           +value));
         return std::bit_cast<std::uint32_t>(static_cast<float>(value));
     case SPVC_BASETYPE_FP64:
         return std::bit_cast<std::uint64_t>(static_cast<double>(value));
@@ -82,12 +90,22 @@ struct push_value {
     std::string bytes;
     std::size_t alignment;
     bool is_integer, is_real;
+    bound_range memory{};            ///< Of an allocation, a view or a pointer.
+    vulkan_runtime* owner = nullptr; ///< Of an allocation.
 };
 
 template <class T>
 push_value push_value_of(const T& value) {
     if constexpr (range_on<T, vulkan>) {
-        return push_value_of(address_of(value.data()));
+        push_value address = push_value_of(address_of(value.data()));
+        address.memory = range_of(value);
+        if constexpr (requires { value.context(); })
+            address.owner = &value.context().native().runtime();
+        return address;
+    } else if constexpr (std::is_pointer_v<T>) {
+        push_value address = push_value_of(address_of(value));
+        address.memory = {value, 0};
+        return address;
     } else if constexpr (std::same_as<T, bool>) {
         return push_value_of(VkBool32{value});
     } else {
@@ -114,7 +132,7 @@ inline std::string push_block(std::string_view shader, const shader_interface& i
     if (values.size() == members.size()) {
         for (std::size_t k = 0; k < members.size(); ++k) {
             const push_value& value = values.begin()[k];
-            const std::string what = message("push constant ", k, " (", members[k].name, ")");
+            const std::string what = interface.push_label(k);
             place(value, members[k].offset, members[k].bytes, what + " has");
             if (members[k].is_real ? value.is_integer : value.is_real)
                 throw invalid_argument(message(
@@ -127,6 +145,43 @@ inline std::string push_block(std::string_view shader, const shader_interface& i
             message(shader, ": it has ", members.size(), " push constants, not ", values.size()));
     }
     return block;
+}
+
+/// An allocation whose address is in a member of the push block.
+struct pushed_address {
+    std::size_t member;
+    vulkan_heap::lease memory;
+};
+
+/// The allocations that `block` points to: by the C++ types of the `values` that made it, or by the
+/// shader's buffer references. Addresses outside weft's memory are the application's affair.
+inline std::vector<pushed_address> addresses_in(std::string_view shader,
+                                                const shader_interface& interface,
+                                                std::initializer_list<push_value> values,
+                                                std::string_view block) {
+    std::vector<pushed_address> addresses;
+    const auto add = [&](std::size_t member, bound_range range, vulkan_runtime* owner) {
+        if (range.data == nullptr) return;
+        vulkan_heap& heap = (owner != nullptr ? *owner : current_runtime()).memory;
+        if (const auto lease = heap.lease_of(range.data, range.bytes))
+            addresses.push_back({member, *lease});
+        else if (heap.find(range.data, 1))
+            throw invalid_argument(
+                message(shader, ": ", interface.push_label(member), outside_allocations));
+    };
+    const auto& members = interface.push_members;
+    for (std::size_t k = 0; k < members.size(); ++k) {
+        if (k < values.size() && values.begin()[k].memory.data != nullptr) {
+            add(k, values.begin()[k].memory, values.begin()[k].owner);
+            continue;
+        }
+        for (const std::size_t offset : members[k].references) {
+            bound_range range{};
+            std::memcpy(static_cast<void*>(&range.data), &block[offset], sizeof range.data);
+            add(k, range, nullptr);
+        }
+    }
+    return addresses;
 }
 
 } // namespace weft::detail

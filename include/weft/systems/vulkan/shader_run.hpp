@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/systems/vulkan/loop_guard.hpp>
 #include <weft/systems/vulkan/pipeline.hpp>
 #include <weft/systems/vulkan/reflection.hpp>
 #include <weft/systems/vulkan/runtime.hpp>
@@ -17,43 +18,6 @@
 #include <vector>
 
 namespace weft::detail {
-
-/// Memory that is bound to a shader.
-struct bound_range {
-    const void* data;
-    std::size_t bytes;
-};
-
-/// Throws, naming the binding, if the device cannot bind the range to it.
-inline VkDescriptorBufferInfo descriptor_for(const vulkan_runtime& runtime, std::string_view shader,
-                                             const shader_interface::buffer& buffer,
-                                             bound_range range) {
-    const auto refuse = [&](const auto&... reason) {
-        throw invalid_argument(message(shader, ": ", buffer.label(), reason...));
-    };
-    const VkPhysicalDeviceLimits& limits = runtime.device.physical.limits;
-    const bool uniform = buffer.where.type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
-    const char* const kind = uniform ? "Uniform" : "Storage";
-    const std::uint64_t most =
-        uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange;
-    const std::uint64_t alignment =
-        uniform ? limits.minUniformBufferOffsetAlignment : limits.minStorageBufferOffsetAlignment;
-
-    if (const std::size_t least = std::max<std::size_t>(buffer.least_bytes, 1); range.bytes < least)
-        refuse(" needs at least ", least, " bytes, not ", range.bytes);
-    if (range.bytes > most)
-        refuse(" is given ", range.bytes, " bytes, but the device's max", kind, "BufferRange is ",
-               most);
-    const auto place = runtime.memory.find(range.data, range.bytes);
-    if (!place)
-        throw invalid_argument(
-            message(shader, ": ", buffer.label(),
-                    " is given memory that is not from an allocation on this device"));
-    if (place->offset % alignment != 0)
-        refuse(" is given a view that does not start at a multiple of the device's min", kind,
-               "BufferOffsetAlignment, ", alignment, " bytes");
-    return {place->buffer, place->offset, range.bytes};
-}
 
 inline void require_fit(const physical_device& device, std::string_view shader,
                         const shader_interface& interface, const pipeline_recipe& recipe) {
@@ -87,8 +51,6 @@ inline void require_fit(const physical_device& device, std::string_view shader,
             "maxPerStageDescriptorStorageBuffers", limits.maxPerStageDescriptorStorageBuffers);
     require("its number of uniform buffers", count_of(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER),
             "maxPerStageDescriptorUniformBuffers", limits.maxPerStageDescriptorUniformBuffers);
-    if (recipe.code[1] > 0x00010500 && device.api_version < VK_API_VERSION_1_3)
-        throw unavailable(message(shader, " is SPIR-V 1.6, which needs a device with Vulkan 1.3"));
 }
 
 /// Records `groups` of a shader. `buffers` has one entry for each descriptor of the recipe.
@@ -116,6 +78,27 @@ inline void run_shader(vulkan_runtime& runtime, const shader_interface& interfac
                 runtime.commands.dispatch(runtime.programs.pipeline_for(own), buffers,
                                           push_constants, slice);
             }
+}
+
+/// The same for a device that may cut loops short. The shader then reports that in the runtime's
+/// word for faults, which is bound behind its own buffers.
+inline void run_guarded_shader(vulkan_runtime& runtime, const shader_interface& interface,
+                               pipeline_recipe recipe, std::vector<VkDescriptorBufferInfo> buffers,
+                               std::string_view push_constants, extent groups) {
+    std::vector<descriptor> descriptors(recipe.descriptors.begin(), recipe.descriptors.end());
+    descriptor fault{0, 0, 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
+    if (!descriptors.empty()) {
+        fault.set = descriptors.back().set;
+        fault.binding = descriptors.back().binding + 1;
+    }
+    descriptors.push_back(fault);
+    const buffer_place word = runtime.host_memory.place_of(runtime.faults, sizeof(std::uint32_t));
+    buffers.push_back({word.buffer, word.offset, sizeof(std::uint32_t)});
+
+    const loop_guard guarded(recipe.code, recipe.entry, fault, vulkan_runtime::cut_loops);
+    recipe.code = guarded.edited;
+    recipe.descriptors = descriptors;
+    run_shader(runtime, interface, recipe, buffers, push_constants, groups);
 }
 
 } // namespace weft::detail

@@ -9,19 +9,16 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <utility>
 
 namespace weft::detail {
 
 using extent = std::array<std::uint32_t, 3>;
 
-class slice_editor {
+class slice_editor : public spirv_editor {
 public:
-    spirv edited;
-
     slice_editor(spirv_view code, extent group_size, extent all_groups, extent first_group,
                  extent slice_groups)
-        : edited(code.begin(), code.begin() + spirv_header_words) {
+        : spirv_editor(code) {
         for (unsigned axis = 0; axis < 3; ++axis) {
             addends_[SpvBuiltInWorkgroupId][axis] = first_group[axis];
             addends_[SpvBuiltInGlobalInvocationId][axis] = first_group[axis] * group_size[axis];
@@ -55,30 +52,18 @@ private:
     }
 
     void add_to_load(spirv_view load) {
-        const std::uint32_t type = load[0], loaded = new_id();
+        const std::uint32_t type = load[0], loaded = value(SpvOpLoad, type, {load[2]});
         const built_in source = pointers_[load[2]];
-        const std::uint32_t addend = source.index != 0 ? new_id() : source.addend;
-        emit(SpvOpLoad, std::array{type, loaded, load[2]});
-        if (source.index != 0)
-            emit(SpvOpVectorExtractDynamic, std::array{type, addend, source.addend, source.index});
-        emit(SpvOpIAdd, std::array{type, load[1], loaded, addend});
+        const std::uint32_t addend = source.index != 0 ? value(SpvOpVectorExtractDynamic, type,
+                                                               {source.addend, source.index})
+                                                       : source.addend;
+        emit(SpvOpIAdd, {type, load[1], loaded, addend});
     }
 
-    std::uint32_t constant(std::uint32_t vector_type, extent value) {
-        for (std::uint32_t& part : value) {
-            const std::uint32_t id = new_id();
-            emit(SpvOpConstant, std::array{part_types_[vector_type], id, std::exchange(part, id)});
-        }
-        const std::uint32_t id = new_id();
-        emit(SpvOpConstantComposite, std::array{vector_type, id, value[0], value[1], value[2]});
-        return id;
-    }
-
-    std::uint32_t new_id() { return edited[3]++; } // the header's bound on ids
-
-    void emit(SpvOp op, spirv_view operands) {
-        edited.push_back(static_cast<std::uint32_t>(operands.size() + 1) << SpvWordCountShift | op);
-        edited.insert(edited.end(), operands.begin(), operands.end());
+    std::uint32_t constant(std::uint32_t vector_type, extent parts) {
+        for (std::uint32_t& part : parts)
+            part = value(SpvOpConstant, part_types_[vector_type], {part});
+        return value(SpvOpConstantComposite, vector_type, {parts[0], parts[1], parts[2]});
     }
 
     std::map<std::uint32_t, extent> addends_;   // by built-in
