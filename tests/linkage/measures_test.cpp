@@ -2,7 +2,9 @@
 #include "textbook.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <random>
 #include <string>
 #include <utility>
@@ -68,6 +70,11 @@ void expect_textbook(const std::vector<std::u32string>& texts) {
     const linkage::batch_sizer small{.budget = 20'000};
     const auto plain = measure_pairs<System, u32>(utf8, linkage::levenshtein{}, small);
     const auto swaps = measure_pairs<System, u32>(utf8, linkage::levenshtein{true});
+    constexpr std::array<std::uint16_t, 3> limits{0, 3, 40};
+    std::vector<std::vector<u32>> limited;
+    limited.reserve(limits.size());
+    for (const std::uint16_t limit : limits)
+        limited.push_back(measure_pairs<System, u32>(utf8, linkage::levenshtein{true, limit}));
     const auto jaro = measure_pairs<System, double>(utf8, linkage::jaro{}, small);
     const auto winkler = measure_pairs<System, double>(utf8, linkage::jaro_winkler{});
     const auto overlap = measure_pairs<System, double>(utf8, linkage::token_overlap{});
@@ -77,6 +84,8 @@ void expect_textbook(const std::vector<std::u32string>& texts) {
         SCOPED_TRACE(utf8[2 * k] + " | " + utf8[2 * k + 1]);
         ASSERT_EQ(plain[k], textbook::levenshtein(a, b, false));
         ASSERT_EQ(swaps[k], textbook::levenshtein(a, b, true));
+        for (std::size_t l = 0; l < limits.size(); ++l)
+            ASSERT_EQ(std::min(limited[l][k], limits[l] + 1u), std::min(swaps[k], limits[l] + 1u));
         ASSERT_NEAR(jaro[k], textbook::jaro(a, b), 1e-12);
         ASSERT_NEAR(winkler[k], textbook::jaro_winkler(a, b), 1e-12);
         ASSERT_NEAR(overlap[k], textbook::token_overlap(a, b), 1e-12);
@@ -89,7 +98,7 @@ TYPED_TEST(measures, match_the_textbook_on_random_unicode) {
     expect_textbook<TypeParam>(random_texts(25, {2, 530}, 2));
     for (const std::size_t alphabet : {3u, 100u, 1500u})
         expect_textbook<TypeParam>(
-            random_texts(alphabet, {0, 1, 7, 31, 32, 33, 64, 65, 300}, alphabet));
+            random_texts(alphabet, {0, 1, 7, 31, 32, 33, 64, 65, 128, 129, 300}, alphabet));
 }
 
 // The comparator skips the measures where it can tell that they reach no level.
@@ -136,6 +145,28 @@ TYPED_TEST(measures, give_the_known_values) {
                                               "да", "да"},
                                              linkage::sounds_alike{})),
               (std::vector<u32>{1, 1, 1, 1, 0, 0}));
+}
+
+TYPED_TEST(measures, hear_latin_letters_that_do_not_decompose) {
+    const cells names{"Łukasz",  "Lukasz",  "Ødegaard", "Odegaard", "Đặng",  "Dang",
+                      "Ħal",     "Hal",     "Þór",      "Thor",     "Ægir",  "Aegir",
+                      "Œuvre",   "Oeuvre",  "Weiß",     "Weiss",    "Ruŧ",   "Rut",
+                      "Guðrún",  "Gudrun",  "Ŋoma",     "Noma",     "Ĳssel", "Ijssel",
+                      "Ɗanjuma", "Danjuma", "ılgaz",    "Ilgaz",    "Ǿrn",   "Orn"};
+    EXPECT_EQ((measure_pairs<TypeParam, u32>(names, linkage::sounds_alike{})),
+              std::vector<u32>(names.size() / 2, 1));
+}
+
+TYPED_TEST(measures, follow_edits_along_the_edge_of_their_band) {
+    std::u32string middle;
+    for (char32_t k = 0; k < 200; ++k)
+        middle += U'\u4e00' + k;
+    for (const std::uint16_t shift : {1, 31, 32, 33, 64}) {
+        const std::string pad(shift, 'x'), same = linkage::detail::encode(middle);
+        EXPECT_EQ((measure_pairs<TypeParam, u32>({pad + same, same, same, pad + same},
+                                                 linkage::levenshtein{true, shift})),
+                  std::vector<u32>(2, shift));
+    }
 }
 
 TYPED_TEST(measures, refuse_bad_strings_and_indices) {

@@ -4,6 +4,8 @@
 
 #include <unistd.h>
 
+#include <cstddef>
+#include <cstdio>
 #include <filesystem>
 #include <string>
 
@@ -60,6 +62,54 @@ TEST(model_files, of_version_1_open) {
                                 {0.75, 0.5}}));
 }
 
+// As weft 0.1 wrote it, but for the spaces.
+constexpr const char* version_1_whole = R"({"format": "weft-linkage-model", "version": 1,
+    "prior": 0.14285714285714285, "thresholds": {"match": 0.93, "review": 0.31},
+    "fields": [{"name": "naïve \"name\"", "kind": "alias_list", "by_frequency": false, "date_order": "day_first",
+                "levels": [{"test": "similar_part", "amount": 0.30000000000000004},
+                           {"test": "custom", "amount": 0.0, "name": "mine"}],
+                "m": [0.3333333333333333, 0.5, 0.16666666666666666], "u": [1e-300, 0.25, 0.75]},
+               {"name": "born", "kind": "date", "by_frequency": false, "date_order": "month_first",
+                "levels": [{"test": "edits_without_swaps", "amount": 3.0}], "m": [0.9, 0.1], "u": [0.2, 0.8]}],
+    "rivals": [{"name": "twins", "prior": 1e-07, "by_frequency": true, "chances": [[], [0.99, 0.01]]}]})";
+
+TEST(model_files, of_version_1_open_with_every_key) {
+    EXPECT_TRUE(linkage::from_json(version_1_whole) == unusual_model());
+}
+
+TEST(model_files, name_any_key_that_is_misspelt_repeated_or_of_another_type) {
+    const std::string whole = version_1_whole;
+    for (std::size_t end = whole.find("\": "); end != whole.npos;
+         end = whole.find("\": ", end + 1)) {
+        const std::size_t start = whole.rfind('"', end - 1) + 1;
+        const std::string key = whole.substr(start, end - start);
+        const auto refused = [&](const std::string& text, const std::string& cause) {
+            return throws<weft::invalid_argument>(cause, [&] { linkage::from_json(text); });
+        };
+        EXPECT_TRUE(refused(std::string(whole).insert(end, "x"), key));
+        EXPECT_TRUE(
+            refused(std::string(whole).insert(end, "\": 0, \"" + key), key + "\" is repeated"));
+    }
+    const nlohmann::json leaves = nlohmann::json::parse(whole).flatten();
+    for (const auto& leaf : leaves.items())
+        for (nlohmann::json::json_pointer place(leaf.key()); !place.empty(); place.pop_back()) {
+            nlohmann::json changed = nlohmann::json::parse(whole);
+            changed[place] = nullptr;
+            EXPECT_TRUE(throws<weft::invalid_argument>(", not null", [&] {
+                linkage::from_json(changed.dump());
+            })) << place.to_string();
+        }
+}
+
+TEST(model_files, do_not_replace_a_file_that_is_held_open) {
+    std::FILE* const log = std::tmpfile();
+    ASSERT_NE(log, nullptr);
+    EXPECT_TRUE(throws<weft::error>("not supported", [&] {
+        linkage::save(unusual_model(), "/dev/fd/" + std::to_string(fileno(log)));
+    }));
+    std::fclose(log);
+}
+
 TEST(model_files, that_are_damaged_are_refused_with_the_cause) {
     const auto refused = [](const std::string& from, const std::string& to,
                             const std::string& cause) {
@@ -71,7 +121,16 @@ TEST(model_files, that_are_damaged_are_refused_with_the_cause) {
     EXPECT_TRUE(refused("weft-linkage-model", "other", "not a weft model"));
     EXPECT_TRUE(refused("\"version\": 1", "\"version\": 2", "version 2, and this weft reads 1"));
     EXPECT_TRUE(refused("\"number\"", "\"colour\"", "no kind \"colour\""));
-    EXPECT_TRUE(refused("\"prior\"", "\"p\"", "'prior' not found"));
+    EXPECT_TRUE(
+        refused("\"prior\"", "\"p\"", "unknown key \"p\"; the keys are format, version, prior"));
+    EXPECT_TRUE(refused("\"prior\": 0.25,", "", "it lacks the key \"prior\""));
+    EXPECT_TRUE(refused("\"fields", "\"rivls\": [], \"fields", "unknown key \"rivls\""));
+    EXPECT_TRUE(refused("\"fields", "\"prior\": 0.5, \"fields", "the key \"prior\" is repeated"));
+    EXPECT_TRUE(
+        refused("0.125", "\"0.125\"", "\"fields[0].u[0]\" must be a number, not \"0.125\""));
+    EXPECT_TRUE(refused("0.25,", "1e999,", "it is not valid JSON: number overflow"));
+    EXPECT_TRUE(refused("0.25,", std::string(60'000, '[') + std::string(60'000, ']') + ',',
+                        "\"prior\" is nested more than 8 deep"));
     EXPECT_TRUE(refused("0.125, ", "", "for each of 2 levels"));
     EXPECT_TRUE(refused("0.125", "0", "not above 0"));
     EXPECT_TRUE(refused("\"match\": 0.75", "\"match\": 0.25", "review <= match"));

@@ -3,6 +3,7 @@
 
 #include <weft/linkage/packed_strings.hpp>
 
+#include <cstddef>
 #include <map>
 #include <string>
 #include <vector>
@@ -57,6 +58,27 @@ TEST(tables, count_what_they_cannot_read_in_a_warning) {
         mentions(linkage::records(one_field(field_kind::id, {level::equal()}), {{"x", {"", "-"}}})
                      .warnings(),
                  "has no values"));
+}
+
+struct respelled_column : cells {
+    std::string as_typed(std::size_t row) const { return "typed " + (*this)[row]; }
+};
+
+TEST(tables, quote_a_respelled_cell_as_it_was_typed) {
+    const std::map<std::string, respelled_column> left{{"x", {{"1"}}}}, right{{"x", {{"2", "?"}}}};
+    EXPECT_TRUE(mentions(
+        linkage::records(one_field(field_kind::number, {level::equal()}), left, right).warnings(),
+        "the first is \"typed ?\""));
+}
+
+TEST(normalising, evens_out_the_turkish_i_and_all_apostrophes) {
+    for (const char* const name : {"İPEK", "I\u0307PEK", "ıpek", "IPEK"})
+        EXPECT_EQ(linkage::normalise(name), "ipek");
+    EXPECT_EQ(linkage::normalise("Yılmaz"), linkage::normalise("YILMAZ"));
+    for (const std::string mark :
+         {"'", "`", "´", "‘", "’", "‛", "′", "ʹ", "ʻ", "ʼ", "＇", "ꞌ", "΄"})
+        EXPECT_EQ(linkage::normalise("O" + mark + "Brien"), "o'brien") << mark;
+    EXPECT_EQ(linkage::normalise("ŉ Żółć"), "'n żółć");
 }
 
 TEST(tables, may_be_packed_and_number_values_as_they_first_appear) {

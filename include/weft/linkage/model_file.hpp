@@ -3,17 +3,18 @@
 
 #include <weft/core/files.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/json_reader.hpp>
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/schema.hpp>
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -27,16 +28,6 @@ using json = nlohmann::ordered_json;
 
 inline constexpr std::string_view model_format = "weft-linkage-model";
 inline constexpr std::array<std::string_view, 2> date_order_names{"day_first", "month_first"};
-
-template <class Enum, std::size_t Count>
-Enum named_in(const json& object, const char* key,
-              const std::array<std::string_view, Count>& names) {
-    const auto name = object.at(key).get<std::string>();
-    const auto found = std::find(names.begin(), names.end(), name);
-    if (found == names.end())
-        throw invalid_argument(message("there is no ", key, " \"", name, "\""));
-    return static_cast<Enum>(found - names.begin());
-}
 
 inline json json_of(const field& own, const field_model& chances) {
     json levels = json::array();
@@ -54,40 +45,57 @@ inline json json_of(const field& own, const field_model& chances) {
             {"u", chances.u}};
 }
 
-inline field field_in(const json& object) {
-    field read{object.at("name").get<std::string>(),
-               named_in<field_kind>(object, "kind", field_kind_names),
+inline level read_level(const json_reader& object) {
+    object.allow_only({"test", "amount", "name"});
+    return {object["test"].one_of<level::test_kind>("test", level::test_names),
+            object["amount"].number(), object.has("name") ? object["name"].text() : ""};
+}
+
+inline std::pair<field, field_model> read_field(const json_reader& object) {
+    object.allow_only({"name", "kind", "by_frequency", "date_order", "levels", "m", "u"});
+    field read{object["name"].text(),
+               object["kind"].one_of<field_kind>("kind", field_kind_names),
                {},
-               object.at("by_frequency").get<bool>(),
-               named_in<date_order>(object, "date_order", date_order_names)};
-    for (const json& each : object.at("levels"))
-        read.levels.push_back({named_in<level::test_kind>(each, "test", level::test_names),
-                               each.at("amount").get<double>(), each.value("name", "")});
+               object["by_frequency"].flag(),
+               object["date_order"].one_of<date_order>("date_order", date_order_names)};
+    for (const json_reader& each : object["levels"].elements())
+        read.levels.push_back(read_level(each));
+    return {std::move(read), {object["m"].numbers(), object["u"].numbers()}};
+}
+
+inline rival read_rival(const json_reader& object) {
+    object.allow_only({"name", "prior", "by_frequency", "chances"});
+    rival read{object["name"].text(), object["prior"].number(), {}, object["by_frequency"].flag()};
+    for (const json_reader& each : object["chances"].elements())
+        read.chances.push_back(each.numbers());
     return read;
 }
 
-inline model model_in(const json& whole) {
-    if (!whole.is_object() || whole.value("format", "") != model_format)
-        throw invalid_argument("it is not a weft model");
-    if (const json& version = whole.at("version"); version != model_version)
+inline model read_model(std::string_view text) {
+    // A model is nested five deep. Its objects are its fields and their levels, and a few more.
+    const nlohmann::json parsed = parse_json(text, 8, 2 * schema::max_fields * schema::max_levels);
+    const json_reader whole(parsed);
+    if (!whole.has("format") || whole["format"].text() != model_format)
         throw invalid_argument(
-            message("it has version ", version.dump(), ", and this weft reads ", model_version));
+            message("it is not a weft model, which has \"format\": \"", model_format, "\""));
+    if (const double version = whole["version"].number(); version != model_version)
+        throw invalid_argument(
+            message("it has version ", shortest(version), ", and this weft reads ", model_version));
+    whole.allow_only({"format", "version", "prior", "thresholds", "fields", "rivals"});
+
     std::vector<field> fields;
     std::vector<field_model> chances;
-    for (const json& each : whole.at("fields")) {
-        fields.push_back(field_in(each));
-        chances.push_back(
-            {each.at("m").get<std::vector<double>>(), each.at("u").get<std::vector<double>>()});
-    }
-    const json& bands = whole.at("thresholds");
+    for (const json_reader& each : whole["fields"].elements())
+        std::tie(fields.emplace_back(), chances.emplace_back()) = read_field(each);
+    const json_reader bands = whole["thresholds"];
+    bands.allow_only({"match", "review"});
     model read{schema(std::move(fields)),
                std::move(chances),
-               whole.at("prior").get<double>(),
-               {bands.at("match").get<double>(), bands.at("review").get<double>()}};
-    for (const json& each : whole.value("rivals", json::array()))
-        read.rivals.push_back({each.at("name").get<std::string>(), each.at("prior").get<double>(),
-                               each.at("chances").get<std::vector<std::vector<double>>>(),
-                               each.at("by_frequency").get<bool>()});
+               whole["prior"].number(),
+               {bands["match"].number(), bands["review"].number()}};
+    if (whole.has("rivals"))
+        for (const json_reader& each : whole["rivals"].elements())
+            read.rivals.push_back(read_rival(each));
     read.check();
     return read;
 }
@@ -114,15 +122,10 @@ inline std::string to_json(const model& saved) {
 
 /// A custom level comes back by name alone. `name` is what error messages call the text.
 inline model from_json(std::string_view text, std::string_view name = "the model") {
-    const auto refuse = [&](const std::exception& cause) {
-        return invalid_argument(detail::message("cannot load ", name, ": ", cause.what()));
-    };
     try {
-        return detail::model_in(detail::json::parse(text));
-    } catch (const detail::json::exception& cause) {
-        throw refuse(cause);
+        return detail::read_model(text);
     } catch (const invalid_argument& cause) {
-        throw refuse(cause);
+        throw invalid_argument(detail::message("cannot load ", name, ": ", cause.what()));
     }
 }
 

@@ -20,6 +20,17 @@
 #include <vector>
 
 namespace weft::linkage {
+namespace detail {
+
+template <class Column>
+std::string typed_text(const Column& column, std::size_t row) {
+    if constexpr (requires { column.as_typed(row); })
+        return std::string(column.as_typed(row));
+    else
+        return std::string(column[row]);
+}
+
+} // namespace detail
 
 /// Columns of UTF-8 by name. An empty cell is missing. Columns that the schema lacks are ignored.
 using table = std::map<std::string, std::vector<std::string>, std::less<>>;
@@ -31,7 +42,8 @@ enum class task : std::uint8_t { link, link_and_deduplicate };
 class records {
 public:
     /// One table, to deduplicate. A `Table` is a `table`, or a map like it whose columns have
-    /// `size()` and give text by index, such as `packed_strings`.
+    /// `size()` and give text by index, such as `packed_strings`. If you have respelled a column,
+    /// give it a member `as_typed(index)`, and warnings quote that text.
     template <class Table = table>
     records(const linkage::schema& fields, const Table& rows)
         : state_(encode<Table>(fields, {&rows}, false)) {}
@@ -100,12 +112,20 @@ private:
                 detail::message("there are ", size, " records, and the limit is ", INT32_MAX));
 
         const std::size_t left = columns[0]->size();
-        const auto cell = [&](std::size_t f, std::size_t record) -> std::string_view {
-            return record < left ? (*columns[f])[record]
-                                 : (*columns[fields.size() + f])[record - left];
+        const auto place_of = [&](std::size_t f, std::size_t record) {
+            return record < left ? std::pair(columns[f], record)
+                                 : std::pair(columns[fields.size() + f], record - left);
         };
-        return std::make_shared<const state>(
-            state{fields, links_only, tables.size() == 2, size, left, {fields, size, cell}});
+        const auto cell = [&](std::size_t f, std::size_t record) -> std::string_view {
+            const auto [column, row] = place_of(f, record);
+            return (*column)[row];
+        };
+        const auto as_typed = [&](std::size_t f, std::size_t record) {
+            const auto [column, row] = place_of(f, record);
+            return detail::typed_text(*column, row);
+        };
+        return std::make_shared<const state>(state{
+            fields, links_only, tables.size() == 2, size, left, {fields, size, cell, as_typed}});
     }
 
     std::shared_ptr<const state> state_;

@@ -99,9 +99,9 @@ private:
         run(level::is_within, [&](const ladder& rungs) { return distance_test{band, rungs}; });
         run(level::is_within_percent,
             [](const ladder& rungs) { return distance_test{distance_test::relative, rungs}; });
-        run(level::edits, [](const ladder& rungs) { return edits_test{rungs, {true}}; });
+        run(level::edits, [](const ladder& rungs) { return edits_test(rungs, true); });
         run(level::edits_without_swaps,
-            [](const ladder& rungs) { return edits_test{rungs, {false}}; });
+            [](const ladder& rungs) { return edits_test(rungs, false); });
         run(level::overlaps,
             [](const ladder& rungs) { return similarity_test<token_overlap>{rungs}; });
         run(level::is_similar, [](const ladder& rungs) { return jaro_winkler_test(rungs); });

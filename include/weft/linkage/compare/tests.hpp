@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 namespace weft::linkage::detail {
 
@@ -73,6 +74,9 @@ struct edits_test {
     using is_screened = void;
     ladder rungs;
     levenshtein distance;
+
+    edits_test(const ladder& given, bool transpositions)
+        : rungs(given), distance{transpositions, static_cast<std::uint16_t>(given.largest)} {}
 
     template <class System, class U>
     WEFT_HD lane<bool, U> could_pass(const text<System, U>& a, const text<System, U>& b) const {

@@ -2,10 +2,14 @@
 //
 // A word holds 32 cells of a column of the textbook matrix, as the signs of their differences. One
 // block of `a` meets all of `b`, and leaves the differences along its last row for the next block.
+// Under a limit it meets only the blocks near the diagonal, which is Ukkonen's band. The cells
+// outside count as reached by insertions or deletions, so no distance comes out too small.
 #pragma once
 
 #include <weft/lanes.hpp>
 #include <weft/linkage/measures/text.hpp>
+
+#include <cstdint>
 
 namespace weft::linkage {
 
@@ -14,37 +18,27 @@ namespace weft::linkage {
 /// again.
 struct levenshtein {
     bool transpositions = false;
+    /// A greater distance comes out as some number above this. With a small limit, the time grows
+    /// with the length of the texts, and not with its square.
+    std::uint16_t limit = max_string_length;
 
     template <class System, class U>
     WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {
+        const detail::u32 band = (limit + 31u) & ~31u;
+        // A path within the limit crosses each row at most `limit + band` cells from its end.
+        const detail::u32 hopeless = 2u * limit + band;
         const U a_size = a.size(), b_size = b.size();
-        U distance = b_size;
-        detail::for_each_block(a_size, [&](const U& a_first) {
-            const detail::block<System, U> rows(a, a_first);
-            column<U> cells;
-            detail::for_each_block(b_size, [&](const U& b_first) {
-                const detail::block<System, U> characters(b, b_first);
-                const U count = weft::min(b_size - b_first, 32u), place = (b_first >> 5) * 3u;
-                edge<U> row;
-                if_(a_first > 0u, [&] {
-                    row = {a.scratch(place), a.scratch(place + 1u), a.scratch(place + 2u)};
-                });
-                U j = 0u;
-                while_([&] { return j < count; },
-                       [&] {
-                           advance(cells, row, rows.equal_to(characters, j));
-                           j += 1u;
-                       });
-                if_(a_first + 32u < a_size, [&] {
-                    a.set_scratch(place, row.rises >> (32u - count));
-                    a.set_scratch(place + 1u, row.falls >> (32u - count));
-                    a.set_scratch(place + 2u, row.may_swap >> (32u - count));
-                });
-            });
-            const U used = detail::low_bits(U(a_size - a_first));
-            distance += popcount(cells.rises & used) - popcount(cells.falls & used);
-        });
-        return distance;
+        U a_first = 0u, b_end = 0u, distance = 0u; // the last cell so far, and its value
+        while_([&] { return a_first < a_size && distance <= hopeless; },
+               [&] {
+                   const U above_end = b_end;
+                   b_end = weft::min(b_size, a_first + 32u + band);
+                   distance += b_end - above_end;
+                   const U b_first = weft::max(a_first, band) - band;
+                   distance += descend(a, b, a_first, b_first, above_end, b_end);
+                   a_first += 32u;
+               });
+        return distance + (b_size - b_end);
     }
 
 private:
@@ -60,6 +54,39 @@ private:
     struct edge {
         U rises = ~0u, falls = 0u, may_swap = 0u;
     };
+
+    /// Fills in one block of rows from `b_first` to `b_end`, and returns what they add to the last
+    /// column. The row above is known up to `above_end`.
+    template <class System, class U>
+    WEFT_HD U descend(const text<System, U>& a, const text<System, U>& b, const U& a_first,
+                      U b_first, const U& above_end, const U& b_end) const {
+        const U rows_left = a.size() - a_first;
+        const detail::block<System, U> rows(a, a_first);
+        column<U> cells;
+        while_([&] { return b_first < b_end; },
+               [&] {
+                   const detail::block<System, U> characters(b, b_first);
+                   const U count = weft::min(b_end - b_first, 32u), place = (b_first >> 5) * 3u;
+                   edge<U> row;
+                   if_(b_first < above_end, [&] {
+                       row = {a.scratch(place), a.scratch(place + 1u), a.scratch(place + 2u)};
+                   });
+                   U j = 0u;
+                   while_([&] { return j < count; },
+                          [&] {
+                              advance(cells, row, rows.equal_to(characters, j));
+                              j += 1u;
+                          });
+                   if_(rows_left > 32u, [&] {
+                       a.set_scratch(place, row.rises >> (32u - count));
+                       a.set_scratch(place + 1u, row.falls >> (32u - count));
+                       a.set_scratch(place + 2u, row.may_swap >> (32u - count));
+                   });
+                   b_first += 32u;
+               });
+        const U used = detail::low_bits(rows_left);
+        return cast<detail::u32>(popcount(cells.rises & used) - popcount(cells.falls & used));
+    }
 
     template <class U>
     WEFT_HD void advance(column<U>& cells, edge<U>& row, const U& equal) const {

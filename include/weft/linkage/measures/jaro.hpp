@@ -2,6 +2,8 @@
 //
 // Each character of `a`, in order, takes the first equal and free one of `b` within a window. What
 // it takes in one block of `b` does not depend on later blocks, so those can be served in turn.
+// Nor does it depend on other characters, so two long texts merge their sorted occurrences instead,
+// in linear time.
 #pragma once
 
 #include <weft/lanes.hpp>
@@ -40,9 +42,12 @@ private:
 
         WEFT_HD U place(const U& start) const { return (start >> 4) + parity; }
 
-        WEFT_HD void clear_marks() const {
+        /// Sets the marks in scratch to `pattern`, wherever there is a character.
+        WEFT_HD void fill_marks(u32 pattern) const {
             if_(size > 32u, [&] {
-                for_each_block(size, [&](const U& start) { whole.set_scratch(place(start), 0u); });
+                for_each_block(size, [&](const U& start) {
+                    whole.set_scratch(place(start), low_bits(U(size - start)) & pattern);
+                });
             });
         }
 
@@ -74,10 +79,51 @@ private:
     }
 
     WEFT_HD void match() {
-        const auto reach = cast<i32>(weft::max(weft::max(a_.size, b_.size) >> 1, 1u) - 1u);
-        a_.clear_marks();
-        b_.clear_marks();
-        for_each_block(b_.size, [&](const U& b_first) {
+        const U reach = weft::max(weft::max(a_.size, b_.size) >> 1, 1u) - 1u;
+        U unserved = b_.size;
+        if (a_.whole.table.occurrences.size() > 0)
+            if_(weft::min(a_.size, b_.size) > u32{long_string}, [&] {
+                match_by_merging(reach);
+                unserved = 0u;
+            });
+        match_by_blocks(cast<i32>(reach), unserved);
+    }
+
+    /// All characters start out marked. Each step pairs the next two occurrences if they are within
+    /// reach, and else unmarks the lower, which nothing later can reach.
+    WEFT_HD void match_by_merging(const U& reach) {
+        const text<System, U>&a = a_.whole, &b = b_.whole;
+        a_.fill_marks(~0u);
+        b_.fill_marks(~0u);
+        U i = load(a.table.first_occurrences, a.entry),
+          j = load(a.table.first_occurrences, b.entry);
+        U left = a_.size + b_.size;
+        while_([&] { return left > 0u; },
+               [&] {
+                   const U x = load(a.table.occurrences, i), y = load(a.table.occurrences, j);
+                   const U lower = weft::min(x, y);
+                   const U pairs = cast<u32>(weft::max(x, y) - lower <= reach);
+                   if_(pairs == 0u, [&] {
+                       const U start = lower & 0xffe0u;
+                       const U place = select(x < y, a_.place(start), b_.place(start));
+                       a.set_scratch(place, a.scratch(place) & ~(1u << (lower & 31u)));
+                   });
+                   i += pairs | cast<u32>(x < y);
+                   j += pairs | cast<u32>(y < x);
+                   matches_ += pairs;
+                   left -= 1u + pairs;
+               });
+        a_.marks = a.scratch(a_.place(0u));
+        b_.marks = b.scratch(b_.place(0u));
+    }
+
+    /// Serves the first `b_size` characters of `b`, which are all or none.
+    WEFT_HD void match_by_blocks(const lane<i32, U>& reach, const U& b_size) {
+        if_(b_size > 0u, [&] {
+            a_.fill_marks(0u);
+            b_.fill_marks(0u);
+        });
+        for_each_block(b_size, [&](const U& b_first) {
             b_.move_to(b_first);
             const U present = low_bits(U(b_.size - b_first));
             U free = present & ~b_.marks;

@@ -3,6 +3,9 @@
 // Characters are numbered densely, and a string is stored in blocks of 32 as *bit planes*: plane k
 // holds bit k of each character. The positions that equal a given character then take a few logic
 // operations, with no table and no branch. Block e is the first of entry e.
+//
+// A long string also has its *occurrences*: a word for each character, which holds its number above
+// its position. They are sorted, and end with `no_entry`.
 #pragma once
 
 #include <weft/dispatch/host_threads.hpp>
@@ -13,6 +16,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -21,10 +25,18 @@ namespace weft::linkage::detail {
 /// Every block has room for this many planes, and they stay in registers.
 inline constexpr u32 near_planes = 8;
 
+/// A string of more characters has occurrences. From about here on, merging those of two strings
+/// takes less time than meeting each block of one with all of the other.
+inline constexpr u32 long_string = 128;
+
+/// Positions have 16 bits. One more keeps different characters further apart than any positions.
+inline constexpr u32 position_bits = 17;
+
 template <class System>
 struct table_view {
     input<System> lengths, letters, planes, second_blocks, first_parts, parts, keys;
-    input<System, i64> numbers; ///< Three for each entry.
+    input<System, i64> numbers;                   ///< Three for each entry.
+    input<System> first_occurrences, occurrences; ///< Both are empty if no string has any.
     u32 plane_count = 0;
 
     /// What a measure of strings longer than a block keeps between blocks, for each pair of a
@@ -72,6 +84,7 @@ public:
             }
         });
 
+        list_occurrences(values, lengths, symbols, symbol_count);
         lengths_ = column(lengths);
         letters_ = column(letters);
         planes_ = column(planes);
@@ -86,14 +99,39 @@ public:
     u32 scratch_words() const { return scratch_words_; }
 
     table_view<System> view(pointer<System, u32> scratch) const {
-        return {lengths_, letters_, planes_,      second_blocks_, first_parts_,  parts_,
-                keys_,    numbers_, plane_count_, scratch,        scratch_words_};
+        return {lengths_,     letters_, planes_,       second_blocks_,     first_parts_,
+                parts_,       keys_,    numbers_,      first_occurrences_, occurrences_,
+                plane_count_, scratch,  scratch_words_};
     }
 
 private:
     using column = allocation<System, u32>;
 
+    /// It lists none if their characters or their places do not fit in a word.
+    void list_occurrences(const dictionary& values, const std::vector<u32>& lengths,
+                          const std::vector<u32>& symbols, u32 symbol_count) {
+        std::size_t total = 0;
+        for (const u32 length : lengths)
+            total += length > long_string ? length + 1 : 0;
+        if (total == 0 || total > INT32_MAX || symbol_count > no_entry >> position_bits) return;
+
+        std::vector<u32> firsts(values.size()), occurrences(total, no_entry);
+        for (std::size_t e = 1; e < values.size(); ++e)
+            firsts[e] = firsts[e - 1] + (lengths[e - 1] > long_string ? lengths[e - 1] + 1 : 0);
+        weft::detail::on_host_threads(values.size(), [&](std::size_t e) {
+            if (lengths[e] <= long_string) return;
+            const std::span own(&occurrences[firsts[e]], lengths[e]);
+            std::string_view rest = values.characters[e];
+            for (u32 i = 0; i < own.size(); ++i)
+                own[i] = symbols[take_character(rest)] << position_bits | i;
+            std::sort(own.begin(), own.end());
+        });
+        first_occurrences_ = column(firsts);
+        occurrences_ = column(occurrences);
+    }
+
     column lengths_, letters_, planes_, second_blocks_, first_parts_, parts_, keys_;
+    column first_occurrences_, occurrences_;
     allocation<System, i64> numbers_;
     u32 plane_count_ = 0, scratch_words_ = 0;
 };

@@ -17,9 +17,7 @@ namespace weft::linkage::detail {
 
 /// Punctuation separates words, except that an apostrophe is dropped.
 inline std::vector<std::u32string> words_in(std::u32string codes) {
-    std::erase_if(codes, [](char32_t code) {
-        return code == U'\'' || code == U'\u2019' || code == U'\u02bc';
-    });
+    std::erase(codes, U'\'');
     return split(codes, [](char32_t code) { return !forms_words(code); });
 }
 

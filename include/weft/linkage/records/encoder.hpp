@@ -25,11 +25,15 @@ public:
     std::vector<u32> entries; ///< For each field in turn, each record's.
     std::vector<std::string> warnings;
 
-    encoded_cells(const schema& fields, std::size_t size, const cell_source& cell) {
+    /// Warnings quote the cells of `as_typed`.
+    encoded_cells(const schema& fields, std::size_t size, const cell_source& cell,
+                  const std::function<std::string(std::size_t, std::size_t)>& as_typed) {
         value_list read;
         entries.reserve(size * fields.size());
         for (std::size_t f = 0; f < fields.size(); ++f)
-            add_column(read, fields[f], size, [&](std::size_t record) { return cell(f, record); });
+            add_column(
+                read, fields[f], size, [&](std::size_t record) { return cell(f, record); },
+                [&](std::size_t record) { return as_typed(f, record); });
 
         // Cells that differ only in what normalising removes become one entry.
         const numbering equal(read.size(), [&](std::size_t i) { return read.spellings[i]; });
@@ -41,8 +45,9 @@ public:
 
 private:
     /// Leaves each record's place in `read` among the entries.
-    template <class Cell>
-    void add_column(value_list& read, const field& column, std::size_t size, const Cell& cell) {
+    template <class Cell, class Typed>
+    void add_column(value_list& read, const field& column, std::size_t size, const Cell& cell,
+                    const Typed& as_typed) {
         const numbering cells(size, cell);
         const std::size_t base = read.size();
         read.add(cells.firsts.size(), [&](std::size_t k) {
@@ -53,14 +58,14 @@ private:
         for (std::size_t k = 0; k < is_missing.size(); ++k)
             is_missing[k] = read.spellings[base + k].size() == 1;
         std::size_t present = 0, unread = 0;
-        std::string_view first_unread;
+        std::string first_unread;
         for (std::size_t record = 0; record < size; ++record) {
             const u32 k = cells.of_item[record];
             entries.push_back(is_missing[k] ? no_entry : static_cast<u32>(base + k));
             if (is_missing[k]) continue;
             ++present;
             if (is_quantity(column.kind) && read.numbers[base + k][0] == no_number && unread++ == 0)
-                first_unread = cell(record);
+                first_unread = as_typed(record);
         }
         if (unread > 0)
             warnings.push_back(message("field \"", column.name, "\": ", unread, " of ", present,

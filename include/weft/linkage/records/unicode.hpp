@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/records/letters.hpp>
 
 #include <utf8proc.h>
 
@@ -21,24 +22,37 @@ inline const utf8proc_uint8_t* bytes_in(std::string_view text) {
     return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-inline std::u32string decode(std::string_view text, int options = 0) {
-    const auto flags = static_cast<utf8proc_option_t>(options); // NOLINT(*EnumCastOutOfRange)
-    std::vector<utf8proc_int32_t> codes(text.size() + 1);
+using code_points = std::vector<utf8proc_int32_t>;
+
+inline utf8proc_option_t flags_of(int options) {
+    return static_cast<utf8proc_option_t>(options); // NOLINT(*EnumCastOutOfRange)
+}
+
+/// `respell`, if there is one, sees each character first.
+inline code_points decomposed(std::string_view text, int options,
+                              utf8proc_custom_func respell = nullptr) {
+    code_points codes(text.size() + 1);
     const auto decompose = [&] {
-        return utf8proc_decompose(bytes_in(text), std::ssize(text), codes.data(), std::ssize(codes),
-                                  flags);
+        return utf8proc_decompose_custom(bytes_in(text), std::ssize(text), codes.data(),
+                                         std::ssize(codes), flags_of(options), respell, nullptr);
     };
-    utf8proc_ssize_t size = decompose();
-    if (size > std::ssize(codes)) {
-        codes.resize(static_cast<std::size_t>(size));
-        size = decompose();
-    }
+    const utf8proc_ssize_t size = decompose();
     if (size < 0) throw invalid_argument("it is not valid UTF-8");
-    size = utf8proc_normalize_utf32(codes.data(), size, flags);
-    if (static_cast<std::size_t>(size) > max_string_length)
+    const bool had_room = size <= std::ssize(codes);
+    codes.resize(static_cast<std::size_t>(size));
+    if (!had_room) decompose();
+    return codes;
+}
+
+inline std::u32string within_limit(const code_points& codes) {
+    if (codes.size() > max_string_length)
         throw invalid_argument(
-            message("it has ", size, " characters, and the limit is ", max_string_length));
-    return {codes.begin(), codes.begin() + size};
+            message("it has ", codes.size(), " characters, and the limit is ", max_string_length));
+    return {codes.begin(), codes.end()};
+}
+
+inline std::u32string decode(std::string_view text) {
+    return within_limit(decomposed(text, 0));
 }
 
 inline std::string encode(std::u32string_view codes) {
@@ -97,10 +111,39 @@ inline std::u32string join(const std::vector<std::u32string>& pieces,
     return whole;
 }
 
+/// Every apostrophe is the straight one, and the dotless i is an i.
+inline utf8proc_int32_t plain_form(utf8proc_int32_t code, void* = nullptr) {
+    constexpr utf8proc_int32_t dotless_i = 0x131;
+    return code == dotless_i ? 'i' : is_apostrophe(static_cast<char32_t>(code)) ? '\'' : code;
+}
+
 inline std::u32string normal_codes(std::string_view text) {
-    return join(split(decode(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
-                                       UTF8PROC_CASEFOLD | UTF8PROC_IGNORE),
-                      is_space));
+    constexpr int options =
+        UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
+    constexpr utf8proc_int32_t dot_above = 0x307;
+    // Decomposing takes some apostrophes apart and brings others out, so it is done between two
+    // rounds of plain forms. Folding leaves the dot of İ behind, where an i already has one.
+    code_points codes = decomposed(text, options, plain_form);
+    std::size_t kept = 0;
+    for (const utf8proc_int32_t code : codes)
+        if (code != dot_above || kept == 0 || codes[kept - 1] != 'i')
+            codes[kept++] = plain_form(code);
+    codes.resize(static_cast<std::size_t>(utf8proc_normalize_utf32(
+        codes.data(), static_cast<utf8proc_ssize_t>(kept), flags_of(options))));
+    return join(split(within_limit(codes), is_space));
+}
+
+/// The Latin letters of a text, as letters from a to z.
+inline std::string latin_letters(std::u32string_view codes) {
+    std::string letters;
+    for (const utf8proc_int32_t code :
+         decomposed(encode(codes), UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD)) {
+        if (code >= 'a' && code <= 'z')
+            letters += static_cast<char>(code);
+        else if (code >= 0x80)
+            letters += basic_letters(static_cast<char32_t>(code));
+    }
+    return letters;
 }
 
 /// American Soundex of the Latin letters, whatever their accents; empty if there are none.
@@ -109,12 +152,10 @@ inline std::string soundex(std::u32string_view codes) {
         "0123012-02245501262301-202"; // a to z; h and w are skipped
     std::string sound;
     char last = '0';
-    for (const char32_t code :
-         decode(encode(codes), UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_STRIPMARK)) {
-        if (code < U'a' || code > U'z') continue;
-        const char next = classes[code - U'a'];
+    for (const char letter : latin_letters(codes)) {
+        const char next = classes[static_cast<std::size_t>(letter - 'a')];
         if (sound.empty())
-            sound = static_cast<char>(code);
+            sound = letter;
         else if (next > '0' && next != last)
             sound += next;
         if (next != '-') last = next;
@@ -126,6 +167,7 @@ inline std::string soundex(std::u32string_view codes) {
 } // namespace detail
 
 /// NFKC, case-folded, without invisible characters, and with single spaces between its words only.
+/// All that looks like an apostrophe becomes one, and the Turkish İ and ı become i.
 inline std::string normalise(std::string_view text) {
     try {
         return detail::encode(detail::normal_codes(text));
