@@ -1,5 +1,6 @@
 // Connected-component labelling: of a small grid, or of a PNG whose components get a colour each.
 #include "common/example.hpp"
+#include "common/files.hpp"
 #include "common/pictures.hpp"
 
 #include <weft/algorithms/label_image.hpp>
@@ -109,6 +110,9 @@ void run(example::command_line& arguments) {
                     "transparent. Without files, it labels a small grid.");
     if (in && !out) throw std::runtime_error("OUT is missing: name the PNG to write after " + *in);
     const auto touching = connectivity_of(neighbours.value_or("4"));
+
+    if (out) example::require_writable(*out);
+    if (out && example::is_standard_output(*out)) std::cout.rdbuf(std::cerr.rdbuf());
 
     const mask image = in ? example::read_foreground(*in, INT32_MAX) : grid();
     const auto found = example::on_chosen_system(arguments, [&]<class System>(System) {

@@ -1,5 +1,11 @@
 #include "files.hpp"
 
+#include "signals.hpp"
+
+#include <weft/core/files.hpp>
+
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,6 +14,7 @@
 #include <filesystem>
 #include <memory>
 #include <random>
+#include <stdexcept>
 #include <system_error>
 #include <utility>
 
@@ -23,6 +30,25 @@ using file = std::unique_ptr<std::FILE, close_file>;
 
 [[noreturn]] void fail(const char* action, const std::string& path, int cause = errno) {
     throw std::system_error(cause, std::generic_category(), action + (' ' + path));
+}
+
+weft::detail::destination destination_of(const std::string& path) {
+    std::error_code failure;
+    weft::detail::destination found = weft::detail::destination_of(path, failure);
+    if (failure) fail("cannot write", path, failure.value());
+    return found;
+}
+
+/// Opening a descriptor's file anew would lose its position, and fail for a socket.
+std::FILE* stream_of(int descriptor) {
+    const int mode = fcntl(descriptor, F_GETFL);
+    errno = EBADF;
+    return mode == -1 || (mode & O_ACCMODE) == O_RDONLY ? nullptr : fdopen(dup(descriptor), "wb");
+}
+
+bool is_same_regular_file(const std::string& a, const std::string& b) {
+    std::error_code ignored;
+    return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
 }
 
 } // namespace
@@ -43,24 +69,31 @@ std::string read_file(const std::string& path) {
 }
 
 draft_file::draft_file(std::string path) : path_(std::move(path)) {
-    // Renaming over a link would replace it, where the user means to write through it.
-    std::error_code ignored;
-    const fs::file_status earlier = fs::status(path_, ignored);
-    if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
-        stream_ = std::fopen(path_.c_str(), "wb");
-    } else {
-        target_ = fs::exists(earlier) ? fs::canonical(path_) : fs::path(path_);
-        draft_ = target_.parent_path() / (".weft-" + std::to_string(std::random_device{}()));
-        stream_ = std::fopen(draft_.c_str(), "wbx");
+    const weft::detail::destination end = destination_of(path_);
+    if (end.is_stream) {
+        stream_ = end.descriptor >= 0 ? stream_of(end.descriptor) : std::fopen(path_.c_str(), "ab");
+        if (stream_ == nullptr) fail("cannot write", path_);
+        return;
     }
-    if (stream_ == nullptr) fail("cannot write", path_);
-    if (fs::is_regular_file(earlier)) fs::permissions(draft_, earlier.permissions(), ignored);
+    target_ = end.file;
+    draft_ = target_.parent_path() / (".weft-" + std::to_string(std::random_device{}()));
+    remove_on_signal(draft_);
+    stream_ = std::fopen(draft_.c_str(), "wbx");
+    if (stream_ == nullptr) {
+        const int cause = errno;
+        keep_on_signal(draft_);
+        fail("cannot write", path_, cause);
+    }
+    std::error_code ignored;
+    if (const fs::file_status earlier = fs::status(target_, ignored); fs::exists(earlier))
+        fs::permissions(draft_, earlier.permissions(), ignored);
 }
 
 draft_file::~draft_file() {
     std::fclose(stream_);
     std::error_code ignored;
     fs::remove(draft_, ignored);
+    keep_on_signal(draft_);
 }
 
 void draft_file::write(std::string_view bytes) {
@@ -83,6 +116,32 @@ void require_writable(const std::string& path) {
     std::error_code ignored;
     if (!fs::is_fifo(path, ignored))
         draft_file(path).finish(); // a reader would take it for the end
+}
+
+void require_apart(const std::vector<std::string>& outputs,
+                   const std::vector<std::string>& inputs) {
+    const auto refuse = [](const std::string& path, const char* harm, const std::string& other) {
+        throw std::runtime_error("cannot write " + path + ": that would " + harm + ' ' + other +
+                                 ", which this run also uses");
+    };
+    for (auto path = outputs.begin(); path != outputs.end(); ++path) {
+        const weft::detail::destination own = destination_of(*path);
+        const char* const harm = own.is_stream ? "change" : "replace";
+        for (const std::string& input : inputs)
+            if (is_same_regular_file(*path, input)) refuse(*path, harm, input);
+        // Two streams may be one, since each output is written whole in its turn.
+        for (auto earlier = outputs.begin(); earlier != path; ++earlier)
+            if (const weft::detail::destination other = destination_of(*earlier);
+                !(own.is_stream && other.is_stream) &&
+                (own.file == other.file || is_same_regular_file(*path, *earlier)))
+                refuse(*path, harm, *earlier);
+    }
+}
+
+bool is_standard_output(const std::string& path) {
+    struct stat named{}, standard{};
+    return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+           named.st_dev == standard.st_dev && named.st_ino == standard.st_ino;
 }
 
 void replace_file(const std::string& path, std::string_view bytes) {

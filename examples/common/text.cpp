@@ -2,6 +2,8 @@
 
 #include "decoding.hpp"
 
+#include <weft/linkage/records/letters.hpp>
+
 #include <utf8proc.h>
 
 #include <cstdlib>
@@ -29,8 +31,8 @@ character character_at(std::string_view text, std::size_t offset) {
 }
 
 utf8proc_int32_t plain_form(utf8proc_int32_t code, void*) {
-    constexpr utf8proc_int32_t curly_apostrophe = 0x2019, zero_width_space = 0x200b;
-    if (code == curly_apostrophe) return '\'';
+    constexpr utf8proc_int32_t zero_width_space = 0x200b;
+    if (weft::linkage::detail::is_apostrophe(static_cast<char32_t>(code))) return '\'';
     return code == zero_width_space ? ' ' : code;
 }
 

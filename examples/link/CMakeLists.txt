@@ -2,22 +2,21 @@ add_executable(weft-people people/main.cpp people/names.cpp people/person.cpp)
 target_link_libraries(weft-people PRIVATE weft_example_common weft_warnings)
 install(TARGETS weft-people)
 
-if(weft_linkage_missing OR NOT WEFT_CSV_LIBRARY)
-    message(WARNING "weft-link is left out: it needs libcsv-dev ${weft_linkage_missing}")
+if(weft_linkage_missing)
+    message(WARNING "weft-link is left out: it needs ${weft_linkage_missing}")
     return()
 endif()
 
 # All but the systems, which take long to compile.
 add_library(weft_link_parts STATIC
     fields/choice.cpp fields/inference.cpp fields/profile.cpp fields/roles.cpp
-    input/dates.cpp input/layout.cpp input/numbers.cpp input/row_ids.cpp input/rows.cpp
-    input/sheet.cpp input/standardise.cpp
+    input/dates.cpp input/flags.cpp input/header.cpp input/layout.cpp input/numbers.cpp
+    input/repeats.cpp input/row_ids.cpp input/rows.cpp input/sheet.cpp input/standardise.cpp
     output/charts.cpp output/console.cpp output/outcome.cpp output/report.cpp output/results.cpp
     output/tables.cpp
     job.cpp options.cpp ranks.cpp words.cpp)
-target_link_libraries(weft_link_parts PUBLIC weft::linkage weft_example_common ${WEFT_CSV_LIBRARY}
-                      PRIVATE weft_warnings)
-set_target_properties(weft_link_parts PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
+target_link_libraries(weft_link_parts PUBLIC weft::linkage weft_example_common PRIVATE weft_warnings)
+set_target_properties(weft_link_parts PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 if(WEFT_ENABLE_MPI)
     target_compile_definitions(weft_link_parts PRIVATE WEFT_LINK_WITH_MPI)
     target_link_libraries(weft_link_parts PRIVATE MPI::MPI_CXX)

@@ -15,14 +15,44 @@
 namespace linker {
 namespace {
 
-std::vector<sheet> read_files(const options& given) {
+/// A field's values as weft reads them, and as its warnings quote them.
+struct field_column : cells {
+    const sheet* file = nullptr;
+    std::span<const std::size_t> columns{};
+
+    std::string as_typed(std::size_t row) const { return shown_value(*file, columns, row); }
+};
+
+/// The names of columns that the flags and the model use.
+std::vector<std::string> names_in_use(const options& given,
+                                      const std::optional<linkage::model>& model) {
+    std::vector<std::string> names;
+    const auto add = [&](std::string_view joined_names) {
+        names.emplace_back(joined_names);
+        for (const std::string_view name : split(joined_names, "+="))
+            names.emplace_back(name);
+    };
+    if (given.id) add(*given.id);
+    for (const std::string& field : given.fields)
+        add(field.substr(0, field.rfind(':')));
+    if (model)
+        for (const linkage::field& each : model->schema.fields())
+            add(each.name);
+    return names;
+}
+
+std::vector<sheet> read_files(const options& given, const std::optional<linkage::model>& model) {
     std::vector<sheet> files;
     files.reserve(given.files.size());
-    for (const std::string& path : given.files)
-        files.emplace_back(path, given.format);
-    for (const auto& told : given.hints.order_of_column)
-        if (!files.back().find(told.first))
-            files[0].column(told.first, "; it is named by --date-order");
+    for (std::size_t file = 0; file < given.files.size(); ++file) {
+        sheet_format format = given.formats[file];
+        format.expected_names = names_in_use(given, model);
+        files.emplace_back(given.files[file], format);
+    }
+    for (const spelling_hints& hints : given.hints)
+        for (const auto& told : hints.order_of_column)
+            if (!files.back().find(told.first))
+                files[0].column(told.first, "; it is named by --date-order");
     return files;
 }
 
@@ -41,6 +71,10 @@ void warn_of_layout(const sheet& file, std::vector<std::string>& warnings) {
         warnings.push_back(
             joined(file.path, ':', file.header_line,
                    ": this is taken as the header, and what stands above it as a title"));
+    if (const std::size_t count = file.repeated_headers.size(); count > 0)
+        warnings.push_back(joined(file.path, ':', file.repeated_headers[0],
+                                  ": this is a header again, and is skipped",
+                                  count > 1 ? joined(" with ", count - 1, " more") : ""));
     const std::string last = file.size() > 0 ? squashed(file.columns[0][file.size() - 1]) : "";
     if (last == "total" || last == "totals" || last == "grandtotal")
         warnings.push_back(file.place(file.size() - 1) +
@@ -83,8 +117,8 @@ std::vector<field_choice> fields_of(const linkage::schema& wanted, std::vector<f
 
 job::job(const options& given)
     : model(given.model ? std::optional(linkage::load_model(*given.model)) : std::nullopt),
-      files(read_files(given)), ids(files, id_columns(given, files)) {
-    if (given.truth) truth = read_truth(*given.truth, given.format, ids);
+      files(read_files(given, model)), ids(files, id_columns(given, files)) {
+    if (given.truth) truth = read_truth(*given.truth, given.truth_format, ids);
     for (const sheet& file : files)
         warn_of_layout(file, warnings);
 
@@ -119,11 +153,12 @@ linkage::schema job::schema() const {
 
 linkage::records job::encode(const options& given) {
     const linkage::schema all = schema();
-    std::vector<std::map<std::string, cells>> tables(files.size());
+    std::vector<std::map<std::string, field_column>> tables(files.size());
     for (std::size_t file = 0; file < files.size(); ++file)
         for (std::size_t f = 0; f < fields.size(); ++f)
-            tables[file][all[f].name] = standardise(files[file], fields[f].columns[file],
-                                                    fields[f].kind, given.hints, warnings);
+            tables[file][all[f].name] = {standardise(files[file], fields[f].columns[file],
+                                                     fields[f].kind, given.hints[file], warnings),
+                                         &files[file], fields[f].columns[file]};
     if (files.size() == 1) return {all, tables[0]};
     return {all, tables[0], tables[1],
             given.deduplicate ? linkage::task::link_and_deduplicate : linkage::task::link};

@@ -61,7 +61,7 @@ outcome outcome_of(linkage::resolution resolved, const job& input,
 }
 
 void link_files(const options& given, const rank& own) {
-    console screen(own.leads(), given.output.has_value());
+    console screen(own.leads(), !given.writes_to_standard_output());
     if (own.leads()) given.check_outputs();
     const chosen_system system(given.backend, own);
 

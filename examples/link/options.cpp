@@ -1,27 +1,14 @@
 #include "options.hpp"
 
 #include "../common/files.hpp"
+#include "input/flags.hpp"
 #include "words.hpp"
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
-#include <initializer_list>
-#include <utility>
 
 namespace linker {
 namespace {
-
-template <class T>
-T one_of(std::string_view flag, std::string_view given,
-         std::initializer_list<std::pair<std::string_view, T>> choices) {
-    std::string known;
-    for (const auto& [name, value] : choices) {
-        if (folded(given) == name) return value;
-        known += joined(known.empty() ? "" : ", ", name);
-    }
-    refuse(flag, ' ', cited(given), " is none of ", known);
-}
 
 weft::linkage::thresholds thresholds_at(std::string_view text) {
     double match = 0;
@@ -32,28 +19,10 @@ weft::linkage::thresholds thresholds_at(std::string_view text) {
     return {match, std::min(match, weft::linkage::thresholds{}.review)};
 }
 
-char delimiter_named(std::string_view name) {
-    if (name.size() == 1 && name != "\"" && name != "\n") return name[0];
-    return one_of<char>("--delimiter", name,
-                        {{"tab", '\t'}, {"\\t", '\t'}, {"comma", ','}, {"semicolon", ';'}});
-}
-
-void add_date_order(spelling_hints& hints, std::string_view argument) {
-    const std::size_t colon = argument.rfind(':');
-    const auto order = one_of<date_order>(
-        "--date-order", argument.substr(colon + 1),
-        {{"dmy", date_order::dmy}, {"mdy", date_order::mdy}, {"ymd", date_order::ymd}});
-    if (colon == argument.npos)
-        hints.order = order;
-    else
-        hints.order_of_column.emplace_back(argument.substr(0, colon), order);
-}
-
 } // namespace
 
 options::options(example::command_line& line) {
-    std::optional<std::string> threshold, delimiter, mark, header;
-    std::vector<std::string> date_orders;
+    std::optional<std::string> threshold;
     line.add_list("FILE", files, "One CSV file to deduplicate, or two to link");
     line.add_text("--output", output,
                   "The CSV file of id, cluster and source (default: standard output)");
@@ -83,14 +52,7 @@ options::options(example::command_line& line) {
     line.add_text("--model", model, "Score by this model, and train nothing");
     line.add_text("--truth", truth,
                   "Measure precision, recall and F1 against this CSV file of id and cluster");
-    line.add_text("--encoding", format.encoding,
-                  "The files' encoding, by its iconv name (default: UTF-8)");
-    line.add_text("--delimiter", delimiter, "A character, or tab (default: found from the file)");
-    line.add_text("--header-line", header,
-                  "The line of the column names; 0 for none (default: found from the file)");
-    line.add_list("--date-order", date_orders,
-                  "dmy, mdy or ymd, for columns that do not show theirs; or COLUMN:ORDER");
-    line.add_text("--decimal", mark, "point or comma, for columns that do not show theirs");
+    reading_flags reading(line);
     line.parse("Finds the rows of CSV files that describe the same person or thing.");
     backend = line.backend();
 
@@ -101,36 +63,35 @@ options::options(example::command_line& line) {
     if (all_pairs && (!blocks.empty() || max_pairs != 0))
         refuse("--all-pairs excludes --block and --max-pairs");
     if (threshold) thresholds = thresholds_at(*threshold);
-    if (delimiter) format.delimiter = delimiter_named(*delimiter);
-    if (header && (!is_digits(*header) || header->size() > 9))
-        refuse("--header-line ", cited(*header), " is not the number of a line");
-    if (header) format.header_line = std::stoul(*header);
-    if (mark)
-        hints.decimal_mark = one_of<char>("--decimal", *mark,
-                                          {{"point", '.'}, {"comma", ','}, {".", '.'}, {",", ','}});
-    for (const std::string& argument : date_orders)
-        add_date_order(hints, argument);
     if (output == "-") output.reset();
+
+    reading.inputs = files;
+    if (truth) reading.inputs.push_back(*truth);
+    for (const std::string& path : files) {
+        formats.push_back(reading.format_of(path));
+        hints.push_back(reading.hints_of(path));
+    }
+    if (truth) truth_format = reading.format_of(*truth, true);
+}
+
+std::vector<std::string> options::named_outputs() const {
+    std::vector<std::string> paths;
+    for (const auto& wanted : {output, pairs, report, save_model})
+        if (wanted) paths.push_back(wanted.value_or(""));
+    return paths;
 }
 
 void options::check_outputs() const {
-    namespace fs = std::filesystem;
-    std::vector<std::string> taken = files;
-    if (truth) taken.push_back(*truth);
-    if (model && model != save_model) taken.push_back(*model);
-    for (const auto& wanted : {output, pairs, report, save_model}) {
-        if (!wanted) continue;
-        const std::string path = wanted.value_or("");
-        example::require_writable(path);
-        std::error_code ignored;
-        const fs::path target = fs::weakly_canonical(fs::absolute(path), ignored);
-        for (const std::string& other : taken)
-            if (!fs::is_other(path, ignored) &&
-                target == fs::weakly_canonical(fs::absolute(other), ignored))
-                refuse("cannot write ", path, ": that would replace ", other,
-                       ", which this run also uses");
-        taken.push_back(path);
-    }
+    std::vector<std::string> outputs = named_outputs(), inputs = files;
+    std::ranges::for_each(outputs, example::require_writable);
+    if (!output) outputs.insert(outputs.begin(), "/dev/stdout");
+    if (truth) inputs.push_back(*truth);
+    if (model && model != save_model) inputs.push_back(*model);
+    example::require_apart(outputs, inputs);
+}
+
+bool options::writes_to_standard_output() const {
+    return !output || std::ranges::any_of(named_outputs(), example::is_standard_output);
 }
 
 } // namespace linker

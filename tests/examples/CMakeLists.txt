@@ -4,7 +4,8 @@ include(GoogleTest)
 
 # It runs the examples that lie beside it, as a user would.
 add_executable(weft-test-examples examples.cpp
-               link/reading_test.cpp link/refusing_test.cpp link/resolving_test.cpp)
+               link/reading_test.cpp link/refusing_test.cpp link/resolving_test.cpp
+               link/rows_test.cpp link/writing_test.cpp)
 target_compile_features(weft-test-examples PRIVATE cxx_std_20)
 target_link_libraries(weft-test-examples PRIVATE GTest::gmock GTest::gtest_main PNG::PNG weft::weft
                       weft_example_common weft_warnings)

@@ -209,6 +209,12 @@ TEST_F(sandbox, ccl_writes_over_its_input_and_through_a_link) {
     EXPECT_EQ(draw_png(read("in.png")), eight_connected);
 }
 
+TEST_F(sandbox, ccl_writes_nothing_but_the_picture_to_standard_output) {
+    write("in.png", encode_png(shapes));
+    EXPECT_EQ(run("weft-ccl in.png out.png").status, 0);
+    EXPECT_EQ(run("echo a; weft-ccl in.png /dev/stdout").out, "a\n" + read("out.png"));
+}
+
 TEST_F(sandbox, ccl_keeps_an_earlier_output_when_it_fails) {
     const std::string png = encode_png(shapes);
     write("out.png", "earlier");
@@ -260,6 +266,7 @@ TEST_P(on_system, wordcount_folds_and_normalises_any_script) {
 TEST_P(on_system, wordcount_keeps_inner_apostrophes) {
     EXPECT_EQ(count("don't Don’t 'dogs' ‘dogs’ dogs''dogs'"),
               "words: 6 distinct: 2 4 dogs 2 don't");
+    EXPECT_EQ(count("don´t don`t donʼt"), "words: 3 distinct: 1 3 don't");
 }
 
 TEST_P(on_system, wordcount_takes_any_separators_and_no_words) {
@@ -304,6 +311,9 @@ TEST_F(sandbox, wordcount_refuses_what_it_cannot_read) {
     write("cut.txt", "\nna\xc3");
     expect_refusal("weft-wordcount latin.txt", "latin.txt:3: this is not valid UTF-8");
     expect_refusal("weft-wordcount latin.txt", "--encoding");
+    expect_refusal("gzip -k cut.txt && weft-wordcount cut.txt.gz", "is compressed with gzip");
+    write("wide.txt", "H\0i\0"s);
+    expect_refusal("weft-wordcount wide.txt", "give --encoding UTF-16LE");
     expect_refusal("weft-wordcount cut.txt", "cut.txt:2: this is not valid UTF-8");
     expect_refusal("weft-wordcount latin.txt --encoding ASCII", ":3: this is not valid ASCII");
     expect_refusal("weft-wordcount latin.txt --encoding runes", "no encoding named \"runes\"");

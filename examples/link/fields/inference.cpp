@@ -6,8 +6,11 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <tuple>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace linker {
@@ -15,6 +18,10 @@ namespace {
 
 /// More than this hardly add evidence, and mostly repeat each other.
 constexpr std::size_t most_fields = 24;
+
+/// Columns of two files that differ in name are tried each against each, but only this many of a
+/// file. That is ample for the fields, and keeps wide files from taking quadratic time.
+constexpr std::size_t most_unnamed_partners = 10 * most_fields;
 
 /// One or more columns of a file that could make a field.
 struct candidate {
@@ -37,16 +44,24 @@ public:
         join_or_drop_full_names();
         if (files.size() == 2) pair_columns();
 
-        std::vector<std::size_t> order(found_[0].size());
-        for (std::size_t k = 0; k < order.size(); ++k)
-            order[k] = k;
-        std::ranges::stable_sort(order, {},
-                                 [&](std::size_t k) { return found_[0][k].traits.role; });
-        for (const std::size_t k : order)
+        for (const std::size_t k : by_role(0))
             choose(k);
     }
 
 private:
+    /// The places of a file's candidates, from the most telling down.
+    std::vector<std::size_t> by_role(std::size_t file) const {
+        std::vector<std::size_t> order(found_[file].size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::stable_sort(order, {},
+                                 [&](std::size_t k) { return found_[file][k].traits.role; });
+        return order;
+    }
+
+    std::string name_of(std::size_t file, const candidate& which) const {
+        return squashed(files_[file].names[which.columns[0]]);
+    }
+
     void leave_out(std::size_t file, const candidate& which, std::string_view reason) {
         for (const std::size_t k : which.columns)
             result.left_out.push_back(joined(shortened(files_[file].names[k], 80),
@@ -71,14 +86,12 @@ private:
         tbb::parallel_for(std::size_t{0}, all.size(), [&](std::size_t k) {
             if (k != id_column) all[k] = {{k}, profile(files_[file], k)};
         });
+        std::unordered_set<std::uint64_t> digests;
         for (candidate& each : all) {
             if (each.columns.empty()) continue;
-            const auto is_same = [&](const candidate& other) {
-                return other.traits.digest == each.traits.digest;
-            };
             if (const char* const flaw = flaw_of(each.traits))
                 leave_out(file, each, flaw);
-            else if (std::ranges::any_of(found_[file], is_same))
+            else if (!digests.insert(each.traits.digest).second)
                 leave_out(file, each, "a copy of another");
             else
                 found_[file].push_back(std::move(each));
@@ -156,8 +169,7 @@ private:
                               x.role == role::amount || x.role == role::date;
         const bool is_rare_kind = x.kind == field_kind::date || x.kind == field_kind::email ||
                                   x.kind == field_kind::phone || x.kind == field_kind::coordinate;
-        if (squashed(files_[0].names[a.columns[0]]) == squashed(files_[1].names[b.columns[0]]) &&
-            a.columns.size() == b.columns.size())
+        if (name_of(0, a) == name_of(1, b) && a.columns.size() == b.columns.size())
             return 3 + overlap;
         if (x.role == y.role && !is_vague) return 2 + overlap;
         if (x.kind == y.kind && is_rare_kind &&
@@ -177,10 +189,25 @@ private:
     /// Leaves both files with the same number of candidates, partners in the same place.
     void pair_columns() {
         std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
-        for (std::size_t a = 0; a < found_[0].size(); ++a)
-            for (std::size_t b = 0; b < found_[1].size(); ++b)
-                if (const double alike = likeness(found_[0][a], found_[1][b]); alike > 0)
-                    pairs.emplace_back(-alike, a, b);
+        const auto try_pair = [&](std::size_t a, std::size_t b) {
+            if (const double alike = likeness(found_[0][a], found_[1][b]); alike > 0)
+                pairs.emplace_back(-alike, a, b);
+        };
+        std::vector<std::size_t> firsts = by_role(0), seconds = by_role(1);
+        if (std::max(firsts.size(), seconds.size()) > most_unnamed_partners) {
+            std::unordered_map<std::string, std::size_t> second_named;
+            for (const std::size_t b : seconds)
+                second_named.emplace(name_of(1, found_[1][b]), b);
+            for (const std::size_t a : firsts)
+                if (const auto b = second_named.find(name_of(0, found_[0][a]));
+                    b != second_named.end())
+                    try_pair(a, b->second);
+            firsts.resize(std::min(firsts.size(), most_unnamed_partners));
+            seconds.resize(std::min(seconds.size(), most_unnamed_partners));
+        }
+        for (const std::size_t a : firsts)
+            for (const std::size_t b : seconds)
+                try_pair(a, b);
         std::ranges::sort(pairs);
 
         std::vector<std::vector<candidate>> paired(2, std::vector<candidate>(found_[0].size()));

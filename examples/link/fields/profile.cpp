@@ -71,7 +71,12 @@ struct sample {
     double mean_length() const { return mean(std::mem_fn(&std::string_view::size)); }
 
     /// Real data has its share of mistakes.
-    bool mostly(bool (*holds)(std::string_view)) const { return mean(holds) > 0.7; }
+    bool mostly(bool (*holds)(std::string_view)) const {
+        std::size_t failing = 0;
+        for (const std::string_view value : values)
+            if (!holds(value) && 10 * ++failing >= 3 * values.size()) return false;
+        return !values.empty();
+    }
 };
 
 /// Nothing, unless the name suggests a kind that the values bear out.

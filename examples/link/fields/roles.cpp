@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
 
 namespace linker {
 namespace {
@@ -53,6 +56,27 @@ constexpr auto clues = std::to_array<clue>({
     {role::date, "*date *datum"},
 });
 
+/// Usual names that suggest no role, among them "name", "address" and "town" in other languages.
+constexpr std::string_view other_names =
+    "title description type category value label text status key item product brand cluster "
+    "nombre nome naam navn namn nimi imię nazwisko jméno příjmení név soyad soyadı имя фамилия "
+    "όνομα الاسم שם नाम 姓名 氏名 名前 이름 adres adress dirección direccion indirizzo endereço "
+    "osoite адрес 地址 住所 주소 ciudad città cidade plaats woonplaats miasto město город 城市";
+
+/// Keys that are also the names of people or places.
+constexpr std::string_view proper_names = "price long lon born last given street mobile nino ville";
+
+const std::vector<std::pair<std::string_view, role>>& all_keys() {
+    static const auto keys = [] {
+        std::vector<std::pair<std::string_view, role>> found;
+        for (const clue& each : clues)
+            for (const std::string_view key : split(each.keys, " "))
+                found.emplace_back(key, each.meaning);
+        return found;
+    }();
+    return keys;
+}
+
 /// " date of birth " from "DateOfBirth", and " address 1 " from "address1".
 std::string spaced_words(std::string_view name) {
     std::string words = " ";
@@ -68,25 +92,40 @@ std::string spaced_words(std::string_view name) {
 } // namespace
 
 role role_of(std::string_view column_name) {
-    const std::string letters = squashed(column_name), words = spaced_words(column_name);
+    const std::string letters = squashed(column_name), spaced = spaced_words(column_name);
+    const std::vector<std::string_view> words = split(spaced, " ");
     const auto fits = [&](std::string_view key) {
         if (key.starts_with('=')) return letters == key.substr(1);
-        return key.starts_with('*')
-                   ? letters.find(key.substr(1)) != letters.npos
-                   : letters == key || words.find(' ' + std::string(key) + ' ') != words.npos;
+        return key.starts_with('*') ? letters.find(key.substr(1)) != letters.npos
+                                    : letters == key || std::ranges::count(words, key) > 0;
     };
-    const auto found = std::ranges::find_if(
-        clues, [&](const clue& each) { return std::ranges::any_of(split(each.keys, " "), fits); });
-    return found != clues.end() ? found->meaning : role::unknown;
+    for (const auto& [key, meaning] : all_keys())
+        if (fits(key)) return meaning;
+    return role::unknown;
 }
 
 bool is_usual_name(std::string_view cell) {
-    const std::string letters = squashed(cell);
-    const auto is_it = [&](std::string_view key) {
-        return key.substr(key.find_first_not_of("*=")) == letters;
-    };
-    return std::ranges::any_of(
-        clues, [&](const clue& each) { return std::ranges::any_of(split(each.keys, " "), is_it); });
+    static const auto names = [] {
+        std::unordered_set<std::string> found;
+        for (const auto& [key, meaning] : all_keys())
+            found.emplace(key.substr(key.find_first_not_of("*=")));
+        for (const std::string_view name : split(other_names, " "))
+            found.insert(squashed(name));
+        for (const std::string_view name : split(proper_names, " "))
+            found.erase(std::string(name));
+        return found;
+    }();
+    return names.contains(squashed(cell));
+}
+
+bool has_usual_word(std::string_view cell) {
+    const std::string words = spaced_words(cell);
+    return std::ranges::any_of(split(words, " "), [](std::string_view word) {
+        if (!is_usual_name(word)) return false;
+        const role meaning = role_of(word);
+        return meaning != role::town && meaning != role::region && meaning != role::country &&
+               meaning != role::organisation && word != "strasse";
+    });
 }
 
 } // namespace linker

@@ -38,7 +38,11 @@ enum class role : std::uint8_t {
 
 role role_of(std::string_view column_name);
 
-/// Whether a cell is just what columns are often called, such as "Last name" or "ZIP".
+/// Whether a cell is just what columns are often called, such as "Last name" or "ZIP", and not also
+/// what people or places are, such as "Price".
 bool is_usual_name(std::string_view cell);
+
+/// Whether it has such a word, as "Customer ID" does, other than those of "Mill Town Company".
+bool has_usual_word(std::string_view cell);
 
 } // namespace linker

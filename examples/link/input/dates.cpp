@@ -203,6 +203,10 @@ date_style::date_style(const cells& column) {
         const std::array fits{date.fits(date_order::dmy), date.fits(date_order::mdy),
                               date.fits(date_order::ymd)};
         if (std::ranges::count(fits, true) == 0) continue;
+        if (fits[0] != fits[1] && !fits[2]) {
+            std::optional<std::size_t>& first = fits[0] ? day_first_row : month_first_row;
+            if (!first) first = row;
+        }
         for (std::size_t k = 0; k < 3; ++k) {
             misfits[k] += fits[k] ? 0 : 1;
             if (!first_apart[k] &&
@@ -228,7 +232,10 @@ std::string date_style::standard(std::string_view cell) const {
             .text();
     }
     const written_date date(cell);
-    const auto found = date ? date.read(order) : std::nullopt;
+    if (!date) return std::string(cell);
+    const date_order other = order == date_order::dmy ? date_order::mdy : date_order::dmy;
+    const bool is_other = order != date_order::ymd && !date.fits(order) && date.fits(other);
+    const auto found = date.read(is_other ? other : order);
     if (!found) return std::string(cell);
     const std::string clock = date.time();
     return clock.empty() ? found->text() : found->text() + ' ' + clock;

@@ -24,12 +24,15 @@ struct date_style {
     date_order order = date_order::ymd;
     /// A row whose date the orders that fit the column read differently.
     std::optional<std::size_t> doubtful_row;
+    /// The first row whose date can only be day first, and the first that can only be month first.
+    std::optional<std::size_t> day_first_row, month_first_row;
     bool counts_days = false; ///< As a spreadsheet does, from the end of 1899.
     bool has_short_years = false;
 
     explicit date_style(const cells& column);
 
-    /// As 2021-02-03 14:05, for weft to read. What is no date stays as it is.
+    /// As 2021-02-03 14:05, for weft to read. What is no date stays as it is. A date that fits only
+    /// with day and month the other way round is read so.
     std::string standard(std::string_view cell) const;
 };
 

@@ -8,8 +8,13 @@ namespace linker {
 namespace {
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
-    for (std::size_t at = text.find(from); at != text.npos; at = text.find(from, at + to.size()))
-        text.replace(at, from.size(), to);
+    std::string replaced;
+    std::size_t done = 0;
+    for (std::size_t at = text.find(from); at != text.npos; at = text.find(from, done)) {
+        replaced.append(text, done, at - done).append(to);
+        done = at + from.size();
+    }
+    if (done > 0) text = replaced.append(text, done);
 }
 
 /// A number whose points and commas are yet to be told apart.
@@ -17,11 +22,13 @@ struct written_number {
     bool is_negative = false;
     std::string digits, exponent;
 
-    explicit written_number(std::string_view cell) : digits(folded(cell)) {
+    explicit written_number(std::string_view cell) {
+        if (std::ranges::none_of(cell, [](char c) { return is_digit(c) || !is_ascii(c); })) return;
+        digits = folded(cell);
         replace_all(digits, "\u2212", "-");
         for (const std::string_view ornament :
-             {" ", "'", "\u2019", "$", "\u20ac", "\u00a3", "\u00a5", "\u20b9", "%", "usd", "eur",
-              "gbp", "chf", "inr", "jpy"})
+             {" ", "'", "$", "\u20ac", "\u00a3", "\u00a5", "\u20b9", "%", "usd", "eur", "gbp",
+              "chf", "inr", "jpy"})
             replace_all(digits, ornament, "");
         if (digits.starts_with('(') && digits.ends_with(')'))
             digits = '-' + digits.substr(1, digits.size() - 2);

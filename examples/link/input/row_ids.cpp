@@ -22,9 +22,10 @@ public:
         tbb::parallel_sort(rows_);
     }
 
-    /// The first that has this text, of those for which `counts` holds.
+    /// The first that has this text but for outer spaces, of those for which `counts` holds.
     template <class Counts>
     std::optional<std::size_t> find(std::string_view text, Counts counts) const {
+        text = trimmed(text);
         for (auto at = std::ranges::lower_bound(rows_, std::pair(hash(text), std::size_t{0}));
              at != rows_.end() && at->first == hash(text); ++at)
             if (trimmed(column_[at->second]) == text && counts(at->second)) return at->second;
@@ -37,14 +38,19 @@ public:
         for (std::size_t k = 1; k < rows_.size(); ++k) {
             const std::size_t row = rows_[k].second;
             if (rows_[k].first == rows_[k - 1].first && row < first.value_or(SIZE_MAX) &&
-                first_like(row) != row)
+                first_equal(row) != row)
                 first = row;
         }
         return first;
     }
 
     std::size_t first_like(std::size_t row) const {
-        return find(trimmed(column_[row]), [](std::size_t) { return true; }).value_or(row);
+        return find(column_[row], [](std::size_t) { return true; }).value_or(row);
+    }
+
+    std::size_t first_equal(std::size_t row) const {
+        const auto is_equal = [&](std::size_t other) { return column_[other] == column_[row]; };
+        return find(column_[row], is_equal).value_or(row);
     }
 
 private:
@@ -62,7 +68,7 @@ void require_unique(const sheet& file, std::size_t column) {
     const row_index index(ids);
     if (const auto row = index.first_repeat())
         refuse(file.place(*row), ": the id ", cited(ids[*row]), " is repeated from line ",
-               file.lines[index.first_like(*row)]);
+               file.lines[index.first_equal(*row)]);
 }
 
 } // namespace
@@ -89,33 +95,37 @@ std::string row_ids::id(std::size_t record) const {
 
 std::vector<std::uint32_t> read_truth(const std::string& path, const sheet_format& format,
                                       const row_ids& ids) {
-    const sheet truth(path, {format.encoding});
-    const cells& labels = truth.columns[truth.column("cluster")];
-    const row_index by_id(truth.columns[truth.column("id")]), by_label(labels);
-    const auto sources =
-        ids.size() > 0 && ids.place(ids.size() - 1).file == 1 ? truth.find("source") : std::nullopt;
+    const sheet truth(path, format);
+    const bool is_bare = truth.header_line == 0;
+    const cells &labels = truth.columns[truth.column(is_bare ? "column2" : "cluster")],
+                &true_ids = truth.columns[truth.column(is_bare ? "column1" : "id")];
+    const row_index by_id(true_ids), by_label(labels);
+    const auto sources = ids.size() > 0 && ids.place(ids.size() - 1).file == 1
+                             ? truth.find(is_bare ? "column3" : "source")
+                             : std::nullopt;
     const auto file_name = [](std::string_view source) {
-        return std::filesystem::path(source).stem();
+        return std::filesystem::path(trimmed(source)).stem();
     };
 
     std::vector<std::uint32_t> clusters(ids.size());
     std::vector<bool> is_used(truth.size());
     for (std::size_t record = 0; record < ids.size(); ++record) {
-        const std::string id(trimmed(ids.id(record)));
+        const std::string id = ids.id(record);
         const auto is_its = [&](std::size_t row) {
             return !is_used[row] && (!sources || file_name(truth.columns[*sources][row]) ==
                                                      file_name(ids.source(record)));
         };
-        auto row = by_id.find(id, is_its);
+        auto row = by_id.find(id, [&](std::size_t k) { return true_ids[k] == id && is_its(k); });
+        if (!row) row = by_id.find(id, is_its);
         if (!row) row = by_id.find('\'' + id, is_its); // as an earlier run wrote it
         if (!row)
             refuse(path, ": it has no row for the id ", cited(id), " of ", ids.source(record),
                    ids.columns().empty() ? ", which is a row number; --id names a column of ids"
                                          : "");
         is_used[*row] = true;
-        // A row with no label is on its own.
-        clusters[record] = static_cast<std::uint32_t>(
-            trimmed(labels[*row]).empty() ? *row : by_label.first_like(*row));
+        // A row with no label, or one such as NA, is on its own.
+        clusters[record] =
+            static_cast<std::uint32_t>(is_missing(labels[*row]) ? *row : by_label.first_like(*row));
     }
     return clusters;
 }

@@ -3,82 +3,243 @@
 #include "../words.hpp"
 
 #include <algorithm>
-#include <new>
+#include <utility>
 
 namespace linker {
+namespace {
 
-row_reader::row_reader(std::string_view path, std::string_view text, char delimiter)
-    : path_(path), rest_(text) {
-    csv_init(&parser_, 0);
-    csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
-    csv_set_blk_size(&parser_, 1 << 16);
+constexpr std::size_t nowhere = std::string_view::npos;
+
+bool is_line_end(char c) {
+    return c == '\n' || c == '\r';
 }
 
+std::string_view first_line(std::string_view text) {
+    return {text.begin(), std::ranges::find_if(text, is_line_end)};
+}
+
+/// Takes `length` bytes off the text, and the line end that follows them.
+void drop_line(std::string_view& text, std::size_t length) {
+    text.remove_prefix(length);
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
+}
+
+std::size_t line_breaks_in(std::string_view text) {
+    std::size_t breaks = 0;
+    for (std::size_t i = 0; i < text.size(); ++i)
+        breaks += text[i] == '\r' || (text[i] == '\n' && (i == 0 || text[i - 1] != '\r')) ? 1 : 0;
+    return breaks;
+}
+
+/// The first quote after the opening one that is not doubled.
+std::size_t lone_quote(std::string_view text, std::size_t opening) {
+    std::size_t at = text.find('"', opening + 1);
+    while (at != nowhere && text.substr(at).starts_with("\"\""))
+        at = text.find('"', at + 2);
+    return at;
+}
+
+void append_undoubled(std::string& to, std::string_view text) {
+    for (std::size_t at = text.find('"'); at != nowhere; at = text.find('"')) {
+        to += text.substr(0, at + 1);
+        text.remove_prefix(at + 2);
+    }
+    to += text;
+}
+
+} // namespace
+
 bool row_reader::next() {
-    while (read_row())
-        if (!trimmed(cells_).empty()) return true;
+    while (!rest_.empty()) {
+        read_row();
+        if (!trimmed(row_.bytes).empty()) return true;
+    }
     return false;
 }
 
-bool row_reader::read_row() {
-    cells_.clear();
-    ends_.clear();
-    has_ended_ = false;
-    first_line_ = lines_read_ + 1;
-    csv_set_opts(&parser_, CSV_REPALL_NL);
-    if (rest_.empty()) return false;
-    while (!has_ended_) {
-        if (rest_.empty()) refuse_row("a quote opens here and is never closed");
-        const auto length = static_cast<std::size_t>(
-            std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; }) -
-            rest_.begin());
-        // In pieces, so that a limit is noticed before all of a huge line is held.
-        for (std::size_t done = 0; done < length; done += max_columns)
-            feed(rest_.substr(done, std::min(max_columns, length - done)));
-        feed("\n");
-        rest_.remove_prefix(length);
-        rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : rest_.empty() ? 0 : 1);
-        ++lines_read_;
-        // A stray quote is forgiven within a line, but may not swallow the rows that follow.
-        if (!has_ended_) csv_set_opts(&parser_, CSV_REPALL_NL | CSV_STRICT);
-    }
-    return true;
-}
-
-void row_reader::feed(std::string_view piece) {
-    const std::size_t taken =
-        csv_parse(&parser_, piece.data(), piece.size(), add_cell, end_row, this);
-    if (failure_) std::rethrow_exception(failure_);
-    if (taken < piece.size() && csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
-    if (taken < piece.size())
-        refuse_row(joined("a quote opens here and is not closed properly by line ", lines_read_ + 1,
-                          "; within a quoted cell, write a quote twice"));
-    if (size() > max_columns)
-        refuse_row("the row has more than " + counted(max_columns, "column") +
-                   ", which is the limit");
-    if (longest_ > max_cell_bytes || csv_get_buffer_size(&parser_) > 2 * max_cell_bytes)
-        refuse_row("a cell has more than " + counted(max_cell_bytes, "byte") +
-                   ", which is the limit" +
-                   (lines_read_ >= first_line_ ? "; is a quote left open?" : ""));
+std::size_t row_reader::filled_size() const {
+    std::size_t filled = size();
+    while (filled > 0 && trimmed(row_[filled - 1]).empty())
+        --filled;
+    return filled;
 }
 
 void row_reader::refuse_row(const std::string& cause) const {
-    refuse(path_, ':', first_line_, ": ", cause);
+    refuse(path_, ':', line_, ": ", cause);
 }
 
-void row_reader::add_cell(void* cell, std::size_t size, void* self) noexcept {
-    row_reader& reader = *static_cast<row_reader*>(self);
-    try {
-        reader.cells_.append(static_cast<const char*>(cell), size);
-        reader.ends_.push_back(reader.cells_.size());
-        reader.longest_ = std::max(reader.longest_, size);
-    } catch (...) {
-        reader.failure_ = std::current_exception();
+void row_reader::read_row() {
+    // Each of several files that were joined may start with a byte-order mark.
+    while (rest_.starts_with("\ufeff"))
+        rest_.remove_prefix(3);
+    line_ = next_line_++;
+    split(rest_, style_.quotes == quoting::none ? reading::unquoted : reading::likeliest, row_);
+    if (style_.quotes != quoting::none && (row_.unclosed || row_.source.find('"') != nowhere)) {
+        settle_quotes();
+        next_line_ += line_breaks_in(row_.source);
     }
+    drop_line(rest_, row_.source.size());
+
+    if (size() > max_columns)
+        refuse_row("the row has more than " + counted(max_columns, "column") +
+                   ", which is the limit");
+    for (std::size_t k = 0; row_.bytes.size() > max_cell_bytes && k < size(); ++k)
+        if (row_[k].size() > max_cell_bytes)
+            refuse_row("a cell has more than " + counted(max_cell_bytes, "byte") +
+                       ", which is the limit" + (is_quoted(k) ? "; is a quote left open?" : ""));
 }
 
-void row_reader::end_row(int, void* self) noexcept {
-    static_cast<row_reader*>(self)->has_ended_ = true;
+/// Where the likeliest reading of a row does not fit the table, another may. An open quote in a
+/// CSV file may be a sign of damage, but many programs write tabs and never quote.
+void row_reader::settle_quotes() {
+    if (style_.width == 0) {
+        if (row_.unclosed) split(rest_, reading::one_line, row_);
+        return;
+    }
+    const bool is_checked = style_.quotes == quoting::checked;
+    const bool spans_lines = first_line(row_.source).size() < row_.source.size();
+    const bool swallows = is_checked && spans_lines && !row_.unclosed && swallows_rows();
+    if (!row_.unclosed && !swallows && size() == style_.width) return;
+
+    const bool may_be_unquoted = is_checked && style_.delimiter == '\t';
+    if (!swallows && take_if_it_fits(reading::enclosing)) return;
+    if ((may_be_unquoted || !(spans_lines || row_.unclosed)) && take_if_it_fits(reading::one_line))
+        return;
+    if (may_be_unquoted && take_if_it_fits(reading::unquoted)) return;
+
+    const auto line_at = [&](std::size_t at) {
+        return line_ + line_breaks_in(rest_.substr(0, at));
+    };
+    constexpr std::string_view advice =
+        "; put the cell in quotes and write its own quotes twice, or give --quotes none if no cell "
+        "is quoted";
+    if (row_.unclosed == nowhere)
+        refuse_row(joined("a quote opens here and is never closed", advice));
+    if (row_.unclosed)
+        refuse_row(joined("a quote opens here and is not closed properly by line ",
+                          line_at(*row_.unclosed), advice));
+    if (swallows)
+        refuse_row(joined("a quote opens here and would swallow the rows up to line ",
+                          line_at(row_.source.size()), advice,
+                          ", or --quotes standard if those lines are one row"));
+}
+
+bool row_reader::take_if_it_fits(reading way) {
+    split_row other;
+    split(rest_, way, other);
+    const bool fits = !other.unclosed && other.cells.size() == style_.width &&
+                      first_line(other.source).size() == other.source.size();
+    if (fits) row_ = std::move(other);
+    return fits;
+}
+
+/// Whether two or more lines of the row would be rows by themselves. Two stray quotes look just
+/// like one quoted cell, so only what lies between them can tell.
+bool row_reader::swallows_rows() const {
+    // Prose has a space after each comma, where the rows of most files have none.
+    bool has_bare_inside = false, has_bare_outside = false;
+    for (std::size_t k = 0; k < size(); ++k) {
+        const std::string_view cell = row_[k];
+        has_bare_outside = has_bare_outside || (k > 0 && !is_padded(k));
+        if (first_line(cell).size() == cell.size()) continue;
+        for (std::size_t i = 0; i < cell.size(); ++i)
+            has_bare_inside = has_bare_inside ||
+                              (cell[i] == style_.delimiter && !cell.substr(i + 1).starts_with(' '));
+    }
+    if (has_bare_outside && !has_bare_inside) return false;
+
+    // Where this row starts with its number, a line that starts with a word is no row.
+    const bool is_numbered = is_digits(trimmed(row_[0]));
+    std::size_t rows = 0;
+    split_row alone;
+    for (std::string_view lines = row_.source; !lines.empty();
+         drop_line(lines, alone.source.size())) {
+        split(lines, reading::one_line, alone);
+        const bool starts_with_word =
+            std::ranges::any_of(alone[0], is_letter) && std::ranges::none_of(alone[0], is_digit);
+        if (alone.cells.size() == style_.width && !(is_numbered && starts_with_word)) ++rows;
+    }
+    return rows >= 2;
+}
+
+/// Splits the row at the start of the text. It stops early at a fault, or past the most columns.
+void row_reader::split(std::string_view text, reading way, split_row& row) const {
+    if (way == reading::one_line) text = first_line(text);
+    row.bytes.clear();
+    row.cells.clear();
+    row.unclosed.reset();
+    std::size_t end = add_cell(text, 0, way, row);
+    while (end < text.size() && text[end] == style_.delimiter && !row.unclosed &&
+           row.cells.size() <= max_columns)
+        end = add_cell(text, end + 1, way, row);
+    row.source = text.substr(0, end);
+}
+
+/// Returns the place of the delimiter or line end that follows the cell.
+std::size_t row_reader::add_cell(std::string_view text, std::size_t start, reading way,
+                                 split_row& row) const {
+    const std::size_t opening = skip_blanks(text, start);
+    const auto as_typed = [&](std::size_t from) {
+        const std::size_t end = cell_end(text, from);
+        row.bytes += text.substr(start, end - start);
+        row.cells.push_back(
+            {row.bytes.size(), false, opening > start || (end > start && text[end - 1] == ' ')});
+        return end;
+    };
+    const auto quoted_up_to = [&](std::size_t closing) {
+        const std::size_t end = skip_blanks(text, closing + 1);
+        row.cells.push_back({row.bytes.size(), true, opening > start || end > closing + 1});
+        return end;
+    };
+    const auto inside = [&](std::size_t closing) {
+        return text.substr(opening + 1, closing - opening - 1);
+    };
+    if (way == reading::unquoted || opening == text.size() || text[opening] != '"')
+        return as_typed(opening);
+
+    const std::size_t next = lone_quote(text, opening);
+    if (next != nowhere && ends_cell(text, next)) {
+        append_undoubled(row.bytes, inside(next));
+        return quoted_up_to(next);
+    }
+    if (way == reading::one_line) return as_typed(opening);
+
+    // In "Bud" Smith the next quote closes a word, and in "Jo "Bud" Smith" it opens one.
+    const bool is_on_line = next != nowhere && first_line(inside(next)) == inside(next);
+    const bool opens_word = is_on_line && (text[next - 1] == ' ' || text[next - 1] == '\\');
+    if (way == reading::enclosing || opens_word)
+        if (const std::size_t closing = enclosing_quote(text, opening); closing != nowhere) {
+            row.bytes += inside(closing);
+            return quoted_up_to(closing);
+        }
+    if (is_on_line) return as_typed(next);
+    row.unclosed = next;
+    return as_typed(opening);
+}
+
+std::size_t row_reader::skip_blanks(std::string_view text, std::size_t at) const {
+    while (at < text.size() && (text[at] == ' ' || text[at] == '\t') &&
+           text[at] != style_.delimiter)
+        ++at;
+    return at;
+}
+
+std::size_t row_reader::cell_end(std::string_view text, std::size_t at) const {
+    while (at < text.size() && text[at] != style_.delimiter && !is_line_end(text[at]))
+        ++at;
+    return at;
+}
+
+bool row_reader::ends_cell(std::string_view text, std::size_t quote) const {
+    const std::size_t at = skip_blanks(text, quote + 1);
+    return at == text.size() || text[at] == style_.delimiter || is_line_end(text[at]);
+}
+
+/// The first quote on the line that could end the cell, and follows no backslash.
+std::size_t row_reader::enclosing_quote(std::string_view text, std::size_t opening) const {
+    for (std::size_t at = opening + 1; at < text.size() && !is_line_end(text[at]); ++at)
+        if (text[at] == '"' && text[at - 1] != '\\' && ends_cell(text, at)) return at;
+    return nowhere;
 }
 
 } // namespace linker

@@ -1,6 +1,8 @@
 // A CSV file, as named columns of text.
 #pragma once
 
+#include "rows.hpp"
+
 #include <weft/linkage/packed_strings.hpp>
 
 #include <cstddef>
@@ -18,6 +20,9 @@ struct sheet_format {
     std::optional<std::string> encoding{};
     std::optional<char> delimiter{};
     std::optional<std::size_t> header_line{}; ///< 0 for a file with no header.
+    quoting quotes = quoting::checked;
+    std::vector<std::string> expected_names{}; ///< A row that has one of these is no record.
+    std::string scope{}; ///< "b.csv=" if the run has other files, for advice on flags.
 };
 
 struct sheet {
@@ -27,6 +32,7 @@ struct sheet {
     std::vector<cells> columns;
     std::vector<std::size_t> lines; ///< On which each row starts.
     std::size_t header_line, title_rows = 0;
+    std::vector<std::size_t> repeated_headers; ///< Their lines.
 
     sheet(std::string file, const sheet_format& format);
 
@@ -42,7 +48,10 @@ struct sheet {
     std::size_t column(std::string_view name, std::string_view advice = "") const;
 
 private:
-    void add_column(std::string_view name);
+    std::size_t find_header_line(std::string_view text, const sheet_format& format) const;
+    void name_columns(std::vector<std::string> given);
+    void read_bare_rows(row_reader row, std::size_t width);
+    void read_headed_rows(row_reader row, std::size_t width);
 };
 
 } // namespace linker

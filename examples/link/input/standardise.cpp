@@ -57,10 +57,16 @@ public:
         if (style.doubtful_row && hints.order) settle(*hints.order);
         for (const auto& [column, order] : hints.order_of_column)
             if (from_.find(column) == first_column_) settle(order);
+        const std::string both = both_orders(style);
+        if (style.doubtful_row && !both.empty())
+            refuse(both, "; give --date-order dmy or mdy for the dates that fit both orders");
         if (style.doubtful_row)
             refuse(from_.place(*style.doubtful_row), ": column ", name_,
                    " does not show the order of day, month and year in ",
                    cited(values[*style.doubtful_row]), "; give --date-order dmy, mdy or ymd");
+        if (!both.empty() && style.order != date_order::ymd)
+            warnings.push_back(joined(both, "; dates that fit both orders are read ",
+                                      style.order == date_order::dmy ? "day" : "month", " first"));
         if (style.has_short_years)
             warnings.push_back(joined(from_.path, ": column ", name_,
                                       " has years of two digits, which are read as 1930 to 2029"));
@@ -83,6 +89,17 @@ public:
     }
 
 private:
+    /// Empty unless the column has dates of both orders.
+    std::string both_orders(const date_style& style) const {
+        if (!style.day_first_row || !style.month_first_row) return "";
+        const auto example = [&](std::size_t row) {
+            return joined(cited(values[row]), " on line ", from_.lines[row]);
+        };
+        return joined(from_.path, ": column ", name_, " has both day-first dates (dmy), such as ",
+                      example(*style.day_first_row), ", and month-first dates (mdy), such as ",
+                      example(*style.month_first_row));
+    }
+
     void require_short_values() const {
         constexpr std::size_t limit = weft::linkage::max_string_length, most_growth = 6;
         for (std::size_t row = 0; row < values.size(); ++row) {

@@ -15,7 +15,7 @@ namespace linker {
 /// Where standard error is no terminal, it says nothing before the end, so a failure is one line.
 class console {
 public:
-    /// Fields and accuracy go to standard output unless that has the clusters.
+    /// Fields and accuracy go to standard output unless that has one of the outputs.
     console(bool speaks, bool has_standard_output);
     console(const console&) = delete;
     console& operator=(const console&) = delete;

@@ -2,11 +2,10 @@
 
 #include "../words.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstddef>
+#include <iomanip>
 #include <string>
 
 namespace linker {
@@ -39,9 +38,7 @@ public:
         if (is_formula(cell)) cell.insert(0, 1, '\'');
         if (cell.find_first_of(",;\t\"\r\n") == cell.npos && trimmed(cell) == cell)
             return plain(cell);
-        std::string in_quotes(csv_write(nullptr, 0, cell.data(), cell.size()), '"');
-        csv_write(in_quotes.data(), in_quotes.size(), cell.data(), cell.size());
-        return plain(in_quotes);
+        return plain(joined(std::quoted(cell, '"', '"')));
     }
 
     void end_row() {

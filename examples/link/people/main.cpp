@@ -1,6 +1,7 @@
 // weft-people: a CSV file of made-up people, some of whom appear more than once.
 #include "../../common/command_line.hpp"
 #include "../../common/files.hpp"
+#include "../../common/signals.hpp"
 #include "person.hpp"
 
 #include <cstdint>
@@ -40,18 +41,20 @@ void generate(example::command_line& line) {
     line.parse(
         "Writes made-up people with skewed names, families, and the mistakes of real records.");
 
+    if (truth_path) {
+        example::require_writable(*truth_path);
+        example::require_apart({path, *truth_path}, {});
+    }
     example::draft_file out(path);
-    std::optional<example::draft_file> truth;
-    if (truth_path) truth.emplace(*truth_path).write("id,cluster\n");
     out.write("id,given_name,surname,date_of_birth,address,town,postcode,email\n");
     dice random(seed, UINT64_MAX);
     std::uint64_t id = 0;
-    for (const std::uint32_t number :
-         owners_of_rows(rows, static_cast<unsigned>(repeated), random)) {
+    const std::vector<std::uint32_t> owners =
+        owners_of_rows(rows, static_cast<unsigned>(repeated), random);
+    for (const std::uint32_t number : owners) {
         person record(seed, number);
         record.wear(random);
         std::string row = std::to_string(++id);
-        if (truth) truth->write(row + ',' + std::to_string(number) + '\n');
         for (const std::string* const cell :
              {&record.given_name, &record.surname, &record.born, &record.address, &record.town,
               &record.postcode, &record.email})
@@ -59,6 +62,15 @@ void generate(example::command_line& line) {
         out.write(row += '\n');
     }
     out.finish();
+
+    std::optional<example::draft_file> truth;
+    if (truth_path) {
+        truth.emplace(*truth_path).write("id,cluster\n");
+        for (std::size_t k = 0; k < owners.size(); ++k)
+            truth->write(std::to_string(k + 1) + ',' + std::to_string(owners[k]) + '\n');
+        truth->finish();
+    }
+    const example::signal_delay both_or_neither;
     if (truth) truth->commit();
     out.commit();
 }

@@ -65,6 +65,38 @@ TEST_F(link_tool, reads_the_encoding_that_is_named) {
     }
 }
 
+TEST_F(link_tool, reads_each_file_in_its_own_way) {
+    write("a.csv", "id,name,born\né1,Zoë,03/04/2001\n");
+    write("b.csv", "\xe9"
+                   "2:Zo\xeb:04/03/2001\n");
+    write("t.csv", "\xe9"
+                   "1,x\n\xe9"
+                   "2,x\n");
+    const std::string both = "a.csv b.csv --id id=column1 --field born=column3:date ",
+                      own = "--encoding b.csv=WINDOWS-1252 --delimiter b.csv=: --header-line "
+                            "b.csv=0 --date-order dmy --date-order b.csv=mdy ";
+    EXPECT_EQ(link(both + own).out, "id,cluster,source\né1,1,a.csv\né2,1,b.csv\n");
+    EXPECT_THAT(
+        link(both + own + "--truth t.csv --encoding t.csv=LATIN1 --header-line t.csv=0").err,
+        HasSubstr("F1 1.0000"));
+    expect_refusal("weft-link " + both, "as in --encoding b.csv=WINDOWS-1252");
+    expect_refusal("weft-link " + both + "--encoding c.csv=LATIN1", "as in b.csv=LATIN1");
+    expect_refusal("weft-link " + both + "--encoding UTF-8 --encoding LATIN1", "FILE=VALUE");
+}
+
+TEST_F(link_tool, names_both_orders_of_dates_and_quotes_cells_as_typed) {
+    std::string dates = "name,born\nann,03/25/2001\nann,25/03/2001\ncy,31.2.2001\n";
+    for (int day = 13; day < 22; ++day)
+        dates += "x" + std::to_string(day) + ',' + std::to_string(day) + "/05/1990\n";
+    write("in.csv", dates);
+    const outcome found = link("in.csv --field born:date");
+    EXPECT_THAT(found.out, StartsWith("id,cluster\n1,1\n2,1\n3,2\n"));
+    EXPECT_THAT(found.err, HasSubstr("day-first dates (dmy), such as \"25/03/2001\" on line 3, and "
+                                     "month-first dates (mdy), such as \"03/25/2001\" on line 2"));
+    EXPECT_THAT(found.err, HasSubstr("1 of 12 values are no valid date and are compared as text; "
+                                     "the first is \"31.2.2001\""));
+}
+
 TEST_F(link_tool, reads_the_usual_spellings_of_dates) {
     people = with(born, [](const std::string& date) {
         return date.substr(8) > "28" ? date.substr(0, 8) + "28" : date;

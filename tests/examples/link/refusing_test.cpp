@@ -3,6 +3,8 @@
 
 #include <filesystem>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace {
 
@@ -43,6 +45,27 @@ TEST_F(link_refusals, name_the_file_the_line_and_the_cause) {
     expect_for("\"a\x1b[2J\nb\",c\nx,y\n", "--id z",
                "1: there is no column \"z\", only a\\x1b[2J\\x0ab");
     expect("absent.csv", "cannot read absent.csv: No such file");
+}
+
+TEST_F(link_refusals, name_a_format_that_is_not_csv) {
+    using namespace std::string_literals;
+    for (const auto& [bytes, format] : std::vector<std::pair<std::string, std::string>>{
+             {"PK\3\4\x14\0xl/workbook.xml"s, "an Excel workbook (.xlsx), which this program "
+                                              "cannot read; save the sheet as CSV"},
+             {"PK\3\4mimetypeapplication/vnd.oasis.opendocument.spreadsheet", "an OpenDocument"},
+             {"PK\3\4people.csv", "a zip archive"},
+             {"\xd0\xcf\x11\xe0\xa1\xb1", "an Excel workbook (.xls)"},
+             {"PAR1\x15\4PAR1", "a Parquet file"},
+             {"SQLite format 3\0"s, "an SQLite database"},
+             {"\x1f\x8b\x08", "compressed with gzip"},
+             {"[\n  {\"name\": \"ann\", \"age\": 3}\n]", "JSON"},
+             {"<HTML><table>", "HTML"}}) {
+        write("in.dat", bytes);
+        expect("in.dat", "in.dat is " + format);
+        expect("people.csv --truth in.dat --encoding LATIN1", "in.dat is " + format);
+    }
+    write("in.csv", "ORCID,name\n0000-1,ann\n0000-2,bob\n");
+    EXPECT_EQ(link("in.csv").out, "id,cluster\n1,1\n2,2\n");
 }
 
 TEST_F(link_refusals, state_their_limits) {
