@@ -58,15 +58,16 @@ private:
 
     void decorate() {
         block_ = new_id();
-        emit(SpvOpDecorate,
-             {block_, has_storage_buffers() ? SpvDecorationBlock : SpvDecorationBufferBlock});
+        const std::uint32_t kind =
+            has_storage_buffers() ? SpvDecorationBlock : SpvDecorationBufferBlock;
+        emit(SpvOpDecorate, {block_, kind});
         emit(SpvOpMemberDecorate, {block_, 0, SpvDecorationOffset, 0});
         emit(SpvOpDecorate, {fault_, SpvDecorationDescriptorSet, fault_place_.set});
         emit(SpvOpDecorate, {fault_, SpvDecorationBinding, fault_place_.binding});
     }
 
     void declare() {
-        const SpvStorageClass storage =
+        const std::uint32_t storage =
             has_storage_buffers() ? SpvStorageClassStorageBuffer : SpvStorageClassUniform;
         if (bool_ == 0) emit(SpvOpTypeBool, {bool_ = new_id()});
         if (uint_ == 0) emit(SpvOpTypeInt, {uint_ = new_id(), 32, 0});
