@@ -2,7 +2,7 @@ if(weft_linalg_missing)
     message(FATAL_ERROR "The tests need ${weft_linalg_missing}")
 endif()
 
-set(portable dense_test.cpp factorizations_test.cpp sparse_test.cpp)
+set(portable dense_test.cpp factorizations_test.cpp long_sums_test.cpp sparse_test.cpp)
 weft_add_gtest(linalg-host SOURCES ${portable} LIBRARIES weft::linalg)
 weft_leave_unoptimised(linalg-host)
 if(WEFT_ENABLE_CUDA)

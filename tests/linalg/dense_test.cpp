@@ -185,6 +185,18 @@ TYPED_TEST(dense, blocks_of_one_matrix_may_interleave_but_not_overlap) {
     EXPECT_EQ(whole.read(), grid::filled(6, 6, 1));
 }
 
+TYPED_TEST(dense, the_systems_of_the_host_share_their_memory) {
+    using real = real_of<TypeParam>;
+    if constexpr (weft::host_system<typename TypeParam::system>) {
+        column_of<TypeParam> x(4, 1);
+        EXPECT_TRUE(throws<weft::invalid_argument>("overlaps", [&] {
+            la::copy(weft::pointer<weft::cpu, real>(x.data(), 3), x.subspan(1));
+        }));
+    } else {
+        GTEST_SKIP() << "this system has memory of its own";
+    }
+}
+
 TYPED_TEST(dense, wrong_arguments_are_named_and_change_nothing) {
     using weft::invalid_argument;
     const grid ones = grid::filled(3, 1, 1);

@@ -182,6 +182,35 @@ TYPED_TEST(factorizations, qr_takes_a_million_rows) {
     EXPECT_TRUE(is_close<real_of<TypeParam>>(x.read(), wanted, grid::filled(2, 2, 100)));
 }
 
+TYPED_TEST(factorizations, qr_takes_a_tall_matrix_with_many_columns_and_empty_rows) {
+    const grid noise = grid::random(17'000, 66, 1), wanted = grid::random(66, 2, 2);
+    const grid a = grid::of(
+        noise.rows, 66, [&](auto i, auto j) { return i < 9000 && j % 2 == 1 ? 0 : noise(i, j); });
+    on_device<TypeParam> x(grid{66, 2});
+    la::qr(on_device<TypeParam>(a).view()).solve(on_device<TypeParam>(a * wanted).view(), x.view());
+    EXPECT_TRUE(is_close<real_of<TypeParam>>(x.read(), wanted, grid::filled(66, 2, 10)));
+}
+
+#if WEFT_HAS_CUDA
+TYPED_TEST(factorizations, the_limit_of_cusolver_is_named) {
+    constexpr std::size_t n = 46'341; // the least whose square passes the limit
+    const auto never_read = [](std::size_t rows, std::size_t columns) {
+        return la::matrix_view(
+            weft::pointer<weft::cuda, real_of<TypeParam>>(nullptr, rows * columns), rows, columns);
+    };
+    const auto expect_refusal = [](const auto& call) {
+        EXPECT_TRUE(throws<weft::invalid_argument>("at most 2147483647 elements", call));
+    };
+    expect_refusal([&] { la::cholesky{never_read(n, n)}; });
+    expect_refusal([&] { la::lu{never_read(n, n)}; });
+    expect_refusal([&] { la::qr{never_read(n, n)}; });
+    on_device<TypeParam> small(grid{2, 2, {2, 1, 1, 2}});
+    const auto sides = never_read(2, std::size_t{1} << 30);
+    expect_refusal([&] { la::lu(small.view()).solve(sides, sides); });
+    expect_refusal([&] { la::qr(small.view()).solve(sides, sides); });
+}
+#endif
+
 TYPED_TEST(factorizations, units_do_not_make_a_matrix_singular) {
     const grid units{2, 2, {0x1p20, 0, 0, 0x1p-40}}, a{2, 2, {2, 1, 1, 2}};
     const double log_units = std::log(0x1p-20), log_a = std::log(3);

@@ -4,6 +4,7 @@
 #include <map>
 #include <numbers>
 #include <numeric>
+#include <thread>
 
 namespace test {
 namespace {
@@ -111,6 +112,44 @@ TYPED_TEST(sparse, times_a_vector_with_new_values_each_time) {
         EXPECT_EQ(z.read(), given * x * -2);
         la::gemv(0.5, a.view(), own_x.vector(), 3, y.vector());
         EXPECT_EQ(y.read(), given * x * 4);
+    }
+}
+
+TYPED_TEST(sparse, one_matrix_serves_several_contexts_at_once) {
+    using context = weft::context<typename TypeParam::system>;
+    const triplets given = patterns().back();
+    const auto a = given.on<TypeParam>();
+    context::current().synchronize();
+    std::vector<std::jthread> threads;
+    for (unsigned seed = 0; seed < 4; ++seed)
+        threads.emplace_back([&, seed] {
+            constexpr int threads_or_device = weft::host_system<typename TypeParam::system> ? 1 : 0;
+            const auto scope = (seed < 2 ? a.context() : context(threads_or_device)).make_current();
+            const grid x = whole_numbers(given.columns, 1, seed);
+            on_device<TypeParam> own_x(x), y(grid{given.rows, 1});
+            for (int round = 0; round < 20; ++round)
+                la::gemv(1, a, own_x.vector(), 1, y.vector());
+            EXPECT_EQ(y.read(), given * x * 20);
+        });
+}
+
+#if WEFT_HAS_VULKAN && !WEFT_HAS_CUDA
+TYPED_TEST(sparse, a_matrix_on_another_device_is_refused) {
+    const auto a = triplets{1, 1, {0}, {0}, {1}}.on<TypeParam>();
+    const auto scope = weft::context<weft::vulkan>(weft::vulkan_options{}).make_current();
+    column_of<TypeParam> x{1}, y{0};
+    EXPECT_TRUE(throws<weft::invalid_argument>("another device", [&] { la::gemv(1, a, x, 0, y); }));
+}
+#endif
+
+TYPED_TEST(sparse, an_output_may_not_overlap_the_pattern) {
+    using real = real_of<TypeParam>;
+    column_of<TypeParam, int> numbers{0, 1, 0, 0};
+    const column_of<TypeParam> one{1};
+    const la::csr_view a(1, 1, numbers.subspan(0, 2), numbers.subspan(2, 1), one);
+    for (int* const start : {numbers.data(), numbers.data() + 2}) {
+        const weft::pointer<typename TypeParam::system, real> y(reinterpret_cast<real*>(start), 1);
+        EXPECT_TRUE(throws<weft::invalid_argument>("overlaps", [&] { la::gemv(1, a, one, 0, y); }));
     }
 }
 

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace weft::linalg {
 namespace detail {
@@ -100,6 +101,24 @@ void require_well_formed(std::string_view call, const csr<System, T>& a) {
                element_at(a.indices, *k - 1),
                "; from_triplets sorts entries and sums repeated ones");
     }
+}
+
+template <class System>
+struct row_exceeds {
+    pointer<System, const int> offsets;
+    int entries;
+
+    template <class U>
+    WEFT_HD auto operator()(const U& row) const {
+        return weft::load(offsets, row + 1u) - weft::load(offsets, row) > entries;
+    }
+};
+
+/// Whether a row of floats has more than so many entries. Sums of doubles are never cut.
+template <class System, class T>
+bool has_long_sums(const csr<System, T>& a, int entries) {
+    return std::same_as<T, float> && std::cmp_greater(a.values.size(), entries) &&
+           first_where<System>(a.rows, row_exceeds<System>{a.offsets, entries});
 }
 
 template <class System>

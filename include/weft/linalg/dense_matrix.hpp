@@ -69,8 +69,12 @@ void copy(const From& from, To&& to) {
     const auto source = detail::raw_of(from).read();
     const auto target = detail::output(to);
     detail::require_same_shape("copy", source, target);
-    if constexpr (std::same_as<detail::system_of<From>, detail::system_of<To>>)
+    using from_system = detail::system_of<From>;
+    using to_system = detail::system_of<To>;
+    if constexpr (std::same_as<from_system, to_system>)
         detail::require_apart("copy", source, target);
+    else if constexpr (host_system<from_system> && host_system<to_system>)
+        detail::require_apart("copy", detail::on_cpu(source), detail::on_cpu(target));
     detail::copy_elements(source, target);
 }
 

@@ -9,6 +9,8 @@
 #include <weft/linalg/systems.hpp>
 #include <weft/linalg/views.hpp>
 
+#include <climits>
+#include <concepts>
 #include <cstddef>
 #include <vector>
 
@@ -26,6 +28,21 @@ template <class System, class T>
 matrices<System, T> square(const char* call, matrices<System, T> a) {
     require_square(call, a);
     return a;
+}
+
+/// cuSOLVER may count the elements of a matrix in an `int`, and not only its rows and columns.
+template <class System, class T>
+matrices<System, T> within_limit(const char* call, matrices<System, T> a) {
+    if (std::same_as<System, cuda> && a[0].size() > INT_MAX)
+        throw invalid_argument(message(call, ": on cuda, cuSOLVER takes matrices of at most ",
+                                       INT_MAX, " elements, not ", a[0].shape()));
+    return a;
+}
+
+/// The copy that a factorization works on.
+template <class System, class T>
+auto copy_to_factor(const char* call, matrices<System, const T> a) {
+    return copy_on<factoring_system<System>>(within_limit(call, a));
 }
 
 template <class System, class T>
@@ -62,8 +79,8 @@ public:
 
     template <dense_operand A>
     explicit batched_cholesky(const A& a)
-        : factors_(detail::copy_on<home>(
-              detail::square("cholesky", detail::input<batched_cholesky>(a)))) {
+        : factors_(detail::copy_to_factor(
+              "cholesky", detail::square("cholesky", detail::input<batched_cholesky>(a)))) {
         if (factors_->empty()) return;
         const auto diagonal = factors_->diagonal().read();
         const auto original = detail::copy_on<home>(diagonal);
@@ -73,8 +90,8 @@ public:
         const detail::cholesky_pivots<home, T> pivots{detail::element_reader(diagonal),
                                                       original->data, failed.data(),
                                                       static_cast<detail::u64>(n)};
-        if (const auto first =
-                detail::first_lost_pivot<home, T>(pivots, n, factors_->count, n, [&](auto probes) {
+        if (const auto first = detail::first_lost_pivot<home>(
+                pivots, n, factors_->count, detail::rounding_error<T>(n), [&](auto probes) {
                     detail::solve_triangle(factors_->read(), triangle::lower, probes);
                 }))
             throw not_positive_definite(detail::message(
@@ -140,8 +157,8 @@ public:
 
     template <dense_operand A>
     explicit lu(const A& a)
-        : factors_(detail::copy_on<home>(
-              detail::square("lu", detail::only_one("lu", detail::input<lu>(a))))),
+        : factors_(detail::copy_to_factor(
+              "lu", detail::square("lu", detail::only_one("lu", detail::input<lu>(a))))),
           swaps_(factors_->rows) {
         if (factors_->empty()) return;
         detail::require_finite("lu", factors_->read());
@@ -153,7 +170,8 @@ public:
     template <dense_operand B, dense_operand X>
     void solve(const B& b, X&& x) const {
         detail::solve_on<home>(
-            "lu", factors_->read(), detail::input<lu>(b), detail::output(x),
+            "lu", factors_->read(), detail::within_limit("lu", detail::input<lu>(b)),
+            detail::output(x),
             [&](auto sides) { detail::solve_lu(factors_->read(), swaps_.data(), sides); });
     }
 
@@ -189,7 +207,8 @@ public:
 
     template <dense_operand A>
     explicit qr(const A& a)
-        : factors_(detail::copy_on<home>(tall(detail::only_one("qr", detail::input<qr>(a))))) {
+        : factors_(
+              detail::copy_to_factor("qr", tall(detail::only_one("qr", detail::input<qr>(a))))) {
         if (factors_->empty()) return;
         reflectors_ = detail::factor_qr(*factors_);
         detail::require_upper_pivots("qr", factors_->read(), false);
@@ -199,7 +218,8 @@ public:
     template <dense_operand B, dense_operand X>
     void solve(const B& b, X&& x) const {
         detail::solve_on<home>(
-            "qr", factors_->read(), detail::input<qr>(b), detail::output(x), [&](auto sides) {
+            "qr", factors_->read(), detail::within_limit("qr", detail::input<qr>(b)),
+            detail::output(x), [&](auto sides) {
                 detail::apply_q_transposed(factors_->read(), reflectors_.data(), sides);
                 detail::solve_triangle(upper(), triangle::upper,
                                        sides.block(0, 0, upper().rows, sides.columns));

@@ -4,6 +4,7 @@
 #include <weft/linalg/base.hpp>
 
 #include <algorithm>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -81,6 +82,12 @@ struct matrices {
     }
 };
 
+/// The host's systems share their memory.
+template <host_system System, class T>
+matrices<cpu, T> on_cpu(matrices<System, T> a) {
+    return {a.data, a.rows, a.columns, a.stride, a.by_rows, a.count, a.step};
+}
+
 /// Whether two operands share an element. Blocks of one matrix may interleave without doing so.
 template <class System, class T>
 bool share_elements(matrices<System, const T> a, matrices<System, const T> b) {
@@ -102,6 +109,20 @@ void require_apart(std::string_view call, matrices<System, const T> input,
                    matrices<System, T> output) {
     if (share_elements(input, output.read()))
         throw invalid_argument(message(call, ": the output overlaps an input"));
+}
+
+/// The same for integers, which are taken as the elements that they have a byte in.
+template <class System, class T>
+void require_apart(std::string_view call, pointer<System, const int> input,
+                   matrices<System, T> output) {
+    if (input.empty()) return;
+    const std::size_t before = reinterpret_cast<std::uintptr_t>(input.data()) % sizeof(T),
+                      elements = (before + input.size() * sizeof(int) - 1) / sizeof(T) + 1;
+    require_apart(call,
+                  matrices<System, const T>::packed(
+                      reinterpret_cast<const T*>(input.data()),
+                      static_cast<int>(std::min<std::size_t>(elements, INT_MAX)), 1),
+                  output);
 }
 
 template <class From, class To>

@@ -127,13 +127,12 @@ struct is_lost_pivot {
     }
 };
 
-/// Among `count` factors of order `n`, whose elements are sums of up to so many `terms`. `solve`
+/// Among `count` factors of order `n`, whose elements have a relative error of `tolerance`. `solve`
 /// does forward substitution on the matrices that it gets.
 template <class System, class T, class Pivots, class Solve>
-std::optional<u64> first_lost_pivot(const Pivots& pivots, int n, int count, std::size_t terms,
+std::optional<u64> first_lost_pivot(const Pivots& pivots, int n, int count, T tolerance,
                                     const Solve& solve) {
     const u64 order = n, all = order * count;
-    const T tolerance = rounding_error<T>(terms);
     const is_suspect_pivot<T, Pivots> is_suspect{pivots, std::sqrt(std::sqrt(tolerance))};
     if (!first_where<System>(all * Pivots::sharers, is_suspect)) return std::nullopt;
 
@@ -170,9 +169,9 @@ template <class System, class T>
 void require_upper_pivots(const char* call, matrices<System, const T> factors,
                           bool has_multipliers) {
     const int n = factors.columns;
-    if (const auto column = first_lost_pivot<System, T>(
+    if (const auto column = first_lost_pivot<System>(
             upper_pivots<T>{factors.data, static_cast<u64>(factors.stride), has_multipliers}, n, 1,
-            factors.rows, [&](auto probes) {
+            rounding_error<T>(factors.rows), [&](auto probes) {
                 solve_triangle(factors.block(0, 0, n, n).transposed(), triangle::lower, probes);
             }))
         refuse_column(call, *column);

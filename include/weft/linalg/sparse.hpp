@@ -14,8 +14,8 @@
 
 namespace weft::linalg {
 
-/// A prepared CSR matrix. It owns its arrays, and keeps them on the system with their analysis. On
-/// a GPU, its products run in one context at a time.
+/// A prepared CSR matrix. It owns its arrays, and keeps them on the system with their analysis. Any
+/// number of threads and contexts on its device may multiply by it at once.
 template <class System, class T>
 class sparse_matrix {
 public:
@@ -49,6 +49,9 @@ public:
     const csr_view<System, T>& view() const { return view_; }
     const detail::sparse_plan<System, T>& plan() const { return *plan_; }
 
+    /// The context that its arrays belong to.
+    const weft::context<System>& context() const { return values_.context(); }
+
 private:
     template <class From, class Element>
     static allocation<System, Element> here(pointer<From, const Element> from) {
@@ -81,7 +84,11 @@ const csr<System, T>& checked(std::string_view call, const csr_view<System, T>& 
 }
 
 template <class System, class T>
-const csr<System, T>& checked(std::string_view, const sparse_matrix<System, T>& a) {
+const csr<System, T>& checked(std::string_view call, const sparse_matrix<System, T>& a) {
+    if constexpr (!host_system<System>)
+        if (!weft::detail::current_driver<System>().reaches(a.context().native()))
+            throw invalid_argument(message(
+                call, ": the sparse matrix is on another device: make its context() current"));
     return a.view().raw();
 }
 
@@ -91,6 +98,8 @@ void sparse_product(std::string_view call, T alpha, const A& a, matrices<System,
     const csr<System, T>& raw = checked(call, a);
     if (c.count != 1) throw invalid_argument(message(call, ": a sparse product takes no batch"));
     require_apart(call, raw_of(raw.values), c);
+    for (const pointer<System, const int> numbers : {raw.offsets, raw.indices})
+        require_apart(call, numbers, c);
     if (settle_product(call, alpha, raw, b, beta, c)) return;
     if constexpr (requires { a.plan(); })
         a.plan().multiply(alpha, b, beta, c);

@@ -20,11 +20,14 @@ namespace weft::linalg {
 namespace detail {
 
 /// Rows read as columns make the transpose, so the lower triangle is Eigen's upper one.
+///
+/// It computes in `double`, because Eigen sums a row of the factor term by term, and one may be as
+/// long as the matrix. Pivots are judged by the precision of `T`, which the values came in.
 template <class T>
 class host_sparse_cholesky {
 public:
     /// The factor may have far more than 2^31 entries.
-    using matrix = Eigen::SparseMatrix<T, Eigen::ColMajor, std::int64_t>;
+    using matrix = Eigen::SparseMatrix<double, Eigen::ColMajor, std::int64_t>;
 
     template <class System>
     static matrix fetched(const csr<System, T>& a) {
@@ -32,8 +35,9 @@ public:
                                indices = weft::to_vector(a.indices);
         const std::vector<T> values = weft::to_vector(a.values);
         return Eigen::Map<const Eigen::SparseMatrix<T>>(
-            a.rows, a.rows, static_cast<int>(values.size()), offsets.data(), indices.data(),
-            values.data());
+                   a.rows, a.rows, static_cast<int>(values.size()), offsets.data(), indices.data(),
+                   values.data())
+            .template cast<double>();
     }
 
     explicit host_sparse_cholesky(matrix a) {
@@ -58,16 +62,20 @@ public:
     }
 
     void solve(matrices<cpu, T> sides) const {
-        for (int k = 0; k < sides.columns; ++k)
-            column(sides, k) = solver_.solve(column(sides, k));
+        vector x;
+        for (int k = 0; k < sides.columns; ++k) {
+            x = solver_.solve(column(sides, k).template cast<double>());
+            column(sides, k) = x.template cast<T>();
+        }
     }
 
     double log_determinant() const { return 2 * log_product(roots().data(), a_.rows()); }
 
 private:
-    using vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
+    using vector = Eigen::VectorXd;
 
-    static Eigen::Map<vector> column(matrices<cpu, T> a, int k) {
+    template <class Element>
+    static Eigen::Map<Eigen::VectorX<Element>> column(matrices<cpu, Element> a, int k) {
         return {a.block(0, k, a.rows, 1).data, a.rows};
     }
 
@@ -85,16 +93,16 @@ private:
         const auto n = static_cast<int>(a_.rows());
         const vector root = roots(), original = solver_.permutationP() * vector(a_.diagonal());
         const int none_failed = 0;
-        const cholesky_pivots<cpu, T> pivots{
-            element_reader(matrices<cpu, const T>::packed(root.data(), n, 1)), original.data(),
+        const cholesky_pivots<cpu, double> pivots{
+            element_reader(matrices<cpu, const double>::packed(root.data(), n, 1)), original.data(),
             &none_failed, static_cast<u64>(n)};
-        return first_lost_pivot<cpu, T>(pivots, n, 1, longest_row(),
-                                        [&](auto probes) {
-                                            for (int k = 0; k < probes.columns; ++k) {
-                                                auto probe = column(probes, k);
-                                                solver_.matrixL().solveInPlace(probe);
-                                            }
-                                        })
+        return first_lost_pivot<cpu>(pivots, n, 1, double{rounding_error<T>(longest_row())},
+                                     [&](auto probes) {
+                                         for (int k = 0; k < probes.columns; ++k) {
+                                             auto probe = column(probes, k);
+                                             solver_.matrixL().solveInPlace(probe);
+                                         }
+                                     })
             .has_value();
     }
 

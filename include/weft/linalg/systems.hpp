@@ -9,6 +9,7 @@
 #include <weft/core/config.hpp>
 #include <weft/linalg/host/blas.hpp>
 #include <weft/linalg/host/lapack.hpp>
+#include <weft/linalg/host/qr.hpp>
 #include <weft/linalg/host/sparse.hpp>
 
 #if WEFT_HAS_CUDA

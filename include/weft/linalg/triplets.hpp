@@ -68,6 +68,54 @@ struct low_bits {
     }
 };
 
+/// Equal terms of a slice, added one by one in `float`, are a few parts in a million off.
+inline constexpr u32 repeats_in_a_slice = 256;
+
+template <class System>
+struct fills_a_slice {
+    pointer<System, const u64> keys;
+
+    template <class U>
+    WEFT_HD auto operator()(const U& slice) const {
+        const U first = slice * u64{repeats_in_a_slice};
+        return weft::load(keys, first) == weft::load(keys, first + u64{repeats_in_a_slice - 1});
+    }
+};
+
+/// Marks the keys of every other slice in their unused top bit, so that no run passes the end of
+/// one.
+template <class System>
+struct mark_slices {
+    pointer<System, u64> keys;
+
+    template <class U>
+    WEFT_HD void operator()(const U& k) const {
+        weft::store(keys, k, weft::load(keys, k) | k / u64{repeats_in_a_slice} << 63u);
+    }
+};
+
+/// Leaves each of the sorted keys once, with the sum of its values. Long runs of floats are summed
+/// as a tree of slices, because one running total would lose the digits of later terms.
+template <class System, class T>
+void sum_repeats(allocation<System, u64>& keys, allocation<System, T>& values) {
+    allocation<System, u64> places;
+    allocation<System, T> sums;
+    for (bool is_sliced = true; is_sliced;) {
+        is_sliced = std::same_as<T, float> && first_where<System>(keys.size() / repeats_in_a_slice,
+                                                                  fills_a_slice<System>{keys});
+        if (is_sliced) parallel<System>::for_each(u64{keys.size()}, mark_slices<System>{keys});
+        const std::size_t runs =
+            parallel<System>::reduce_by_key(keys, values, places, sums, std::plus<>{});
+        keys.swap(places);
+        values.swap(sums);
+        keys.resize(runs);
+        values.resize(runs);
+        if (is_sliced)
+            parallel<System>::transform(keys.begin(), runs, keys.begin(),
+                                        low_bits{UINT64_MAX >> 1});
+    }
+}
+
 } // namespace detail
 
 /// The matrix with `values[k]` in row `row_of[k]` and column `column_of[k]`, which are integers of
@@ -99,19 +147,20 @@ auto from_triplets(std::size_t rows, std::size_t columns, const Rows& row_of,
                                                detail::element_at(key.column_of, *k), ", outside ",
                                                rows, " x ", columns));
 
-    allocation<system, u64> keys(n), places;
-    allocation<system, value> sorted(values), sums;
+    allocation<system, u64> keys(n);
+    allocation<system, value> sorted(values);
     par::transform(counting_iterator<u64>(0), n, keys.begin(), key);
     par::sort_by_key(keys, sorted, row_bits + column_bits);
-    const std::size_t entries = par::reduce_by_key(keys, sorted, places, sums, std::plus<>{});
+    detail::sum_repeats(keys, sorted);
+    const std::size_t entries = keys.size();
 
     allocation<system, int> offsets(rows + 1), indices(entries);
     par::transform(counting_iterator(0u), rows + 1, offsets.begin(),
-                   detail::entries_before_row<system>{places.subspan(0, entries), key.column_bits});
-    par::transform(places.begin(), entries, indices.begin(),
+                   detail::entries_before_row<system>{keys, key.column_bits});
+    par::transform(keys.begin(), entries, indices.begin(),
                    detail::low_bits{(u64{1} << column_bits) - 1});
     return sparse_matrix<system, value>(rows, columns, std::move(offsets), std::move(indices),
-                                        allocation<system, value>(sums.subspan(0, entries)));
+                                        allocation<system, value>(sorted.view()));
 }
 
 } // namespace weft::linalg

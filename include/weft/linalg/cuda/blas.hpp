@@ -3,9 +3,11 @@
 
 #include <weft/linalg/base.hpp>
 #include <weft/linalg/cuda/libraries.hpp>
+#include <weft/linalg/cuda/long_sums.hpp>
 #include <weft/linalg/matrices.hpp>
 #include <weft/parallel.hpp>
 
+#include <concepts>
 #include <cstddef>
 
 namespace weft::linalg::detail {
@@ -58,8 +60,8 @@ void axpy(T alpha, matrices<cuda, const T> x, matrices<cuda, T> y) {
 }
 
 template <class T>
-void multiply(T alpha, matrices<cuda, const T> a, matrices<cuda, const T> b, T beta,
-              matrices<cuda, T> c) {
+void cublas_product(T alpha, matrices<cuda, const T> a, matrices<cuda, const T> b, T beta,
+                    matrices<cuda, T> c) {
     const cublas_call call("a dense product");
     const cublasOperation_t on_a = cublas_operation(a.by_rows), on_b = cublas_operation(b.by_rows);
     if (c.count > 1)
@@ -72,6 +74,20 @@ void multiply(T alpha, matrices<cuda, const T> a, matrices<cuda, const T> b, T b
     else
         call(typed<T>(cublasSgemm, cublasDgemm), on_a, on_b, c.rows, c.columns, a.columns, &alpha,
              a.data, a.stride, b.data, b.stride, &beta, c.data, c.stride);
+}
+
+template <class T>
+void multiply(T alpha, matrices<cuda, const T> a, matrices<cuda, const T> b, T beta,
+              matrices<cuda, T> c) {
+    // A `gemv` shares the terms of each result among threads, and a `gemm` may leave them to one.
+    const int longest_whole = c.columns == 1 && c.count == 1 ? 1 << 20 : 1 << 15;
+    if constexpr (std::same_as<T, float>)
+        if (a.columns > longest_whole) {
+            for (int k = 0; k < c.count; ++k)
+                multiply_in_slices(alpha, a[k], b[k], beta, c[k], cublas_product<T>);
+            return;
+        }
+    cublas_product(alpha, a, b, beta, c);
 }
 
 /// Right sides that lie by rows are their own transpose, with the triangle on the other side.

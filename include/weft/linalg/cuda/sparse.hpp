@@ -5,6 +5,7 @@
 #include <weft/linalg/base.hpp>
 #include <weft/linalg/csr.hpp>
 #include <weft/linalg/cuda/libraries.hpp>
+#include <weft/linalg/cuda/long_sums.hpp>
 #include <weft/linalg/matrices.hpp>
 
 #include <algorithm>
@@ -14,9 +15,9 @@
 namespace weft::linalg::detail {
 
 template <class T>
-class sparse_plan<cuda, T> {
+class cusparse_product {
 public:
-    explicit sparse_plan(const csr<cuda, T>& a)
+    explicit cusparse_product(const csr<cuda, T>& a)
         : a_(a), for_vectors_(describe(call_type("preparing a CSR matrix"))) {}
 
     void multiply(T alpha, matrices<cuda, const T> b, T beta, matrices<cuda, T> c) const {
@@ -59,23 +60,31 @@ private:
         return {made, cusparseDestroyDnMat};
     }
 
-    /// The analysis needs vectors, so it waits for the first product.
+    /// The analysis needs vectors, so it waits for the first product. Every product also writes to
+    /// its memory, so it serves only the matrix's own context, whose products run in turn.
     void times_vector(const call_type& call, T alpha, matrices<cuda, const T> b, T beta,
                       matrices<cuda, T> c) const {
         const auto x = describe_vector(call, b), y = describe_vector(call, c.read());
-        const auto run = [&](auto function, auto last) {
-            call(function, as_it_is, &alpha, for_vectors_.get(), x.get(), &beta, y.get(), type,
+        const auto run = [&](auto function, const auto& left, auto last) {
+            call(function, as_it_is, &alpha, left.get(), x.get(), &beta, y.get(), type,
                  CUSPARSE_SPMV_ALG_DEFAULT, last);
         };
-        if (!is_analysed_) {
+        const auto bytes_for = [&](const auto& left) {
             std::size_t bytes = 0;
-            run(cusparseSpMV_bufferSize, &bytes);
-            analysis_.resize(std::max<std::size_t>(bytes, 1));
-            analysis_.context().synchronize(); // this product may be in another one
-            run(cusparseSpMV_preprocess, analysis_.data());
+            run(cusparseSpMV_bufferSize, left, &bytes);
+            return std::max<std::size_t>(bytes, 1);
+        };
+        if (analysis_.context() != context<cuda>::current()) {
+            const auto left = describe(call);
+            weft::detail::workspace<cuda> scratch;
+            return run(cusparseSpMV, left, scratch.reserve<std::byte>(bytes_for(left)));
+        }
+        if (!is_analysed_) {
+            analysis_.resize(bytes_for(for_vectors_));
+            run(cusparseSpMV_preprocess, for_vectors_, analysis_.data());
             is_analysed_ = true;
         }
-        run(cusparseSpMV, analysis_.data());
+        run(cusparseSpMV, for_vectors_, analysis_.data());
     }
 
     /// cuSPARSE wants one layout for both, but can transpose `b`.
@@ -98,9 +107,36 @@ private:
 
     csr<cuda, T> a_;
     owned<const cusparseSpMatDescr> for_vectors_;
-    /// It belongs to the matrix's context, and is guarded by the call's lock.
+    /// It belongs to the matrix's context, and is guarded by the lock of that context's calls.
     mutable allocation<cuda, std::byte> analysis_ = allocation<cuda, std::byte>(0);
     mutable bool is_analysed_ = false;
+};
+
+template <class T>
+class sparse_plan<cuda, T> {
+public:
+    explicit sparse_plan(const csr<cuda, T>& a)
+        : sliced_(has_long_sums(a, longest_whole) ? std::make_unique<sliced_rows<cuda, T>>(a)
+                                                  : nullptr),
+          product_(sliced_ ? sliced_->slices() : a),
+          adder_(sliced_ ? std::make_unique<cusparse_product<T>>(sliced_->adder()) : nullptr) {
+        if (sliced_) context<cuda>::current().synchronize(); // a product may be in another context
+    }
+
+    void multiply(T alpha, matrices<cuda, const T> b, T beta, matrices<cuda, T> c) const {
+        if (!sliced_) return product_.multiply(alpha, b, beta, c);
+        const owned_matrices<cuda, T> parts(sliced_->slices().rows, c.columns, c.by_rows);
+        product_.multiply(T{1}, b, T{0}, *parts);
+        adder_->multiply(alpha, parts->read(), beta, c);
+    }
+
+private:
+    /// cuSPARSE shares a row among blocks of threads, so only a very long one makes a long sum.
+    static constexpr int longest_whole = 1 << 20;
+
+    std::unique_ptr<sliced_rows<cuda, T>> sliced_;
+    cusparse_product<T> product_;
+    std::unique_ptr<cusparse_product<T>> adder_;
 };
 
 } // namespace weft::linalg::detail

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <weft/linalg/base.hpp>
+#include <weft/linalg/host/long_sums.hpp>
 #include <weft/linalg/matrices.hpp>
 #include <weft/parallel.hpp>
 
 #include <cblas.h>
 
+#include <cmath>
 #include <cstddef>
 
 namespace weft::linalg::detail {
@@ -26,12 +28,26 @@ inline CBLAS_TRANSPOSE cblas_operation(bool transposes) {
 
 template <host_system System, class T>
 T dot(matrices<System, const T> x, matrices<System, const T> y) {
-    return typed<T>(cblas_sdot, cblas_ddot)(x.rows, x.data, 1, y.data, 1);
+    const auto part = [&](int first, int count) {
+        return typed<T>(cblas_sdot, cblas_ddot)(count, x.data + first, 1, y.data + first, 1);
+    };
+    if (!vector_slicing.cuts<T>(x.rows)) return part(0, x.rows);
+    double total = 0;
+    for_each_slice(0, x.rows, vector_slicing,
+                   [&](int first, int count) { total += part(first, count); });
+    return static_cast<T>(total);
 }
 
 template <host_system System, class T>
 T norm(matrices<System, const T> x) {
-    return typed<T>(cblas_snrm2, cblas_dnrm2)(x.rows, x.data, 1);
+    const auto part = [&](int first, int count) {
+        return typed<T>(cblas_snrm2, cblas_dnrm2)(count, x.data + first, 1);
+    };
+    if (!vector_slicing.cuts<T>(x.rows)) return part(0, x.rows);
+    double total = 0;
+    for_each_slice(0, x.rows, vector_slicing,
+                   [&](int first, int count) { total += std::pow(part(first, count), 2); });
+    return static_cast<T>(std::sqrt(total));
 }
 
 template <host_system System, class T>
@@ -44,19 +60,31 @@ void axpy(T alpha, matrices<System, const T> x, matrices<System, T> y) {
     typed<T>(cblas_saxpy, cblas_daxpy)(x.rows, alpha, x.data, 1, y.data, 1);
 }
 
+/// The product of one matrix with another, in one call.
+template <host_system System, class T>
+void cblas_product(T alpha, matrices<System, const T> a, matrices<System, const T> b, T beta,
+                   matrices<System, T> c) {
+    if (c.columns == 1)
+        typed<T>(cblas_sgemv, cblas_dgemv)(CblasColMajor, cblas_operation(a.by_rows),
+                                           a.line_length(), a.lines(), alpha, a.data, a.stride,
+                                           b.data, b.row_step(), beta, c.data, 1);
+    else
+        typed<T>(cblas_sgemm, cblas_dgemm)(CblasColMajor, cblas_operation(a.by_rows),
+                                           cblas_operation(b.by_rows), c.rows, c.columns, a.columns,
+                                           alpha, a.data, a.stride, b.data, b.stride, beta, c.data,
+                                           c.stride);
+}
+
 template <host_system System, class T>
 void multiply(T alpha, matrices<System, const T> a, matrices<System, const T> b, T beta,
               matrices<System, T> c) {
+    const slicing rule = product_slicing(c.rows, c.columns, a.by_rows);
     for_each_matrix<System>(c.count, 1.0 * c.rows * c.columns * a.columns, [&](int k) {
-        if (c.columns == 1)
-            typed<T>(cblas_sgemv, cblas_dgemv)(
-                CblasColMajor, cblas_operation(a.by_rows), a.line_length(), a.lines(), alpha,
-                a[k].data, a.stride, b[k].data, b.row_step(), beta, c[k].data, 1);
-        else
-            typed<T>(cblas_sgemm, cblas_dgemm)(CblasColMajor, cblas_operation(a.by_rows),
-                                               cblas_operation(b.by_rows), c.rows, c.columns,
-                                               a.columns, alpha, a[k].data, a.stride, b[k].data,
-                                               b.stride, beta, c[k].data, c.stride);
+        if (!rule.cuts<T>(a.columns)) return cblas_product(alpha, a[k], b[k], beta, c[k]);
+        sum_slices(a.columns, rule, alpha, beta, c[k], [&](int first, int count, auto part) {
+            cblas_product(T{1}, a[k].block(0, first, a.rows, count),
+                          b[k].block(first, 0, count, b.columns), T{0}, part);
+        });
     });
 }
 

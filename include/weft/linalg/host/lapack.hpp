@@ -1,13 +1,11 @@
-// Dense factorizations on the host, by the LAPACK of OpenBLAS.
+// Cholesky and LU on the host, by the LAPACK of OpenBLAS.
 #pragma once
 
 #include <weft/linalg/base.hpp>
 #include <weft/linalg/host/blas.hpp>
 #include <weft/linalg/matrices.hpp>
 
-#include <algorithm>
 #include <complex>
-#include <cstddef>
 
 // Or lapacke.h would include C's complex numbers, with their macro `I`.
 #ifndef lapack_complex_float
@@ -36,31 +34,6 @@ template <host_system System, class T>
 void solve_lu(matrices<System, const T> a, const int* swaps, matrices<System, T> b) {
     typed<T>(LAPACKE_sgetrs_work, LAPACKE_dgetrs_work)(LAPACK_COL_MAJOR, 'N', a.rows, b.columns,
                                                        a.data, a.stride, swaps, b.data, b.stride);
-}
-
-/// The reflectors are kept in blocks of so many, by `geqrt`. Unlike `geqrf`, that is fast on tall
-/// matrices, and a solve does not write to its result.
-inline int reflector_block(int columns) {
-    return std::min(columns, 64);
-}
-
-template <host_system System, class T>
-allocation<System, T> factor_qr(matrices<System, T> a) {
-    const int block = reflector_block(a.columns);
-    allocation<System, T> reflectors(std::size_t(block) * a.columns), work(reflectors.size());
-    typed<T>(LAPACKE_sgeqrt_work, LAPACKE_dgeqrt_work)(LAPACK_COL_MAJOR, a.rows, a.columns, block,
-                                                       a.data, a.stride, reflectors.data(), block,
-                                                       work.data());
-    return reflectors;
-}
-
-template <host_system System, class T>
-void apply_q_transposed(matrices<System, const T> a, const T* reflectors, matrices<System, T> b) {
-    const int block = reflector_block(a.columns);
-    allocation<System, T> work(std::size_t(block) * b.columns);
-    typed<T>(LAPACKE_sgemqrt_work, LAPACKE_dgemqrt_work)(
-        LAPACK_COL_MAJOR, 'L', 'T', b.rows, b.columns, a.columns, block, a.data, a.stride,
-        reflectors, block, b.data, b.stride, work.data());
 }
 
 } // namespace weft::linalg::detail

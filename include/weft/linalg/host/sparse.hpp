@@ -3,17 +3,19 @@
 
 #include <weft/linalg/base.hpp>
 #include <weft/linalg/csr.hpp>
+#include <weft/linalg/host/long_sums.hpp>
 #include <weft/linalg/matrices.hpp>
 #include <weft/parallel.hpp>
 
 #include <Eigen/SparseCore>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace weft::linalg::detail {
 
 /// `c = alpha a b + beta c`, where `a` has `c.rows` of the `offsets`. Both others lie by rows, or
-/// are single columns.
+/// are single columns. They are on cpu, so that both systems share one copy of Eigen's code.
 template <class T>
 struct eigen_product {
     const int *offsets, *indices;
@@ -26,6 +28,24 @@ struct eigen_product {
             run<Eigen::Matrix<T, Dynamic, 1>, Eigen::InnerStride<>>(b, c);
         else
             run<Eigen::Matrix<T, Dynamic, Dynamic, Eigen::RowMajor>, Eigen::OuterStride<>>(b, c);
+    }
+
+    /// The same, with each long row in slices.
+    void with_long_rows(matrices<cpu, const T> b, matrices<cpu, T> c) const {
+        const auto is_long = [](int begin, int end) { return row_slicing.cuts<T>(end - begin); };
+        for (int first = 0, row = 0; first < c.rows; first = row + 1) {
+            row = static_cast<int>(
+                std::adjacent_find(offsets + first, offsets + c.rows + 1, is_long) - offsets);
+            const int short_rows = std::min(row, c.rows) - first;
+            eigen_product{offsets + first, indices, values, alpha,
+                          beta}(b, c.block(first, 0, short_rows, c.columns));
+            if (row > c.rows) return;
+            sum_slices(offsets[row + 1] - offsets[row], row_slicing, alpha, beta,
+                       c.block(row, 0, 1, c.columns), [&](int entry, int count, auto part) {
+                           const int ends[] = {offsets[row] + entry, offsets[row] + entry + count};
+                           eigen_product{ends, indices, values, 1, 0}(b, part);
+                       });
+        }
     }
 
 private:
@@ -48,7 +68,9 @@ private:
 template <host_system System, class T>
 class sparse_plan<System, T> {
 public:
-    explicit sparse_plan(const csr<System, T>& a) : a_(a), starts_(first_rows(a, chunk)) {}
+    explicit sparse_plan(const csr<System, T>& a)
+        : a_(a), starts_(first_rows(a, chunk)),
+          has_long_rows_(has_long_sums(a, row_slicing.longest_whole)) {}
 
     void multiply(T alpha, matrices<System, const T> b, T beta, matrices<System, T> c) const {
         if (c.columns > 1 && !(b.by_rows && c.by_rows)) { // one column of `b` may fit the cache
@@ -59,8 +81,13 @@ public:
         parallel<System>::for_each(starts_.size() - 1, [&](std::size_t k) {
             const auto first = static_cast<int>(starts_[k]),
                        rows = static_cast<int>(starts_[k + 1] - starts_[k]);
-            eigen_product<T>{a_.offsets.data() + first, a_.indices.data(), a_.values.data(), alpha,
-                             beta}(on_cpu(b), on_cpu(c.block(first, 0, rows, c.columns)));
+            const eigen_product<T> product{a_.offsets.data() + first, a_.indices.data(),
+                                           a_.values.data(), alpha, beta};
+            const auto result = on_cpu(c.block(first, 0, rows, c.columns));
+            if (has_long_rows_)
+                product.with_long_rows(on_cpu(b), result);
+            else
+                product(on_cpu(b), result);
         });
     }
 
@@ -68,14 +95,9 @@ private:
     /// The entries and rows of one task.
     static constexpr u32 chunk = 16384;
 
-    /// So that both systems share one copy of Eigen's code.
-    template <class Element>
-    static matrices<cpu, Element> on_cpu(matrices<System, Element> a) {
-        return {a.data, a.rows, a.columns, a.stride, a.by_rows};
-    }
-
     csr<System, T> a_;
     allocation<System, u32> starts_;
+    bool has_long_rows_;
 };
 
 } // namespace weft::linalg::detail

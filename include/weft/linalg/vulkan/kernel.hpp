@@ -23,9 +23,11 @@ inline constexpr u32 threads = 128;
 /// A product with fewer tiles, or fewer groups of a thin one, is cut into slices of terms.
 inline constexpr std::size_t enough_tiles = 512, enough_thin_groups = 4096;
 inline constexpr std::size_t shortest_slice = 64; ///< The terms of one thread.
-inline constexpr int largest_triangle = 32;       ///< That is solved without a product.
-inline constexpr u32 sparse_items = 7;            ///< Of a thread. Odd, for the banks.
-inline constexpr int most_sparse_vectors = 3;     ///< More columns are multiplied at once.
+inline constexpr std::size_t longest_slice =
+    16384;                                    ///< Of a tile: a longer sum of floats loses digits.
+inline constexpr int largest_triangle = 32;   ///< That is solved without a product.
+inline constexpr u32 sparse_items = 7;        ///< Of a thread. Odd, for the banks.
+inline constexpr int most_sparse_vectors = 3; ///< More columns are multiplied at once.
 
 } // namespace vulkan_tuning
 

@@ -45,7 +45,10 @@ struct dense_job {
         const u32 across = large ? 16 : 8, blocks = large ? 2 : 1, side = 4 * across * blocks;
         const std::size_t tiles =
             divide_up(rows, side) * divide_up(columns, side) * (results / rows / columns);
-        cut_terms(vulkan_tuning::enough_tiles * (large ? 1 : 8) / tiles, scratch);
+        const std::size_t to_fill = vulkan_tuning::enough_tiles * (large ? 1 : 8) / tiles,
+                          to_be_accurate =
+                              sizeof(T) == 4 ? divide_up(terms, vulkan_tuning::longest_slice) : 1;
+        cut_terms(std::max(to_fill, to_be_accurate), scratch);
         run_groups<T>("gemm", tiles * slices, across * across, *this, [&](trace& out) {
             out.define("ACROSS", across);
             out.define("BLOCKS", blocks);
@@ -81,7 +84,9 @@ private:
         slice_terms = static_cast<u32>(
             divide_up(divide_up(terms, unit), std::max<std::size_t>(wanted, 1)) * unit);
         slices = static_cast<u32>(divide_up(terms, slice_terms));
-        if (slices > 1) partials = address_of(scratch.reserve<T>(std::size_t{slices} * results));
+        if (slices > 1)
+            partials = address_of(scratch.reserve<T>(weft::detail::kernel_size(
+                "gemm's slices of terms", std::size_t{slices} * results)));
     }
 
     void dispatch_thin(bool sums_slices) const {
