@@ -32,13 +32,6 @@ using file = std::unique_ptr<std::FILE, close_file>;
     throw std::system_error(cause, std::generic_category(), action + (' ' + path));
 }
 
-weft::detail::destination destination_of(const std::string& path) {
-    std::error_code failure;
-    weft::detail::destination found = weft::detail::destination_of(path, failure);
-    if (failure) fail("cannot write", path, failure.value());
-    return found;
-}
-
 /// Opening a descriptor's file anew would lose its position, and fail for a socket.
 std::FILE* stream_of(int descriptor) {
     const int mode = fcntl(descriptor, F_GETFL);
@@ -69,7 +62,9 @@ std::string read_file(const std::string& path) {
 }
 
 draft_file::draft_file(std::string path) : path_(std::move(path)) {
-    const weft::detail::destination end = destination_of(path_);
+    std::error_code failure, ignored;
+    const weft::detail::destination end = weft::detail::destination_of(path_, failure);
+    if (failure) fail("cannot write", path_, failure.value());
     if (end.is_stream) {
         stream_ = end.descriptor >= 0 ? stream_of(end.descriptor) : std::fopen(path_.c_str(), "ab");
         if (stream_ == nullptr) fail("cannot write", path_);
@@ -84,7 +79,6 @@ draft_file::draft_file(std::string path) : path_(std::move(path)) {
         keep_on_signal(draft_);
         fail("cannot write", path_, cause);
     }
-    std::error_code ignored;
     if (const fs::file_status earlier = fs::status(target_, ignored); fs::exists(earlier))
         fs::permissions(draft_, earlier.permissions(), ignored);
 }
@@ -123,6 +117,11 @@ void require_apart(const std::vector<std::string>& outputs,
     const auto refuse = [](const std::string& path, const char* harm, const std::string& other) {
         throw std::runtime_error("cannot write " + path + ": that would " + harm + ' ' + other +
                                  ", which this run also uses");
+    };
+    const auto destination_of = [](const std::string& path) {
+        std::error_code failure; // writing reports it
+        const weft::detail::destination found = weft::detail::destination_of(path, failure);
+        return failure ? weft::detail::destination{path} : found;
     };
     for (auto path = outputs.begin(); path != outputs.end(); ++path) {
         const weft::detail::destination own = destination_of(*path);

@@ -9,7 +9,7 @@ endif()
 
 # All but the systems, which take long to compile.
 add_library(weft_link_parts STATIC
-    fields/choice.cpp fields/inference.cpp fields/profile.cpp fields/roles.cpp
+    fields/choice.cpp fields/inference.cpp fields/levels.cpp fields/profile.cpp fields/roles.cpp
     input/dates.cpp input/flags.cpp input/header.cpp input/layout.cpp input/numbers.cpp
     input/repeats.cpp input/row_ids.cpp input/rows.cpp input/sheet.cpp input/standardise.cpp
     output/charts.cpp output/console.cpp output/outcome.cpp output/report.cpp output/results.cpp

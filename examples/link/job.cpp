@@ -1,6 +1,7 @@
 #include "job.hpp"
 
 #include "fields/inference.hpp"
+#include "fields/levels.hpp"
 #include "input/standardise.hpp"
 
 #include "words.hpp"
@@ -66,6 +67,14 @@ std::vector<std::size_t> id_columns(const options& given, std::span<const sheet>
     return columns;
 }
 
+/// Whether the first row has only the likes of "$" and "(kg)".
+bool starts_with_units(const sheet& file) {
+    return file.size() > 0 && std::ranges::all_of(file.columns, [](const cells& column) {
+               const std::string_view cell = trimmed(column[0]);
+               return cell.starts_with('(') || cell.starts_with('[') || squashed(cell).empty();
+           });
+}
+
 void warn_of_layout(const sheet& file, std::vector<std::string>& warnings) {
     if (file.title_rows > 0)
         warnings.push_back(
@@ -75,6 +84,9 @@ void warn_of_layout(const sheet& file, std::vector<std::string>& warnings) {
         warnings.push_back(joined(file.path, ':', file.repeated_headers[0],
                                   ": this is a header again, and is skipped",
                                   count > 1 ? joined(" with ", count - 1, " more") : ""));
+    if (starts_with_units(file))
+        warnings.push_back(file.place(0) +
+                           ": this looks like a row of units, and is taken as a record");
     const std::string last = file.size() > 0 ? squashed(file.columns[0][file.size() - 1]) : "";
     if (last == "total" || last == "totals" || last == "grandtotal")
         warnings.push_back(file.place(file.size() - 1) +
@@ -146,8 +158,12 @@ job::job(const options& given)
 linkage::schema job::schema() const {
     if (model) return model->schema;
     linkage::schema_builder builder;
-    for (const field_choice& each : fields)
-        builder.field(each.name(files), each.kind);
+    for (const field_choice& each : fields) {
+        if (const auto levels = levels_for_prose(each, files))
+            builder.field(each.name(files), each.kind, *levels);
+        else
+            builder.field(each.name(files), each.kind);
+    }
     return builder.build();
 }
 

@@ -169,6 +169,23 @@ TYPED_TEST(measures, follow_edits_along_the_edge_of_their_band) {
     }
 }
 
+// Loops of the square of this length would also pass lavapipe's limit.
+TYPED_TEST(measures, decide_the_levels_of_long_texts_exactly) {
+    const std::vector<std::u32string> texts = random_texts(20, {4000}, 3);
+    for (std::size_t k = 0; k < 12; k += 2) {
+        const cells column{linkage::normalise(linkage::detail::encode(texts[k])),
+                           linkage::normalise(linkage::detail::encode(texts[k + 1]))};
+        const double exact = textbook::jaro_winkler(linkage::detail::decode(column[0]),
+                                                    linkage::detail::decode(column[1]));
+        if (exact == 1) continue;
+        const auto fields = one_field(field_kind::category,
+                                      {level::within_edits(0), level::jaro_winkler(exact + 2e-6),
+                                       level::jaro_winkler(exact - 1e-6)});
+        const linkage::comparator<TypeParam> comparator(linkage::records(fields, {{"x", column}}));
+        EXPECT_EQ(comparator.compare({0, 1})[0], 2) << k;
+    }
+}
+
 TYPED_TEST(measures, refuse_bad_strings_and_indices) {
     using strings = linkage::strings<TypeParam>;
     EXPECT_TRUE(throws<weft::invalid_argument>("string 1: it is not valid UTF-8",

@@ -175,7 +175,7 @@ private:
 
 profile::profile(const sheet& from, std::size_t column)
     : role(role_of(from.names[column])), rows(from.size()) {
-    constexpr std::size_t sampled = 2000, longest_identifier = 300;
+    constexpr std::size_t sampled = 2000;
     std::vector<std::uint32_t> filled_rows;
     counter_test counter;
     const auto value_at = [&](std::size_t row) {

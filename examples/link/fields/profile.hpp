@@ -12,6 +12,9 @@
 
 namespace linker {
 
+/// Values that average more bytes are prose. No name, address or title is that long.
+inline constexpr std::size_t longest_identifier = 300;
+
 struct profile {
     linker::role role = role::unknown;
     weft::linkage::field_kind kind = weft::linkage::field_kind::category;

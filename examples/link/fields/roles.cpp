@@ -59,6 +59,7 @@ constexpr auto clues = std::to_array<clue>({
 /// Usual names that suggest no role, among them "name", "address" and "town" in other languages.
 constexpr std::string_view other_names =
     "title description type category value label text status key item product brand cluster "
+    "artist album author colour color make model team school department role occupation year "
     "nombre nome naam navn namn nimi imię nazwisko jméno příjmení név soyad soyadı имя фамилия "
     "όνομα الاسم שם नाम 姓名 氏名 名前 이름 adres adress dirección direccion indirizzo endereço "
     "osoite адрес 地址 住所 주소 ciudad città cidade plaats woonplaats miasto město город 城市";
@@ -121,10 +122,11 @@ bool is_usual_name(std::string_view cell) {
 bool has_usual_word(std::string_view cell) {
     const std::string words = spaced_words(cell);
     return std::ranges::any_of(split(words, " "), [](std::string_view word) {
-        if (!is_usual_name(word)) return false;
+        constexpr std::array in_places{"first", "middle", "no", "strasse", "tel"};
+        if (!is_usual_name(word) || std::ranges::count(in_places, word) > 0) return false;
         const role meaning = role_of(word);
         return meaning != role::town && meaning != role::region && meaning != role::country &&
-               meaning != role::organisation && word != "strasse";
+               meaning != role::organisation;
     });
 }
 

@@ -42,7 +42,8 @@ role role_of(std::string_view column_name);
 /// what people or places are, such as "Price".
 bool is_usual_name(std::string_view cell);
 
-/// Whether it has such a word, as "Customer ID" does, other than those of "Mill Town Company".
+/// Whether it has such a word, as "Customer ID" does, other than those found in the names of
+/// places and firms.
 bool has_usual_word(std::string_view cell);
 
 } // namespace linker

@@ -13,6 +13,9 @@ namespace {
 /// Enough to outnumber any title, and to tell names from values.
 constexpr std::size_t most_rows = 200, most_cells = 256;
 
+/// A sample of very long rows ends sooner, since it is read once for each delimiter.
+constexpr std::size_t fewest_rows = 20, most_bytes = 1 << 20;
+
 /// The commonest width among the rows for which `counts` holds, and how many of them have it.
 template <class Counts>
 std::pair<std::size_t, std::size_t> commonest_width(std::span<const sampled_row> rows,
@@ -30,6 +33,7 @@ std::vector<sampled_row> sample_rows(std::string_view text, dialect style, std::
     try {
         for (row_reader row("", text, style); rows.size() < most_rows && row.next();) {
             if (row.line() < first_line) continue;
+            if (rows.size() >= fewest_rows && text.size() - row.unread_bytes() > most_bytes) break;
             rows.push_back({row.line(), row.size(), row.filled_size(), row.is_padded(1)});
             for (std::size_t k = 0; k < std::min(row.size(), most_cells); ++k)
                 rows.back().cells.emplace_back(trimmed(row[k]));

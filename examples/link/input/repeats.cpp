@@ -61,15 +61,19 @@ bool header_repeats::is_header(const row_reader& row) const {
     for (std::size_t k = 0; k < width; ++k)
         if (starts_with_number(row[k]) && !column_of_name_.contains(squashed(row[k]))) return false;
 
-    std::size_t in_place = 0, known = 0, usual = 0;
+    // A header has few cells that are neither known nor usual, so most records are given up early.
+    const std::size_t most_strange = std::min<std::size_t>(2 * width / 3, 100);
+    std::size_t in_place = 0, known = 0, usual = 0, strange = 0;
     bool heads_numbers = false;
     for (std::size_t k = 0; k < width; ++k) {
         const std::string name = squashed(row[k]);
-        in_place += k < names_.size() && name == names_[k] ? 1 : 0;
-        known += column_of_name_.contains(name) ? 1 : 0;
-        if (!is_usual_name(name)) continue;
-        ++usual;
-        heads_numbers = heads_numbers || (k < had_number_.size() && had_number_[k]);
+        const bool is_in_place = k < names_.size() && name == names_[k],
+                   is_known = column_of_name_.contains(name), is_usual = is_usual_name(name);
+        if (!is_in_place && !is_known && !is_usual && ++strange > most_strange) return false;
+        in_place += is_in_place ? 1 : 0;
+        known += is_known ? 1 : 0;
+        usual += is_usual ? 1 : 0;
+        heads_numbers = heads_numbers || (is_usual && k < had_number_.size() && had_number_[k]);
     }
     if (in_place == names_.size() && width == names_.size()) return has_words_;
     if (is_familiar_ && known >= 2 && 2 * known > names_.size()) return true;

@@ -1,6 +1,7 @@
 #include "row_ids.hpp"
 
 #include "../words.hpp"
+#include "numbers.hpp"
 
 #include <tbb/parallel_sort.h>
 
@@ -13,22 +14,23 @@
 namespace linker {
 namespace {
 
-/// Finds the rows of a column by their text.
+/// Finds the rows of a column by their text, whatever its outer spaces or a final ".0".
 class row_index {
 public:
     explicit row_index(const cells& column) : column_(column), rows_(column.size()) {
         for (std::size_t row = 0; row < rows_.size(); ++row)
-            rows_[row] = {hash(trimmed(column[row])), row};
+            rows_[row] = {hash(without_zero_fraction(column[row])), row};
         tbb::parallel_sort(rows_);
     }
 
-    /// The first that has this text but for outer spaces, of those for which `counts` holds.
+    /// The first that has this text, of those for which `counts` holds.
     template <class Counts>
     std::optional<std::size_t> find(std::string_view text, Counts counts) const {
-        text = trimmed(text);
+        text = without_zero_fraction(text);
         for (auto at = std::ranges::lower_bound(rows_, std::pair(hash(text), std::size_t{0}));
              at != rows_.end() && at->first == hash(text); ++at)
-            if (trimmed(column_[at->second]) == text && counts(at->second)) return at->second;
+            if (without_zero_fraction(column_[at->second]) == text && counts(at->second))
+                return at->second;
         return {};
     }
 

@@ -146,18 +146,21 @@ bool row_reader::swallows_rows() const {
             has_bare_inside = has_bare_inside ||
                               (cell[i] == style_.delimiter && !cell.substr(i + 1).starts_with(' '));
     }
-    if (has_bare_outside && !has_bare_inside) return false;
+    const bool is_prose = has_bare_outside && !has_bare_inside;
 
-    // Where this row starts with its number, a line that starts with a word is no row.
+    // Where this row starts with its number, a line's start tells more: a row has a number too.
     const bool is_numbered = is_digits(trimmed(row_[0]));
     std::size_t rows = 0;
     split_row alone;
     for (std::string_view lines = row_.source; !lines.empty();
          drop_line(lines, alone.source.size())) {
         split(lines, reading::one_line, alone);
-        const bool starts_with_word =
-            std::ranges::any_of(alone[0], is_letter) && std::ranges::none_of(alone[0], is_digit);
-        if (alone.cells.size() == style_.width && !(is_numbered && starts_with_word)) ++rows;
+        const std::string_view start = trimmed(alone[0]);
+        const bool is_word =
+            std::ranges::any_of(start, is_letter) && std::ranges::none_of(start, is_digit);
+        const bool is_like_row =
+            is_numbered && (is_word || is_digits(start)) ? !is_word : !is_prose;
+        if (alone.cells.size() == style_.width && is_like_row) ++rows;
     }
     return rows >= 2;
 }

@@ -51,6 +51,8 @@ public:
     /// On which the row starts, counted from 1.
     std::size_t line() const { return line_; }
 
+    std::size_t unread_bytes() const { return rest_.size(); }
+
     /// Throws, with the file and the line before the cause.
     [[noreturn]] void refuse_row(const std::string& cause) const;
 

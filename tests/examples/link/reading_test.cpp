@@ -33,6 +33,8 @@ TEST_F(link_tool, reads_any_separator_line_end_title_and_blank_rows) {
     EXPECT_THAT(link("in.csv").err, HasSubstr("in.csv:4: this is taken as the header"));
     write("in.csv", plain + "Total,,,,,,9,\n");
     EXPECT_THAT(link("in.csv").err, HasSubstr("in.csv:302: this looks like a row of totals"));
+    write("in.csv", "item,price,weight\n,$,(kg)\nlamp,9,2\n");
+    EXPECT_THAT(link("in.csv").err, HasSubstr("in.csv:2: this looks like a row of units"));
 }
 
 TEST_F(link_tool, reads_quotes_any_case_and_the_words_for_missing) {

@@ -76,6 +76,7 @@ TEST_F(link_rows, are_not_swallowed_between_two_stray_quotes) {
         EXPECT_EQ(records_in(as_csv(rows), "--quotes standard"), 3u);
     }
     expect("name,item\nann,\"Pro\nbob,TV 55\"", "in.csv:2: a quote opens here and would swallow");
+    expect("id,item,shop\n1,\"Pro, York\n2, TV 55\",Hull\n", "would swallow");
     expect("item\n\"Pro\nlamp\nTV 55\"\n", "would swallow the rows up to line 4");
     expect("id,item,shop\n1,\"Pro,York\n2,lamp,55\"\n3,bed,Rye\n", "would swallow");
     expect("id,item\n1,lamp\n2,\"Pro", "in.csv:3: a quote opens here and is never closed");
@@ -95,7 +96,7 @@ TEST_F(link_rows, keep_the_spaces_and_line_ends_of_ids) {
     EXPECT_EQ(column_of("name, id\nann, 7\nbob, \" 8\"\n", "id"), (row{"7", "\" 8\""}));
 
     write("in.csv", "id,name\n 7,ann\n7,bob\n8,ann\n");
-    write("truth.csv", "id,cluster\n7,2\n 7,1\n 8,1\n");
+    write("truth.csv", "id,cluster\n7,2\n 7,1\n8.0,1.0\n");
     EXPECT_EQ(f1_of("in.csv --id id"), 1);
 }
 
@@ -144,7 +145,8 @@ TEST_F(link_rows, with_no_header_are_refused_until_that_is_said) {
          {"Ann Lee,12 High Street,York\nBob Ray,3 Mill Lane,Hull\nCy Fox,8 Elm Road,Bath\n",
           "Ann Lee,Rose Cottage\nBob Ray,3 Mill Lane\nCy Fox,8 Elm Road\n",
           "Ann Lee,High Street\nBob Ray,Mill Lane\nCy Fox,Elm Road\n",
-          "Lon,Price,Mobile\nBob,Ray,Hull\nCy,Fox,Bath\n", "Ann Lee\nBob Ray\nCy Fox\n",
+          "Lon,Price,Mobile\nBob,Ray,Hull\nCy,Fox,Bath\n",
+          "Ann Lee,Tel Aviv\nBob Ray,Hull\nCy Fox,Bath\n", "Ann Lee\nBob Ray\nCy Fox\n",
           "Acme Company;Flat 2;YO1 7HH\nBolt Ltd;Unit 9;HU2 8AB\nCog plc;Bay 4;BA1 1AA\n"}) {
         expect(bare, "--header-line 0");
         EXPECT_EQ(records_in(bare, "--header-line 0"), 3u);
@@ -168,9 +170,11 @@ TEST_F(link_rows, may_be_very_wide_or_hold_long_texts) {
     EXPECT_EQ(parse_csv(link("in.csv in.csv").out).size(), 7u);
 
     const std::string numbers = run("seq -s ' ' 12000").out;
-    EXPECT_EQ(records_in("name,essay\nann," + numbers + "ann,a" + numbers + "bob,b " + numbers,
-                         "--field name:name --field essay:text"),
-              3u);
+    write("in.csv", "name,essay\nann," + numbers + "ann,abc" + numbers + "bob,b " + numbers);
+    link("in.csv --field name:name --field essay:text --threshold 0.0001 --report r.html");
+    EXPECT_THAT(read("r.html"), HasSubstr("<td>32 edits apart</td>"));
+    link("in.csv --field essay:alias_list --save-model m.json");
+    EXPECT_THAT(read("m.json"), Not(HasSubstr("similar_part")));
 }
 
 } // namespace

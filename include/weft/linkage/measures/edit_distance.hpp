@@ -28,13 +28,14 @@ struct levenshtein {
         // A path within the limit crosses each row at most `limit + band` cells from its end.
         const detail::u32 hopeless = 2u * limit + band;
         const U a_size = a.size(), b_size = b.size();
-        U a_first = 0u, b_end = 0u, distance = 0u; // the last cell so far, and its value
+        const U start = equal_start(a, b);
+        U a_first = start, b_end = start, distance = 0u; // the last cell so far, and its value
         while_([&] { return a_first < a_size && distance <= hopeless; },
                [&] {
                    const U above_end = b_end;
                    b_end = weft::min(b_size, a_first + 32u + band);
                    distance += b_end - above_end;
-                   const U b_first = weft::max(a_first, band) - band;
+                   const U b_first = weft::max(a_first, start + band) - band;
                    distance += descend(a, b, a_first, b_first, above_end, b_end);
                    a_first += 32u;
                });
@@ -54,6 +55,20 @@ private:
     struct edge {
         U rises = ~0u, falls = 0u, may_swap = 0u;
     };
+
+    /// The characters of the leading blocks that are equal, and so need no edit.
+    template <class System, class U>
+    WEFT_HD static U equal_start(const text<System, U>& a, const text<System, U>& b) {
+        U start = 0u;
+        if (a.table.scratch_words == 0) return start;
+        U end = weft::min(a.size(), b.size());
+        while_([&] { return start + 32u < end; },
+               [&] {
+                   const detail::block<System, U> own(a, start), other(b, start);
+                   if_(own.differs(0u, other, 0u) == 0u, [&] { start += 32u; }, [&] { end = 0u; });
+               });
+        return start;
+    }
 
     /// Fills in one block of rows from `b_first` to `b_end`, and returns what they add to the last
     /// column. The row above is known up to `above_end`.
