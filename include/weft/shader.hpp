@@ -60,17 +60,9 @@ public:
     /// In SPIR-V their ids must count from 0, since an optimiser may have left a gap.
     template <class... Numbers>
     shader& specialize(Numbers... values) {
-        const auto& constants = interface_.constants;
-        if (sizeof...(values) > constants.size())
-            refuse("it has ", constants.size(), " specialisation constants, not ",
-                   sizeof...(values));
-        for (std::size_t k = 0; origin_ == origin::spirv && k != sizeof...(values); ++k)
-            if (constants[k].id != k)
-                refuse("it has no specialisation constant ", k,
-                       ", which an optimiser may have stripped: write specialize_at(",
-                       constants[k].id, ", value) for the next one");
+        require_first_constants(sizeof...(values));
         detail::constant_values chosen = constants_;
-        [[maybe_unused]] auto constant = constants.begin();
+        [[maybe_unused]] auto constant = interface_.constants.begin();
         ((chosen[constant->id] = detail::constant_bits(name_, *constant, values), ++constant), ...);
         return adopt(std::move(chosen));
     }
@@ -182,6 +174,18 @@ private:
     template <class... Reason>
     [[noreturn]] void refuse(const Reason&... reason) const {
         throw invalid_argument(detail::message(name_, ": ", reason...));
+    }
+
+    void require_first_constants(std::size_t count) const {
+        const auto& constants = interface_.constants;
+        const bool may_be_stripped = origin_ == origin::spirv;
+        for (std::size_t k = 0; may_be_stripped && k < std::min(count, constants.size()); ++k)
+            if (constants[k].id != k)
+                refuse("it has no specialisation constant ", k,
+                       ", which an optimiser may have stripped: write specialize_at(",
+                       constants[k].id, ", value) for the next one");
+        if (count > constants.size())
+            refuse("it has ", constants.size(), " specialisation constants, not ", count);
     }
 
     shader& adopt(detail::constant_values chosen) {

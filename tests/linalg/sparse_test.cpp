@@ -121,7 +121,7 @@ TYPED_TEST(sparse, one_matrix_serves_several_contexts_at_once) {
     const auto a = given.on<TypeParam>();
     context::current().synchronize();
     std::vector<std::jthread> threads;
-    for (unsigned seed = 0; seed < 4; ++seed)
+    for (const unsigned seed : {0, 1, 2, 3})
         threads.emplace_back([&, seed] {
             constexpr int threads_or_device = weft::host_system<typename TypeParam::system> ? 1 : 0;
             const auto scope = (seed < 2 ? a.context() : context(threads_or_device)).make_current();

@@ -98,8 +98,8 @@ void sparse_product(std::string_view call, T alpha, const A& a, matrices<System,
     const csr<System, T>& raw = checked(call, a);
     if (c.count != 1) throw invalid_argument(message(call, ": a sparse product takes no batch"));
     require_apart(call, raw_of(raw.values), c);
-    for (const pointer<System, const int> numbers : {raw.offsets, raw.indices})
-        require_apart(call, numbers, c);
+    require_apart(call, raw.offsets, c);
+    require_apart(call, raw.indices, c);
     if (settle_product(call, alpha, raw, b, beta, c)) return;
     if constexpr (requires { a.plan(); })
         a.plan().multiply(alpha, b, beta, c);

@@ -75,7 +75,8 @@ private:
     using vector = Eigen::VectorXd;
 
     template <class Element>
-    static Eigen::Map<Eigen::VectorX<Element>> column(matrices<cpu, Element> a, int k) {
+    static Eigen::Map<Eigen::Matrix<Element, Eigen::Dynamic, 1>> column(matrices<cpu, Element> a,
+                                                                        int k) {
         return {a.block(0, k, a.rows, 1).data, a.rows};
     }
 

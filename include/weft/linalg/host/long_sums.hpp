@@ -18,8 +18,9 @@
 
 namespace weft::linalg::detail {
 
-/// How a sum is cut. With the rules below, equal terms, which are the worst case, come out at most
-/// two parts in 100,000 off. They were measured with OpenBLAS 0.3.21 on a Skylake Xeon.
+/// How a sum is cut. With the rules below, equal terms, which are the worst case, come out some
+/// parts in 100,000 off, and cutting shorter sums would show in their time. They were measured with
+/// OpenBLAS 0.3.21 on a Skylake Xeon.
 struct slicing {
     int longest_whole; ///< The most terms that are left in one piece.
     int slice_terms;
@@ -42,11 +43,11 @@ inline slicing product_slicing(int rows, int columns, bool a_is_by_rows) {
     // These kernels add blocks of terms, unless a `gemm` has under a million multiplications. With
     // 256 results, that is too few terms to cut.
     if (columns == 1 ? a_is_by_rows : std::size_t(rows) * columns >= 256) return {65536, 65536};
-    if (columns > 1) return {4096, 512, true};
+    if (columns > 1) return {8192, 512, true};
     // This `gemv` adds four terms at a time. OpenBLAS wakes its threads from 9,216 elements on,
     // which pays only for many more.
-    if (rows <= 32) return {4096, 8192 / std::max(rows, 8), true};
-    return {4096, 2048};
+    if (rows <= 32) return {16384, 8192 / std::max(rows, 8), true};
+    return {16384, 2048};
 }
 
 /// Calls `f(first, count)` for each slice of the terms from `first` up to `end`.

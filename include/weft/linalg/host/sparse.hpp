@@ -37,8 +37,8 @@ struct eigen_product {
             row = static_cast<int>(
                 std::adjacent_find(offsets + first, offsets + c.rows + 1, is_long) - offsets);
             const int short_rows = std::min(row, c.rows) - first;
-            eigen_product{offsets + first, indices, values, alpha,
-                          beta}(b, c.block(first, 0, short_rows, c.columns));
+            const eigen_product before{offsets + first, indices, values, alpha, beta};
+            before(b, c.block(first, 0, short_rows, c.columns));
             if (row > c.rows) return;
             sum_slices(offsets[row + 1] - offsets[row], row_slicing, alpha, beta,
                        c.block(row, 0, 1, c.columns), [&](int entry, int count, auto part) {
