@@ -1,8 +1,8 @@
 // Jaro-Winkler beside RapidFuzz; and accuracy and all pairs of the public data sets, if they are
 // here.
+#include "../tests/support/public_data.hpp"
 #include "contest.hpp"
 #include "inputs.hpp"
-#include "linkage_data.hpp"
 #include "linkage_peer.hpp"
 
 #include <weft/linkage/accuracy.hpp>
@@ -67,7 +67,7 @@ void enter_jaro_winkler(word_pairs& work) {
            }});
 }
 
-void print_accuracy(const weft::backend& backend, const data_set& data) {
+void print_accuracy(const weft::backend& backend, const test::data_set& data) {
     const auto start = std::chrono::steady_clock::now();
     const linkage::resolution found = linkage::resolve(backend, data.records());
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
@@ -103,7 +103,7 @@ int main(int argc, char** argv) {
             for (const weft::backend& backend : weft::backend::available()) {
                 backend.visit([&]<class System>(System) {
                     bench::enter_jaro_winkler<System>(work);
-                    for (const bench::data_set& data : bench::data_sets()) {
+                    for (const test::data_set& data : test::data_sets()) {
                         if (!data.is_present()) {
                             std::printf("%s is left out: it is not in WEFT_LINKAGE_DATA\n",
                                         data.name.c_str());

@@ -1,11 +1,11 @@
-if(weft_linkage_missing)
-    message(FATAL_ERROR "The tests need ${weft_linkage_missing}")
+if(weft_linkage_missing OR NOT WEFT_CSV_LIBRARY)
+    message(FATAL_ERROR "The tests need libcsv-dev ${weft_linkage_missing}")
 endif()
 
 # These files share their kernels, so they are compiled as one.
 set(portable measures_test.cpp comparator_test.cpp blocking_test.cpp scorer_test.cpp
              rivals_test.cpp team_test.cpp)
-set(libraries weft::linkage)
+set(libraries weft::linkage ${WEFT_CSV_LIBRARY})
 
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 9)
 

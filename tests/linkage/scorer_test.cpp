@@ -1,5 +1,5 @@
-#include "../../benchmarks/linkage_data.hpp"
 #include "people.hpp"
+#include "support/public_data.hpp"
 
 #include <cmath>
 #include <cstddef>
@@ -198,7 +198,7 @@ TYPED_TEST(scorers, reach_their_accuracy_on_public_data) {
                                               {"febrl3", 0.998},
                                               {"febrl4", 0.999},
                                               {"chicago", 0.88}};
-    for (const bench::data_set& data : bench::data_sets()) {
+    for (const data_set& data : data_sets()) {
         if (!data.is_present())
             GTEST_SKIP() << data.name << " is not in the folder WEFT_LINKAGE_DATA";
         // The others would take minutes on a software driver.

@@ -155,6 +155,9 @@ concept lane_number = lane_scalar<T> && !std::same_as<T, bool>;
 template <class Engine>
 concept has_fallback = Engine::traits.has_fallback;
 
+template <class Engine>
+concept refuses_conditions = Engine::traits.records && !Engine::traits.may_be_scalar;
+
 } // namespace detail
 
 /// One `T` in each of a system's lanes. It converts and computes as `T` does, and assigning to it
@@ -212,16 +215,17 @@ public:
 
     /// It takes only what a statement can name, which keeps the built-in `&&` away from the rest.
     WEFT_HD explicit operator bool() & // write weft::if_, weft::while_ or weft::select
-        requires(traits.records && !traits.may_be_scalar) {
-            static_assert(detail::never<T>,
-                          "lanes may disagree on a condition: write weft::if_, weft::while_ or "
-                          "weft::select instead of if, while or ?:, and weft::min for std::min");
-            return false;
-        }
+        requires detail::refuses_conditions<Engine>
+    {
+        static_assert(detail::never<T>,
+                      "lanes may disagree on a condition: write weft::if_, weft::while_ or "
+                      "weft::select instead of if, while or ?:, and weft::min for std::min");
+        return false;
+    }
 
-        template <detail::lane_number U>
-            requires detail::has_fallback<Engine> && true // more constrained, so a cast picks it
-        WEFT_HD explicit operator U() const {
+    template <detail::lane_number U>
+        requires detail::has_fallback<Engine> && true // more constrained, so a cast picks it
+    WEFT_HD explicit operator U() const {
         static_assert(detail::never<U>,
                       "a lane value is not one number: convert it with weft::cast<T>(x), and "
                       "declare variables as weft::lane<T, U>");

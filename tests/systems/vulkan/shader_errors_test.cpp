@@ -163,7 +163,7 @@ TEST_F(shader_errors, what_an_optimiser_has_stripped_shifts_nothing) {
         shader.dispatch(1);
         EXPECT_EQ(weft::to_vector(to)[0], wanted);
     };
-    const weft::detail::spirv& whole = weft::detail::compile_glsl(text, "whole");
+    const weft::detail::spirv whole = weft::detail::compile_glsl(text, "whole");
     for (auto shader : {weft::shader::from_glsl(text), weft::shader::from_spirv(whole)})
         expect_result(shader.specialize(2, 9, 3).bind(spare, from, from).bind_at(0, 2, to), 23);
 

@@ -2,6 +2,7 @@
 // `while_` runs once, under the stack watch.
 #pragma once
 
+#include <weft/core/config.hpp>
 #include <weft/core/effects.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/function_ref.hpp>
@@ -31,7 +32,7 @@ struct inspected_lanes {
     /// What any operation gives: it converts to the storage of any type.
     struct nothing {
         template <class T>
-        operator storage<T>() const {
+        WEFT_HD operator storage<T>() const {
             return {};
         }
     };

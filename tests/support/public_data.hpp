@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-namespace bench {
+namespace test {
 
 inline std::filesystem::path data_folder() {
     return weft::detail::environment("WEFT_LINKAGE_DATA");
@@ -105,4 +105,4 @@ inline std::vector<data_set> data_sets() {
              {{"site_name", text}, {"address", address}, {"zip", category}, {"phone", phone}}}};
 }
 
-} // namespace bench
+} // namespace test
