@@ -9,13 +9,20 @@ add_test(NAME headers_keep_to_their_layers
          COMMAND ${CMAKE_COMMAND} -DHEADERS=${PROJECT_SOURCE_DIR}/include/weft
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
-# Every public call compiles for all systems in one file, and runs on those that are present.
-weft_add_program(weft-test-every-call PORTABLE every_call.cpp
-                 LIBRARIES weft::linkage weft::linalg ${weft_vulkan_if_enabled})
-target_include_directories(weft-test-every-call PRIVATE ..)
-weft_leave_unoptimised(every-call)
-add_test(NAME every_call COMMAND weft-test-every-call)
-set_tests_properties(every_call PROPERTIES ${test_properties})
+# Every public call compiles for all systems in one nvcc file, and runs on those that are present.
+foreach(component primitives linalg linkage)
+    set(name every-call-${component})
+    weft_add_program(weft-test-${name} PORTABLE every_call/${component}.cpp
+                     LIBRARIES $<TARGET_NAME_IF_EXISTS:weft::${component}> ${weft_vulkan_if_enabled})
+    target_include_directories(weft-test-${name} PRIVATE ..)
+    weft_leave_unoptimised(${name})
+    if(WEFT_ENABLE_CUDA)
+        add_test(NAME every_call:${component} COMMAND weft-test-${name})
+        set_tests_properties(every_call:${component} PROPERTIES ${test_properties})
+    else()
+        set_target_properties(weft-test-${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+endforeach()
 
 # Every header compiles alone.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include

@@ -1,0 +1,69 @@
+#include "check.hpp"
+#include "support/constants.hpp"
+
+#include <weft/algorithms/connected_components.hpp>
+#include <weft/algorithms/histogram.hpp>
+#include <weft/algorithms/label_image.hpp>
+#include <weft/algorithms/unique.hpp>
+
+#include <functional>
+
+namespace test {
+
+struct below_shift {
+    using is_lanewise = void;
+
+    template <class U>
+    WEFT_HD auto operator()(const U& x) const {
+        return enabled && x < shift;
+    }
+};
+
+template <class System>
+void primitives() {
+    using par = weft::parallel<System>;
+    const weft::allocation<System, unsigned> in{3, 1, 1, 2};
+    weft::allocation<System, unsigned> a(4), b(4, 5);
+    const std::plus<> add;
+
+    par::for_each(4u, uses_constants<System>{b});
+    expect(holds(b, {3, 3, 17, 5}));
+    par::fill(a.begin(), 4, 2);
+    expect(par::sum(a.begin(), 4) == 8 && par::reduce(in.begin(), 4, 0u, weft::maximum{}) == 3);
+    par::transform(in.begin(), 4, a.begin(), below_shift{});
+    expect(par::copy_flagged(in.begin(), 4, b.begin(), a.begin()) == 3);
+    expect(par::copy_if(in.begin(), 4, b.begin(), below_shift{}) == 3 && holds(b, {1, 1, 2}));
+    par::inclusive_scan(in.begin(), 4, a.begin(), add);
+    par::exclusive_scan(in.begin(), 4, b.begin(), 0u, add);
+    par::sort_by_key(a, b, weft::descending);
+    expect(holds(a, {7, 5, 4, 3}) && holds(b, {5, 4, 3, 0}));
+    par::sort(a);
+    expect(holds(a, {3, 4, 5, 7}));
+    expect(par::reduce_by_key(in, in, a, b, add) == 3 && holds(b, {3, 2, 2}));
+    expect(par::run_length_encode(in.begin(), 4, a.begin(), b.begin()) == 3 && holds(b, {1, 2, 1}));
+    par::synchronize();
+    par::check_errors();
+    expect(par::capabilities().backend == System::name);
+}
+
+template <class System>
+void algorithms() {
+    const weft::allocation<System, int> in{3, 0, 1, 1};
+    weft::allocation<System, int> out(4);
+    weft::histogram<System>(in.begin(), 4, out);
+    expect(holds(out, {1, 2, 0, 1}));
+    weft::histogram_even<System>(in.begin(), 4, out, 0, 8);
+    expect(holds(out, {3, 1, 0, 0}));
+    expect(weft::unique<System>(in.begin(), 4, out.begin()) == 3);
+    expect(weft::connected_components<System>(in.begin(), in.begin() + 1, 1, out) == 3);
+    expect(weft::label_image<System>(in, 4, 1, out) == 2 && holds(out, {0, -1, 2, 2}));
+}
+
+} // namespace test
+
+int main() {
+    return test::check_each_system([]<class System>(System) {
+        test::primitives<System>();
+        test::algorithms<System>();
+    });
+}
