@@ -56,6 +56,10 @@ if(WEFT_WARNINGS_AS_ERRORS)
         "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 
+if(WEFT_ENABLE_CUDA)
+    add_custom_target(weft_cuda_programs) # those that nvcc has a part in
+endif()
+
 # weft_add_program(NAME [SOURCES file...] [PORTABLE file...] [AT_ONCE count] [LIBRARIES target...])
 #
 # PORTABLE files are C++ that calls weft's primitives. Where cuda is enabled, nvcc compiles them.
@@ -82,5 +86,6 @@ function(weft_add_program name)
         file(CONFIGURE OUTPUT ${wrapper} CONTENT "${includes}")
         target_sources(${name} PRIVATE ${wrapper})
         target_link_libraries(${name} PRIVATE weft::cuda)
+        add_dependencies(weft_cuda_programs ${name})
     endwhile()
 endfunction()

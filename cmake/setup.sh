@@ -12,6 +12,7 @@ test_packages=(git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulka
     libopenmpi-dev openmpi-bin)
 test_options=(-DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON -DWEFT_ENABLE_VULKAN=ON
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=4)
+packaging_tests='^(header|downstream):'
 linkage_data=${WEFT_LINKAGE_DATA-$root/../shared/linkage/data}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
@@ -54,6 +55,11 @@ has_nvidia_gpu() {
     nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null
 }
 
+# Whether cuda code can be compiled here, but not run.
+only_compiles_cuda() {
+    command -v nvcc >/dev/null && ! has_nvidia_gpu
+}
+
 # The CMake argument for a build that should have cuda only where it can run.
 cuda_if_gpu() {
     if has_nvidia_gpu; then echo -UWEFT_ENABLE_CUDA; else echo -DWEFT_ENABLE_CUDA=OFF; fi
@@ -71,6 +77,15 @@ configure() {
 build() {
     configure "$@"
     cmake --build "$1" --parallel "$jobs"
+}
+
+# build_tests DIRECTORY TARGETS [CMAKE ARGUMENT...]: with warnings as errors. nvcc's host code only
+# queues work, and is much quicker to compile unoptimised.
+build_tests() {
+    configure "$1" "${test_options[@]}" -DWEFT_WARNINGS_AS_ERRORS=ON -UWEFT_ENABLE_MPI \
+        -DCMAKE_CXX_FLAGS_RELEASE=-O2 -DCMAKE_CUDA_FLAGS_RELEASE=-O0 "${@:3}"
+    # shellcheck disable=SC2086
+    cmake --build "$1" --parallel "$jobs" --target $2
 }
 
 # run_tests DIRECTORY [CTEST ARGUMENT...]: with Vulkan's validation layers on.

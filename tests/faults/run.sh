@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the tests under sanitizers, clang and other processors, and runs the fuzzers.
-# Arguments pick among these checks: address threads clang no_avx2 aarch64 fuzz
+# Runs the checks that are too slow for tests/run.sh.
+# Arguments pick among them: packaging nvcc address threads clang no_avx2 aarch64 fuzz
 set -euo pipefail
 # shellcheck source=SCRIPTDIR/../../cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/setup.sh"
@@ -41,6 +41,20 @@ install_tbb() {
     fi
     install_dependency "$source" "$1" -DTBB_TEST=OFF -DTBB_STRICT=OFF -DTBB_ENABLE_IPO=OFF \
         -DTBBMALLOC_BUILD=OFF -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON "${@:2}"
+}
+
+check_packaging() {
+    build_tests "$root/build/tests" all "$(cuda_if_gpu)"
+    run_tests "$root/build/tests" -R "$packaging_tests"
+}
+
+check_nvcc() {
+    if ! only_compiles_cuda; then
+        echo "Skipped: this check is for a machine with nvcc and no GPU."
+        return
+    fi
+    build_tests "$root/build/nvcc" "weft_cuda_programs weft-test-examples"
+    run_tests "$root/build/nvcc" -R 'cuda[:/_]|^(every_call|examples):|^docs:[^r]|^startup:all'
 }
 
 # Unoptimised, which also checks that nothing depends on inlining.
@@ -106,7 +120,7 @@ check_fuzz() {
         -print_final_stats=1 -artifact_prefix="$corpus/NAME-" "$corpus/NAME"
 }
 
-(($# > 0)) || set -- address threads clang no_avx2 aarch64 fuzz
+(($# > 0)) || set -- packaging nvcc address threads clang no_avx2 aarch64 fuzz
 for check; do
     declare -F "check_$check" >/dev/null || { echo "There is no check \"$check\"." >&2 && exit 2; }
 done
