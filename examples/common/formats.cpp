@@ -58,7 +58,8 @@ constexpr auto signatures = std::to_array<signature>({
 });
 
 bool is_control(unsigned char byte) {
-    return byte < '\t' || (byte > '\r' && byte < ' ');
+    constexpr unsigned char end_of_file = 0x1a; // old programs end a text with it
+    return byte < '\t' || (byte > '\r' && byte < ' ' && byte != end_of_file);
 }
 
 } // namespace

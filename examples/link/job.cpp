@@ -84,6 +84,11 @@ void warn_of_layout(const sheet& file, std::vector<std::string>& warnings) {
         warnings.push_back(joined(file.path, ':', file.repeated_headers[0],
                                   ": this is a header again, and is skipped",
                                   count > 1 ? joined(" with ", count - 1, " more") : ""));
+    if (const std::size_t count = file.doubtful_rows.size(); count > 0)
+        warnings.push_back(joined(file.path, ':', file.doubtful_rows[0],
+                                  ": the lines of a quoted cell are taken as one row",
+                                  count > 1 ? joined(", here and in ", count - 1, " more") : "",
+                                  "; if they are rows, give --quotes none"));
     if (starts_with_units(file))
         warnings.push_back(file.place(0) +
                            ": this looks like a row of units, and is taken as a record");

@@ -312,7 +312,7 @@ private:
     static Accumulator reduce_with(std::string_view call, In first, std::size_t n, Accumulator init,
                                    Op op, scratch_type* given) {
         detail::require_room(call, "the input", first, n);
-        workspace scratch(given);
+        workspace scratch(detail::scratch_apart(call, given, n, first));
         return folding<Accumulator>(first, n, op, [&](auto system) {
             return detail::reduce(system, detail::unwrap(first), n, std::move(init), op, scratch);
         });
@@ -322,7 +322,7 @@ private:
     static std::size_t copy_if_with(In first, std::size_t n, Out out, Pred& pred,
                                     scratch_type* given) {
         const detail::output_limit limit(detail::on<System>{}, "copy_if", first, n, out);
-        workspace scratch(given);
+        workspace scratch(detail::scratch_apart("copy_if", given, n, first, out));
         return detail::purely<Pred>([&] {
             const auto system =
                 vetting(n).iterator(first).template function<detail::value_of<In>>(pred).system();
@@ -338,7 +338,7 @@ private:
                                          scratch_type* given) {
         const zip_iterator inputs(first, flags);
         const detail::output_limit limit(detail::on<System>{}, "copy_flagged", inputs, n, out);
-        workspace scratch(given);
+        workspace scratch(detail::scratch_apart("copy_flagged", given, n, inputs, out));
         return detail::purely<Flags>([&] {
             const auto system = vetting(n).iterator(inputs).system();
             return detail::compact_into<System>(limit, detail::unwrap(out), [&](auto to) {
@@ -357,7 +357,8 @@ private:
         const detail::output_limit limit(detail::on<System>{}, "reduce_by_key", inputs, n,
                                          zip_iterator(out_keys, out_values));
         if (limit.in_place()) detail::refuse_overlap("reduce_by_key");
-        workspace scratch(given);
+        workspace scratch(
+            detail::scratch_apart("reduce_by_key", given, n, inputs, out_keys, out_values));
         return limit.admit(folding<accumulator>(inputs, n, op, [&](auto system) {
             return detail::reduce_by_key<accumulator>(
                 system, detail::unwrap(first), n, detail::unwrap(values), detail::unwrap(out_keys),
@@ -388,7 +389,7 @@ private:
         const std::string_view call = keeps_lengths ? "run_length_encode" : "unique";
         const detail::output_limit limit(detail::on<System>{}, call, first, n,
                                          zip_iterator(out_keys, out_lengths));
-        workspace scratch(given);
+        workspace scratch(detail::scratch_apart(call, given, n, first, out_keys, out_lengths));
         const auto encode = [&](auto to) {
             return detail::purely<In>([&] {
                 return detail::run_length_encode<

@@ -4,6 +4,7 @@
 #include "support/lanes.hpp"
 #include "support/serial.hpp"
 
+#include <algorithm>
 #include <concepts>
 #include <functional>
 #include <numeric>
@@ -167,14 +168,14 @@ TYPED_TEST(plain_variables, are_found_in_every_primitive_and_iterator) {
 }
 
 /// Each variable starts as a load at a scalar index.
-template <class System>
+template <class System, bool Noexcept = false>
 struct starts_from_a_table {
     using is_lanewise = void;
     weft::pointer<System, const i32> table;
     bool takes_lanes;
 
     template <class U>
-    WEFT_HD U operator()(U x) const {
+    WEFT_HD U operator()(U x) const noexcept(Noexcept) {
         auto best = weft::load(table, 0), total = weft::load(table, 1);
         weft::if_(x < 0, [&] { best = weft::load(table, 2); });
         if (takes_lanes) {
@@ -192,6 +193,35 @@ TYPED_TEST(plain_variables, that_start_as_a_load_are_right_everywhere) {
         expect_as_scalars<TypeParam>(one_negative_among(1003),
                                      starts_from_a_table<TypeParam>{on_system, takes_lanes},
                                      starts_from_a_table<weft::cpu>{table, takes_lanes});
+    expect_as_scalars<TypeParam>(one_negative_among(1003),
+                                 starts_from_a_table<TypeParam, true>{on_system, true},
+                                 starts_from_a_table<weft::cpu>{table, true});
+}
+
+/// Until a ticket is drawn, every read of the counter gives the same number.
+template <class System>
+struct draws_a_ticket {
+    using is_lanewise = void;
+    weft::pointer<System, i32> counter;
+
+    template <class U>
+    WEFT_HD U operator()(U one) const {
+        auto seen = weft::atomic_load(counter, 0);
+        weft::while_(
+            [&] { return weft::atomic_compare_exchange(counter, 0, seen, seen + one) != seen; },
+            [&] { seen = weft::atomic_load(counter, 0); });
+        return seen;
+    }
+};
+
+TYPED_TEST(plain_variables, that_start_as_an_atomic_load_are_right_everywhere) {
+    weft::allocation<TypeParam, i32> counter{0}, tickets(64);
+    weft::parallel<TypeParam>::transform(weft::constant_iterator(1), 64, tickets.begin(),
+                                         draws_a_ticket<TypeParam>{counter});
+    std::vector<i32> drawn = weft::to_vector(tickets), each_once(64);
+    std::sort(drawn.begin(), drawn.end());
+    std::iota(each_once.begin(), each_once.end(), 0);
+    EXPECT_EQ(drawn, each_once);
 }
 
 /// Its plain variables change only outside lane control, or live within one body.

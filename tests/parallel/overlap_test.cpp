@@ -8,7 +8,9 @@
 #include <weft/algorithms/unique.hpp>
 
 #include <algorithm>
+#include <climits>
 #include <functional>
+#include <iterator>
 #include <vector>
 
 namespace test {
@@ -70,6 +72,41 @@ TYPED_TEST(overlap, of_any_other_kind_is_refused) {
         EXPECT_TRUE(overlaps([&] { weft::copy(data.subspan(1), data.subspan(0, n)); }));
     }
     EXPECT_TRUE(same(weft::to_vector(data), host));
+}
+
+TYPED_TEST(overlap, of_a_scratch_with_the_data_is_refused) {
+    using par = weft::parallel<TypeParam>;
+    constexpr std::size_t n = 1000;
+    weft::allocation<TypeParam, u8> in(n, 1), out(n), more(n);
+    const auto a = in.begin(), b = out.begin(), c = more.begin();
+    EXPECT_TRUE(overlaps([&] { par::sum(a + 1, n - 1, in); }));
+    for (auto* const scratch : {&in, &out}) {
+        EXPECT_TRUE(overlaps([&] { par::copy_if(a, n, b, is_odd{}, *scratch); }));
+        EXPECT_TRUE(overlaps([&] { par::copy_flagged(c, n, b, a, *scratch); }));
+        EXPECT_TRUE(overlaps([&] { par::run_length_encode(a, n, c, b, *scratch); }));
+    }
+    EXPECT_EQ(par::copy_if(a, n, b, is_odd{}, more), n);
+}
+
+TYPED_TEST(overlap, and_room_are_seen_through_standard_adaptors) {
+    if constexpr (weft::host_system<TypeParam>) {
+        weft::allocation<TypeParam, i32> data{1, 2, 3};
+        const auto copy = [&](auto first, std::size_t n) {
+            weft::parallel<TypeParam>::transform(first, n, data.begin(), std::identity{});
+        };
+        const auto lacks_room = [&](auto first) {
+            return throws<weft::invalid_argument>("room for 2", [&] { copy(first, 3); });
+        };
+        const weft::transform_iterator negated(data.end(), std::negate<>{});
+        EXPECT_TRUE(overlaps([&] { copy(std::reverse_iterator(negated), 3); }));
+        EXPECT_TRUE(lacks_room(std::move_iterator(data.begin() + 1)));
+        const std::reverse_iterator falling(weft::counting_iterator(INT_MIN + 2));
+        EXPECT_TRUE(lacks_room(falling));
+        copy(falling, 2);
+        EXPECT_EQ(weft::to_vector(data), (std::vector<i32>{INT_MIN + 1, INT_MIN, 3}));
+    } else {
+        GTEST_SKIP() << "only the host takes such iterators";
+    }
 }
 
 TYPED_TEST(overlap, is_none_where_the_results_end_before_the_input) {

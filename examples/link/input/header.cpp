@@ -28,6 +28,18 @@ bool starts_with_digit(std::string_view cell) {
     return is_digit(cell[0]);
 }
 
+/// As "12 Mill Lane" does.
+bool starts_with_number_and_word(std::string_view cell) {
+    return starts_with_digit(cell) && has<' '>(cell) && !has_no_letter(cell);
+}
+
+/// Whether two phrases start or end with the same word.
+bool share_an_end(std::string_view a, std::string_view b) {
+    const auto first = [](std::string_view text) { return text.substr(0, text.find(' ')); };
+    const auto last = [](std::string_view text) { return text.substr(text.rfind(' ') + 1); };
+    return has<' '>(a) && has<' '>(b) && (first(a) == first(b) || last(a) == last(b));
+}
+
 bool is_year(std::string_view cell) {
     return cell.size() == 4 && is_digits(cell);
 }
@@ -57,6 +69,16 @@ std::size_t filled_cells(const sampled_row& row) {
 
 std::ptrdiff_t usual_names(const sampled_row& row) {
     return std::ranges::count_if(row.cells, is_usual_name);
+}
+
+/// Whether it would have `width` cells under another separator, as a row of another export would.
+bool splits_otherwise(const sampled_row& row, std::size_t width) {
+    const std::string& line = row.cells[0];
+    return row.size == 1 && width > 1 && std::ranges::any_of(delimiters, [&](char delimiter) {
+               return std::ranges::count(line, delimiter) + 1 ==
+                          static_cast<std::ptrdiff_t>(width) &&
+                      line.find(joined(delimiter, ' ')) == line.npos;
+           });
 }
 
 /// Names are no numbers, dates or emails, but for some years after the first.
@@ -107,13 +129,14 @@ public:
 
     /// A title has a few lines, and none of them is like a record.
     bool has_data_above() const {
-        constexpr std::ptrdiff_t most_wide_lines = 5, most_pairs = 30; // pairs of key and value
+        // The longest titles are a report's settings, as pairs of key and value, and comments.
+        constexpr std::ptrdiff_t most_wide_lines = 5, most_pairs = 15, most_lines = 30;
         const auto lines_with = [&](std::size_t cells) {
             return std::ranges::count_if(
                 above_, [&](const sampled_row& row) { return filled_cells(row) >= cells; });
         };
         return lines_with(std::min<std::size_t>(filled_cells(row_), 3)) > most_wide_lines ||
-               lines_with(2) > most_pairs ||
+               lines_with(2) > most_pairs || lines_with(1) > most_lines ||
                std::ranges::any_of(above_, [&](const sampled_row& row) { return is_record(row); });
     }
 
@@ -124,15 +147,19 @@ public:
             return true;
         int votes = 0;
         std::size_t odd_cells = 0;
+        bool has_address = false;
         for (std::size_t k = 0; k < columns_.size(); ++k) {
             const std::string& cell = row_.cells[k];
             if (cell.empty()) continue;
             if (std::ranges::count(expected, squashed(cell), squashed) > 0) return true;
+            if (starts_with_number_and_word(cell) &&
+                columns_[k].nearly_all(starts_with_number_and_word))
+                has_address = true;
             const bool is_odd = stands_out(cell, columns_[k]);
             odd_cells += is_odd ? 1 : 0;
             votes += vote_of(k, is_odd);
         }
-        return votes + (2 * odd_cells > filled_cells(row_) ? 1 : 0) > 0;
+        return !has_address && votes + (2 * odd_cells > filled_cells(row_) ? 1 : 0) > 0;
     }
 
 private:
@@ -156,6 +183,9 @@ private:
         if (column.holds(cell)) return -1;
         if (is_usual_name(cell)) return decisive;
         if (is_year(cell) || is_missing(cell)) return 0;
+        if (std::ranges::any_of(column.values,
+                                [&](std::string_view value) { return share_an_end(cell, value); }))
+            return -1;
         if (starts_with_digit(cell)) return is_odd ? 0 : -1;
         const bool heads_figures = column.nearly_all(has_no_letter)
                                        ? !has_no_letter(cell)
@@ -167,6 +197,7 @@ private:
 
     /// Whether a row has the table's width, and its figures where the table has them.
     bool is_record(const sampled_row& row) const {
+        if (splits_otherwise(row, row_.filled_size)) return true;
         if (row.size < row_.filled_size || 2 * filled_cells(row) <= filled_cells(row_))
             return false;
         int agreeing = 0, differing = 0;
@@ -179,8 +210,17 @@ private:
             differing += of_figures != is_figure(row.cells[k]) ? 1 : 0;
         }
         if (agreeing + differing > 0) return agreeing > differing;
+        if (has_known_value(row)) return true;
         // Among plain words, a title shows by its gaps, or by the space after its comma.
         return row.filled_size == row_.filled_size && row.is_padded == row_.is_padded;
+    }
+
+    /// Whether a cell recurs in its column, and follows no label such as "City:".
+    bool has_known_value(const sampled_row& row) const {
+        if (row.cells[0].ends_with(':') || is_usual_name(row.cells[0])) return false;
+        for (std::size_t k = 0; k < columns_.size(); ++k)
+            if (row.fills(k) && columns_[k].holds(row.cells[k])) return true;
+        return false;
     }
 
     sampled_rows above_;

@@ -47,8 +47,7 @@ std::vector<sampled_row> sample_rows(std::string_view text, dialect style, std::
 char find_delimiter(std::string_view text, quoting quotes) {
     char best = ',';
     double best_share = 0;
-    // Of two that fit as well, the earlier is less likely to be part of the text.
-    for (const char delimiter : {'\t', ';', ',', '|'}) {
+    for (const char delimiter : delimiters) {
         const std::vector<sampled_row> rows = sample_rows(text, {delimiter, quotes});
         const std::size_t alike =
             commonest_width(rows, [](const sampled_row& row) { return row.size > 1; }).second;

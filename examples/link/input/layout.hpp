@@ -11,6 +11,9 @@
 
 namespace linker {
 
+/// Of two that fit as well, the earlier is less likely to be part of the text.
+inline constexpr std::string_view delimiters = "\t;,|";
+
 struct sampled_row {
     std::size_t line;
     std::size_t size, filled_size;    ///< As a `row_reader` gives them.

@@ -98,7 +98,10 @@ void row_reader::settle_quotes() {
     }
     const bool is_checked = style_.quotes == quoting::checked;
     const bool spans_lines = first_line(row_.source).size() < row_.source.size();
-    const bool swallows = is_checked && spans_lines && !row_.unclosed && swallows_rows();
+    const likeness found =
+        is_checked && spans_lines && !row_.unclosed ? likeness_to_rows() : likeness::none;
+    const bool swallows = found == likeness::strong;
+    row_.could_be_rows = found == likeness::some;
     if (!row_.unclosed && !swallows && size() == style_.width) return;
 
     const bool may_be_unquoted = is_checked && style_.delimiter == '\t';
@@ -133,36 +136,46 @@ bool row_reader::take_if_it_fits(reading way) {
     return fits;
 }
 
-/// Whether two or more lines of the row would be rows by themselves. Two stray quotes look just
-/// like one quoted cell, so only what lies between them can tell.
-bool row_reader::swallows_rows() const {
-    // Prose has a space after each comma, where the rows of most files have none.
-    bool has_bare_inside = false, has_bare_outside = false;
+/// Prose has a space or a line end after each comma, where the rows of most files have neither.
+bool row_reader::holds_prose() const {
+    bool has_bare_outside = false;
     for (std::size_t k = 0; k < size(); ++k) {
         const std::string_view cell = row_[k];
-        has_bare_outside = has_bare_outside || (k > 0 && !is_padded(k));
+        has_bare_outside = has_bare_outside || (k > 0 && !cell.empty() && !is_padded(k));
         if (first_line(cell).size() == cell.size()) continue;
         for (std::size_t i = 0; i < cell.size(); ++i)
-            has_bare_inside = has_bare_inside ||
-                              (cell[i] == style_.delimiter && !cell.substr(i + 1).starts_with(' '));
+            if (cell[i] == style_.delimiter &&
+                (i + 1 == cell.size() || (cell[i + 1] != ' ' && !is_line_end(cell[i + 1]))))
+                return false;
     }
-    const bool is_prose = has_bare_outside && !has_bare_inside;
+    return has_bare_outside;
+}
 
-    // Where this row starts with its number, a line's start tells more: a row has a number too.
-    const bool is_numbered = is_digits(trimmed(row_[0]));
-    std::size_t rows = 0;
+/// Two stray quotes look just like one quoted cell, so only what lies between them can tell.
+row_reader::likeness row_reader::likeness_to_rows() const {
+    const bool is_prose = holds_prose(), is_numbered = is_digits(trimmed(row_[0]));
+    std::size_t lines = 0, fitting = 0, alike = 0;
     split_row alone;
-    for (std::string_view lines = row_.source; !lines.empty();
-         drop_line(lines, alone.source.size())) {
-        split(lines, reading::one_line, alone);
+    for (std::string_view rest = row_.source; !rest.empty(); drop_line(rest, alone.source.size())) {
+        split(rest, reading::one_line, alone);
+        if (alone.source.empty()) continue;
+        // After a stray quote, the first line's own commas may be meant as text.
+        const bool fits =
+            lines++ == 0 ? alone.cells.size() >= style_.width : alone.cells.size() == style_.width;
+        if (!fits) continue;
+        ++fitting;
+        // Where this row starts with its number, a line's start tells more: a row has one too. Of
+        // two columns, one comma in a line is otherwise too little to go by.
         const std::string_view start = trimmed(alone[0]);
-        const bool is_word =
-            std::ranges::any_of(start, is_letter) && std::ranges::none_of(start, is_digit);
-        const bool is_like_row =
-            is_numbered && (is_word || is_digits(start)) ? !is_word : !is_prose;
-        if (alone.cells.size() == style_.width && is_like_row) ++rows;
+        const bool is_word = std::ranges::any_of(start, is_letter) &&
+                             std::ranges::none_of(start, is_digit) && !is_missing(start);
+        if (is_numbered && is_word && style_.width <= 2) continue;
+        if (!is_prose || (is_numbered && is_digits(start))) ++alike;
     }
-    return rows >= 2;
+    constexpr std::size_t longest_address = 5; // in lines; longer prose varies in its commas
+    if (alike >= 2 || (fitting > longest_address && 10 * fitting >= 9 * lines))
+        return likeness::strong;
+    return fitting >= 2 ? likeness::some : likeness::none;
 }
 
 /// Splits the row at the start of the text. It stops early at a fault, or past the most columns.
@@ -171,6 +184,7 @@ void row_reader::split(std::string_view text, reading way, split_row& row) const
     row.bytes.clear();
     row.cells.clear();
     row.unclosed.reset();
+    row.could_be_rows = false;
     std::size_t end = add_cell(text, 0, way, row);
     while (end < text.size() && text[end] == style_.delimiter && !row.unclosed &&
            row.cells.size() <= max_columns)

@@ -48,6 +48,9 @@ public:
     /// Whether spaces stand around the cell, outside any quotes.
     bool is_padded(std::size_t k) const { return k < size() && row_.cells[k].is_padded; }
 
+    /// Whether two or more of its lines have the table's width, though they read as one row.
+    bool could_be_rows() const { return row_.could_be_rows; }
+
     /// On which the row starts, counted from 1.
     std::size_t line() const { return line_; }
 
@@ -65,6 +68,9 @@ private:
         unquoted   ///< All quotes are text.
     };
 
+    /// How much the lines of one row look like rows by themselves.
+    enum class likeness : std::uint8_t { none, some, strong };
+
     struct split_row {
         struct cell {
             std::size_t end;
@@ -75,6 +81,7 @@ private:
         std::vector<cell> cells;
         std::string_view source;             ///< Without the final line end.
         std::optional<std::size_t> unclosed; ///< Where the search for a closing quote failed.
+        bool could_be_rows = false;
 
         std::string_view operator[](std::size_t k) const {
             const std::size_t start = k == 0 ? 0 : cells[k - 1].end;
@@ -85,7 +92,8 @@ private:
     void read_row();
     void settle_quotes();
     bool take_if_it_fits(reading way);
-    bool swallows_rows() const;
+    bool holds_prose() const;
+    likeness likeness_to_rows() const;
 
     void split(std::string_view text, reading way, split_row& row) const;
     std::size_t add_cell(std::string_view text, std::size_t start, reading way,

@@ -69,6 +69,11 @@ std::size_t sheet::find_header_line(std::string_view text, const sheet_format& f
     return line;
 }
 
+void sheet::count_row(const row_reader& row) {
+    lines.push_back(row.line());
+    if (row.could_be_rows()) doubtful_rows.push_back(row.line());
+}
+
 void sheet::name_columns(std::vector<std::string> given) {
     std::unordered_set<std::string> taken;
     for (std::size_t k = 0; k < given.size(); ++k) {
@@ -86,7 +91,7 @@ void sheet::read_bare_rows(row_reader row, std::size_t width) {
         if (row.size() != width) refuse_width(row, "most rows have", width);
         for (std::size_t k = 0; k < width; ++k)
             columns[k].push_back(row[k]);
-        lines.push_back(row.line());
+        count_row(row);
     }
 }
 
@@ -122,7 +127,7 @@ void sheet::read_headed_rows(row_reader row, std::size_t width) {
             const bool is_layout = header.is_padded(cell) && !row.is_quoted(cell);
             columns[k].push_back(is_layout ? trimmed(row[cell]) : row[cell]);
         }
-        lines.push_back(row.line());
+        count_row(row);
     }
 }
 

@@ -33,6 +33,7 @@ struct sheet {
     std::vector<std::size_t> lines; ///< On which each row starts.
     std::size_t header_line, title_rows = 0;
     std::vector<std::size_t> repeated_headers; ///< Their lines.
+    std::vector<std::size_t> doubtful_rows;    ///< The lines of those that could be several rows.
 
     sheet(std::string file, const sheet_format& format);
 
@@ -49,6 +50,7 @@ struct sheet {
 
 private:
     std::size_t find_header_line(std::string_view text, const sheet_format& format) const;
+    void count_row(const row_reader& row);
     void name_columns(std::vector<std::string> given);
     void read_bare_rows(row_reader row, std::size_t width);
     void read_headed_rows(row_reader row, std::size_t width);

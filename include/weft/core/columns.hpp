@@ -35,12 +35,19 @@ std::size_t leaf_room(const std::reverse_iterator<memory_iterator<System, T>>& i
 
 template <std::signed_integral T>
     requires(sizeof(T) <= sizeof(std::size_t))
-std::size_t leaf_room(const counting_iterator<T>& it) {
+std::size_t leaf_room(const counting_iterator<T>& it, bool backwards = false) {
     T here{};
     if (__builtin_add_overflow(it.start(), it.position(), &here)) return 0;
-    const std::size_t further = static_cast<std::size_t>(std::numeric_limits<T>::max()) -
-                                static_cast<std::size_t>(std::ptrdiff_t{here});
+    const auto word = [](std::ptrdiff_t number) { return static_cast<std::size_t>(number); };
+    const std::size_t further = backwards ? word(here) - word(std::numeric_limits<T>::min())
+                                          : word(std::numeric_limits<T>::max()) - word(here);
     return std::max(further, further + 1);
+}
+
+template <std::signed_integral T>
+    requires(sizeof(T) <= sizeof(std::size_t))
+std::size_t leaf_room(const std::reverse_iterator<counting_iterator<T>>& it) {
+    return leaf_room(it.base() - 1, true);
 }
 
 template <class It>

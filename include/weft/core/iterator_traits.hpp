@@ -82,6 +82,16 @@ inline constexpr bool is_zip = false;
 template <class... Its>
 inline constexpr bool is_zip<zip_iterator<Its...>> = true;
 
+template <class It>
+inline constexpr bool is_moving = false;
+template <class It>
+inline constexpr bool is_moving<std::move_iterator<It>> = true;
+
+template <class It>
+inline constexpr bool is_reversed = false;
+template <class It>
+inline constexpr bool is_reversed<std::reverse_iterator<It>> = true;
+
 /// `it`, with each contiguous iterator in it as an address. So all of those share one instance of
 /// each kernel, and no kernel carries their bounds.
 template <class It>
@@ -98,11 +108,19 @@ auto unwrap(const It& it) {
         return it;
 }
 
-/// Calls `visit` for each iterator that `it` reads or writes through transforms and zips.
+/// Calls `visit` for each iterator that `it` reads or writes through its adaptors. Only a leaf is
+/// reversed.
 template <class It, class Visit>
 void for_each_leaf(const It& it, const Visit& visit) {
-    if constexpr (is_transform<It>)
+    if constexpr (is_transform<It> || is_moving<It>)
         for_each_leaf(it.base(), visit);
+    else if constexpr (is_reversed<It>)
+        for_each_leaf(it.base(), [&]<class Leaf>(const Leaf& leaf) {
+            if constexpr (is_reversed<Leaf>)
+                visit(leaf.base());
+            else
+                visit(std::reverse_iterator<Leaf>(leaf));
+        });
     else if constexpr (is_zip<It>)
         std::apply([&](const auto&... part) { (for_each_leaf(part, visit), ...); }, it.parts());
     else

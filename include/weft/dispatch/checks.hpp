@@ -1,6 +1,7 @@
 // The checks of a call's iterators. Each takes a few comparisons, whatever the size.
 #pragma once
 
+#include <weft/core/allocation.hpp>
 #include <weft/core/columns.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/iterator_traits.hpp>
@@ -60,6 +61,22 @@ void require_apart(std::string_view call, const In& in, std::size_t n, const Out
     if (n == 0 || out_n == 0) return;
     const clearance found = clearance_of<System>(out, out_n, in, n);
     if (found.in_place || found.elements < out_n) refuse_overlap(call);
+}
+
+/// Returns the caller's `scratch`, if any, once it knows that no column of `data` lies in it.
+template <class System, class... Its>
+allocation<System, std::uint8_t>* scratch_apart(std::string_view call,
+                                                allocation<System, std::uint8_t>* scratch,
+                                                std::size_t n, const Its&... data) {
+    if (scratch == nullptr || n == 0) return scratch;
+    const column own{reinterpret_cast<std::uintptr_t>(scratch->data()), 1, column::forwards};
+    const auto check = [&](const column& other) {
+        if (other.clear_of(1, own, scratch->capacity()) == 0)
+            throw invalid_argument(message(
+                call, ": the scratch overlaps an input or an output; give it memory of its own"));
+    };
+    (for_each_column<System>(data, check), ...);
+    return scratch;
 }
 
 /// The room of an output whose size depends on the data. The kernels count all results, but write

@@ -6,6 +6,7 @@
 #include <weft/core/effects.hpp>
 #include <weft/core/pointer.hpp>
 #include <weft/lanes/memory.hpp>
+#include <weft/lanes/stack_watch.hpp>
 #include <weft/lanes/varying.hpp>
 
 #include <atomic>
@@ -110,6 +111,11 @@ template <class System, class T, detail::index_operand Index>
 WEFT_HD inline auto atomic_load(pointer<System, T> from, Index index) {
     using engine = detail::engine_for<System, Index>;
     if constexpr (std::is_void_v<engine>) {
+#ifndef __CUDA_ARCH__
+        // A variable that takes this value twice may look unchanged, since nothing is written yet.
+        if constexpr (requires { typename System::lanes; })
+            detail::stack_watch::note_unsteady_value();
+#endif
         if (detail::is_idle_and_outside(from, index)) return T{};
     }
     return detail::atomic_in<engine>(detail::op::atomic_load{}, from, index);

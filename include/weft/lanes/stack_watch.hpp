@@ -28,6 +28,8 @@ public:
         bool nested_too_deep = false;
         /// AddressSanitizer can keep variables off the stack, where no change is seen.
         bool was_blind = false;
+        /// A plain value differs from element to element, so one run does not stand for all.
+        bool met_unsteady_value = false;
     };
 
     /// Runs `functor`, whose lanes pass each body to `run_body`.
@@ -41,6 +43,10 @@ public:
     }
 
     static bool is_on() { return current_ != nullptr; }
+
+    static void note_unsteady_value() {
+        if (is_on()) current_->found_.met_unsteady_value = true;
+    }
 
     [[gnu::noinline]] static void run_body(function_ref<> body) {
         if (!is_on()) return body();

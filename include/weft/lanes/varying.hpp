@@ -179,8 +179,9 @@ public:
     WEFT_HD varying(U value)
         : varying(detail::computed{}, detail::op::broadcast<T>{}, static_cast<T>(value)) {}
 
+    /// avx2 asks whether a call of a functor can throw, and passing its arguments must not count.
     // NOLINTNEXTLINE(bugprone-copy-constructor-init): the base holds nothing of the value
-    WEFT_HD varying(const varying& other)
+    WEFT_HD varying(const varying& other) noexcept(traits.has_fallback)
         : varying(detail::computed{}, detail::op::copy{}, other.storage_) {}
 
     template <class U, class Other>
@@ -194,7 +195,7 @@ public:
         return *this;
     }
 
-    WEFT_HD operator T() const
+    WEFT_HD operator T() const&
         requires(traits.may_be_scalar)
     {
         return detail::execute<Engine>(detail::op::only_lane{}, storage_);

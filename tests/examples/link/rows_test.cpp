@@ -39,6 +39,15 @@ protected:
         expect_refusal("weft-link in.csv", cause);
     }
 
+    /// Rows of a name, an address and a town, each of few kinds.
+    static std::string neighbours(std::size_t count, const std::string& separator = ",") {
+        const row names{"Bob Ray", "Cy Fox", "Di Orr"}, towns{"York", "Hull"};
+        table rows;
+        for (std::size_t k = 0; k < count; ++k)
+            rows.push_back({names[k % 3], std::to_string(k + 1) + " Elm Road", towns[k % 2]});
+        return as_csv(rows, separator);
+    }
+
     static table stock(const std::string& second, const std::string& fifth) {
         return {{"id", "item", "shop"}, {"1", "lamp", "York"}, {"2", second, "Hull"},
                 {"3", "desk", "Bath"},  {"4", "sofa", "Ely"},  {"5", fifth, "York"},
@@ -79,6 +88,12 @@ TEST_F(link_rows, are_not_swallowed_between_two_stray_quotes) {
     expect("id,item,shop\n1,\"Pro, York\n2, TV 55\",Hull\n", "would swallow");
     expect("item\n\"Pro\nlamp\nTV 55\"\n", "would swallow the rows up to line 4");
     expect("id,item,shop\n1,\"Pro,York\n2,lamp,55\"\n3,bed,Rye\n", "would swallow");
+    expect("id,name,item\n1,Cy,\"Pro\nnew,Di,TV 55\"\n3,Ed,mug\n", "would swallow");
+    expect("id,item\n1,\"Pro\nNA,TV 55\"\n3,mug\n", "would swallow");
+    expect("name,city,item\nEd,Rye,\"Pro, big\nFay,Ayr,TV 55\"\nJo,Ely,mug\n", "would swallow");
+    expect("name, city, item\nBob,, \"Pro\nDi, Ely, TV 55\"\nEd, Rye, mug\n", "would swallow");
+    expect("name,address,city\nEd,Rye,\"Pro\n" + neighbours(9, ", ") + "Di, Ely, TV 55\"\n",
+           "would swallow");
     expect("id,item\n1,lamp\n2,\"Pro", "in.csv:3: a quote opens here and is never closed");
     EXPECT_EQ(column_of("id\titem\n1\t\"Pro\n2\t\"Max", "item"), (row{R"("""Pro")", R"("""Max")"}));
 }
@@ -87,6 +102,11 @@ TEST_F(link_rows, may_have_cells_of_several_lines) {
     EXPECT_EQ(column_of("name,address\nann,\"1 High St\nFlat 2, Hull\nKent, UK\"\nbob,x\n", "name"),
               (row{"ann", "bob"}));
     EXPECT_EQ(column_of("id,tags\n1,\"a\nred,green\"\n2,x\n", "id"), (row{"1", "2"}));
+    EXPECT_THAT(link("in.csv").err, HasSubstr("in.csv:2: the lines of a quoted cell are taken"));
+    EXPECT_EQ(records_in("address,name\n\"1 High St,\nYork\",Bob Ray\nBath,Cy Fox\n"), 2u);
+    EXPECT_EQ(records_in("name,address,city\nAl,\"Flat 2,\nRose Court,\nElm Rd, Ham\",Hull\n" +
+                         neighbours(3)),
+              4u);
     EXPECT_EQ(column_of("name\tnote\nann\t\"a\nb\"\nbob\tx\n", "note"), (row{"\"a\nb\"", "x"}));
 }
 
@@ -145,12 +165,27 @@ TEST_F(link_rows, with_no_header_are_refused_until_that_is_said) {
          {"Ann Lee,12 High Street,York\nBob Ray,3 Mill Lane,Hull\nCy Fox,8 Elm Road,Bath\n",
           "Ann Lee,Rose Cottage\nBob Ray,3 Mill Lane\nCy Fox,8 Elm Road\n",
           "Ann Lee,High Street\nBob Ray,Mill Lane\nCy Fox,Elm Road\n",
+          "Ann Lee,School Lane\nBob Ray,Mill Lane\nCy Fox,Elm Road\n",
+          "Ann,Key,12 Mill Lane\nBob,Ray,2 Elm Road\nCy,Fox,3 Park Way\n",
           "Lon,Price,Mobile\nBob,Ray,Hull\nCy,Fox,Bath\n",
           "Ann Lee,Tel Aviv\nBob Ray,Hull\nCy Fox,Bath\n", "Ann Lee\nBob Ray\nCy Fox\n",
           "Acme Company;Flat 2;YO1 7HH\nBolt Ltd;Unit 9;HU2 8AB\nCog plc;Bay 4;BA1 1AA\n"}) {
         expect(bare, "--header-line 0");
         EXPECT_EQ(records_in(bare, "--header-line 0"), 3u);
     }
+    for (const std::string first : {"Zoe Patel,12 Mill Lane,Leeds\n", "AL WU,12 MILL LANE,ELY\n"})
+        expect(first + neighbours(300), "--header-line 0");
+}
+
+TEST_F(link_rows, of_another_shape_above_the_header_are_no_title) {
+    const std::string below = "name,address,city\n" + neighbours(100);
+    std::string pairs;
+    for (int k = 0; k < 20; ++k)
+        pairs += "Ann Lee,Leeds\n";
+    for (const std::string& above : {"Wer;Weg;Ort\n" + neighbours(3, ";"), "who,where\n" + pairs})
+        expect(above + below, "in.csv:");
+    expect("Ann Lee,York,\nname,city,item\nBob Ray,York,pen\nCy Fox,Hull,ink\n", "--header-line");
+    EXPECT_EQ(records_in("City:,York,\nname,city,item\nBob Ray,York,pen\nCy Fox,Hull,ink\n"), 2u);
 }
 
 TEST_F(link_rows, may_stand_under_unfamiliar_names) {

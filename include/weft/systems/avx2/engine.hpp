@@ -178,7 +178,9 @@ struct any_width_lanes : pack_lanes, inspected_lanes {
     template <class T>
     WEFT_AVX2 static T apply(op::only_lane, const pack<T>& x) {
         const unsigned lanes = bits_of(active_lanes);
-        if (lanes == 0 && !stack_watch::is_on()) return T{}; // nothing will use it
+        if (lanes == 0 && stack_watch::is_on())
+            return inspected_lanes::apply(op::only_lane{}, inspected_lanes::storage<T>{});
+        if (lanes == 0) return T{}; // nothing will use it
         if (!std::has_single_bit(lanes)) throw lanes_as_scalar();
         return spilled(x).lanes[std::countr_zero(lanes)];
     }

@@ -47,9 +47,16 @@ struct inspected_lanes {
         return {};
     }
 
+    /// Whether the functor is `noexcept`, so that an exception would end the program.
+    static inline constinit thread_local bool cannot_unwind = false;
+
+    /// No number would be right, so the inspection ends here if it can. Otherwise it goes on with
+    /// 1, on which no division traps.
     template <class T>
     static T apply(op::only_lane, const storage<T>&) {
-        throw lanes_as_scalar();
+        if (!cannot_unwind) throw lanes_as_scalar();
+        stack_watch::note_unsteady_value();
+        return T{1};
     }
 
     template <class Condition, class Then, class Otherwise>

@@ -2,8 +2,8 @@
 //
 // Once for each call of a primitive, the functor runs on inspected lanes, with no lane active. So
 // the answer does not depend on the data, and the kernels need no check of their own. A functor
-// that changes a plain variable under lane control, or puts lanes into one, then runs element by
-// element.
+// that changes a plain variable under lane control, or puts lanes or an atomic's result into one,
+// then runs element by element.
 #pragma once
 
 #include <weft/core/effects.hpp>
@@ -52,11 +52,13 @@ struct inspected_element<zip_iterator<Its...>> {
 }
 
 template <class F>
-bool suits_packs(function_ref<> call) {
+bool suits_packs(bool is_noexcept, function_ref<> call) {
     current_driver<avx2>(); // throws on a processor without AVX2
+    inspected_lanes::cannot_unwind = is_noexcept;
     try {
         const stack_watch::findings found = watch_with_no_lanes(call);
-        return !found.changed_plain_variable && !found.nested_too_deep && !found.was_blind;
+        return !found.changed_plain_variable && !found.nested_too_deep && !found.was_blind &&
+               !found.met_unsteady_value;
     } catch (const impure_functor& caught) {
         blame<F>(caught);
     } catch (...) {
@@ -75,7 +77,9 @@ template <class... Arguments, needs_inspection F>
             packable<plain_t<std::invoke_result_t<F&, const Arguments&...>>>
 void vet_function(on<avx2>& system, F& f, std::size_t n) {
     if (n < pack_width || !system.uses_packs) return;
-    system.uses_packs = suits_packs<std::remove_const_t<F>>([&] {
+    constexpr bool is_noexcept =
+        std::is_nothrow_invocable_v<const F&, typename inspected<Arguments>::type&...>;
+    system.uses_packs = suits_packs<std::remove_const_t<F>>(is_noexcept, [&] {
         const kernel_copy<F> own = f; // on the stack, so that its mutable members are watched
         std::tuple<typename inspected<Arguments>::type...> arguments;
         std::apply([&](auto&... lanes) { (void)own(lanes...); }, arguments);
@@ -86,7 +90,9 @@ template <class In, needs_inspection F>
     requires packable<value_of<In>>
 void vet_visitor(on<avx2>& system, F& f, std::size_t n) {
     if (n < pack_width || !system.uses_packs) return;
-    system.uses_packs = suits_packs<F>([&] {
+    constexpr bool is_noexcept =
+        std::is_nothrow_invocable_v<const F&, decltype(inspected_element<In>::passed)&>;
+    system.uses_packs = suits_packs<F>(is_noexcept, [&] {
         const kernel_copy<F> own = f;
         inspected_element<In> element;
         (void)own(element.passed);
