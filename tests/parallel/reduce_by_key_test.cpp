@@ -3,6 +3,7 @@
 #include "support/functors.hpp"
 #include "support/serial.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <limits>
 #include <vector>
@@ -117,7 +118,9 @@ TYPED_TEST(run_length_encode, matches_serial_at_every_edge_and_width) {
         for (const u64 length : run_lengths) {
             expect_serial_lengths<TypeParam, u32>(random_runs<u32>(n, length, n));
             expect_serial_lengths<TypeParam, i64>(random_runs<u16>(n, length, n));
-            expect_serial_lengths<TypeParam, u16>(random_runs<double>(n, length, n));
+            // Random runs of this average stay within 16 bits.
+            expect_serial_lengths<TypeParam, u16>(
+                random_runs<double>(n, std::min<u64>(length, 4000), n));
         }
 }
 

@@ -158,12 +158,56 @@ concept has_fallback = Engine::traits.has_fallback;
 template <class Engine>
 concept refuses_conditions = Engine::traits.records && !Engine::traits.may_be_scalar;
 
+template <class Engine>
+concept lacks_fallback = !has_fallback<Engine>;
+
+template <class T>
+WEFT_HD bool refuse_condition() {
+    static_assert(never<T>, "lanes may disagree on a condition: write weft::if_, weft::while_ or "
+                            "weft::select instead of if, while or ?:, and weft::min for std::min");
+    return false;
+}
+
+/// What becomes of lanes that meet a plain number. Recorded lanes of `bool` get no such template,
+/// since beside one g++ would not quote the advice for a plain `if`.
+template <class T, class Engine>
+struct to_plain {};
+
+template <class T, has_fallback Engine>
+struct to_plain<T, Engine> {
+    /// For `auto best = load(table, 0); best = x;`, where only vulkan's load gives a lane value.
+    template <lane_number U>
+    WEFT_HD operator U() const {
+        const varying<U, Engine> lanes(static_cast<const varying<T, Engine>&>(*this));
+        return execute<Engine>(op::only_lane{}, lanes.storage());
+    }
+
+    template <lane_number U>
+        requires true // more constrained, so a cast picks it
+    WEFT_HD explicit operator U() const {
+        static_assert(never<U>,
+                      "a lane value is not one number: convert it with weft::cast<T>(x), and "
+                      "declare variables as weft::lane<T, U>");
+        return {};
+    }
+};
+
+template <lane_number T, class Engine>
+    requires refuses_conditions<Engine> && lacks_fallback<Engine>
+struct to_plain<T, Engine> {
+    // Compilers quote the line, so its comment is the advice.
+    // clang-format off
+    template <lane_number U> requires std::same_as<U, T> || std::integral<U>
+    operator U() const = delete; // not one number: declare the variable as weft::lane<T, U>, convert with weft::cast<T>, and call weft's maths, not std's
+    // clang-format on
+};
+
 } // namespace detail
 
 /// One `T` in each of a system's lanes. It converts and computes as `T` does, and assigning to it
 /// changes the active lanes only. Functors name it as `weft::lane<T, U>`.
 template <class T, class Engine>
-class varying : public detail::short_circuits<Engine> {
+class varying : public detail::short_circuits<Engine>, public detail::to_plain<T, Engine> {
     static_assert(lane_scalar<T>, "lanes hold bool, integers of 8 to 64 bits, float and double");
     static constexpr detail::engine_traits traits = Engine::traits;
 
@@ -201,36 +245,18 @@ public:
         return detail::execute<Engine>(detail::op::only_lane{}, storage_);
     }
 
-    /// For `auto best = load(table, 0); best = x;`, where only vulkan's load gives a lane value.
-    template <detail::lane_number U>
-        requires detail::has_fallback<Engine>
-    WEFT_HD operator U() const {
-        return detail::execute<Engine>(detail::op::only_lane{}, varying<U, Engine>(*this).storage_);
-    }
-
-    // Compilers quote the line, so its comment is the advice.
-    // clang-format off
-    template <detail::lane_number U> requires(!traits.may_be_scalar && !traits.has_fallback && (std::same_as<U, T> || std::integral<U>))
-    operator U() const = delete; // not one number: declare the variable as weft::lane<T, U>, convert with weft::cast<T>, and call weft's maths, not std's
-    // clang-format on
-
-    /// It takes only what a statement can name, which keeps the built-in `&&` away from the rest.
-    WEFT_HD explicit operator bool() & // write weft::if_, weft::while_ or weft::select
-        requires detail::refuses_conditions<Engine>
+    WEFT_HD explicit operator bool() const&
+        requires detail::refuses_conditions<Engine> && detail::has_fallback<Engine>
     {
-        static_assert(detail::never<T>,
-                      "lanes may disagree on a condition: write weft::if_, weft::while_ or "
-                      "weft::select instead of if, while or ?:, and weft::min for std::min");
-        return false;
+        return detail::refuse_condition<T>();
     }
 
-    template <detail::lane_number U>
-        requires detail::has_fallback<Engine> && true // more constrained, so a cast picks it
-    WEFT_HD explicit operator U() const {
-        static_assert(detail::never<U>,
-                      "a lane value is not one number: convert it with weft::cast<T>(x), and "
-                      "declare variables as weft::lane<T, U>");
-        return {};
+    /// Where what is recorded will run, it takes only what a statement can name. That keeps the
+    /// built-in `&&` away from the rest. Compilers quote the line, so its comment is the advice.
+    WEFT_HD explicit operator bool() & // write weft::if_, weft::while_ or weft::select
+        requires detail::refuses_conditions<Engine> && detail::lacks_fallback<Engine>
+    {
+        return detail::refuse_condition<T>();
     }
 
     WEFT_HD const auto& storage() const { return storage_; }
