@@ -16,7 +16,7 @@ namespace detail {
 
 /// `a == b`, of numbers, lanes, or tuples from their part `k` on.
 template <std::size_t k = 0, class A, class B>
-WEFT_HD inline auto are_equal(const A& a, const B& b) {
+WEFT_HD constexpr auto are_equal(const A& a, const B& b) {
     if constexpr (!is_tuple<A>)
         return a == b;
     else if constexpr (k + 1 == std::tuple_size_v<A>)
@@ -27,7 +27,7 @@ WEFT_HD inline auto are_equal(const A& a, const B& b) {
 
 /// `a < b`, likewise. As with `<=>`, a NaN ends the comparison with false.
 template <std::size_t k = 0, class A, class B>
-WEFT_HD inline auto precedes(const A& a, const B& b) {
+WEFT_HD constexpr auto precedes(const A& a, const B& b) {
     if constexpr (!is_tuple<A>)
         return a < b;
     else if constexpr (k + 1 == std::tuple_size_v<A>)
@@ -46,23 +46,43 @@ WEFT_HD inline auto beats(const A& a, const B& b) {
         return precedes(b, a);
 }
 
+/// In device code, nvcc 13's `<=>` takes a NaN as equal to any number, and the standard library
+/// orders tuples with it. So there weft orders the tuples of floating numbers too.
+template <class... Parts>
+concept misordered_by_nvcc = (std::is_arithmetic_v<std::remove_cvref_t<Parts>> && ...) &&
+                             (std::floating_point<std::remove_cvref_t<Parts>> || ...);
+
+template <class... Parts>
+concept has_lanes = !std::is_void_v<engine_of<Parts...>>;
+
 } // namespace detail
 
 // The signature is that of the standard library's operators, so the constraint decides.
-#define WEFT_COMPARE_TUPLES(symbol, ...)                                                           \
+#define WEFT_COMPARE_TUPLES(applies, symbol, ...)                                                  \
     template <class... A, class... B>                                                              \
-        requires(sizeof...(A) == sizeof...(B) && !std::is_void_v<detail::engine_of<A..., B...>>)   \
-    WEFT_HD inline auto operator symbol(const std::tuple<A...>& a, const std::tuple<B...>& b) {    \
+        requires(sizeof...(A) == sizeof...(B) && weft::detail::applies<A..., B...>)                \
+    WEFT_HD constexpr auto operator symbol(const std::tuple<A...>& a, const std::tuple<B...>& b) { \
+        using namespace weft::detail;                                                              \
         return __VA_ARGS__;                                                                        \
     }
 
-WEFT_COMPARE_TUPLES(==, detail::are_equal(a, b))
-WEFT_COMPARE_TUPLES(!=, !detail::are_equal(a, b))
-WEFT_COMPARE_TUPLES(<, detail::precedes(a, b))
-WEFT_COMPARE_TUPLES(>, detail::precedes(b, a))
-WEFT_COMPARE_TUPLES(<=, detail::precedes(a, b) || detail::are_equal(a, b))
-WEFT_COMPARE_TUPLES(>=, detail::precedes(b, a) || detail::are_equal(a, b))
+#define WEFT_ORDER_TUPLES(applies)                                                                 \
+    WEFT_COMPARE_TUPLES(applies, <, precedes(a, b))                                                \
+    WEFT_COMPARE_TUPLES(applies, >, precedes(b, a))                                                \
+    WEFT_COMPARE_TUPLES(applies, <=, precedes(a, b) || are_equal(a, b))                            \
+    WEFT_COMPARE_TUPLES(applies, >=, precedes(b, a) || are_equal(a, b))
 
-#undef WEFT_COMPARE_TUPLES
+WEFT_COMPARE_TUPLES(has_lanes, ==, are_equal(a, b))
+WEFT_COMPARE_TUPLES(has_lanes, !=, !are_equal(a, b))
+WEFT_ORDER_TUPLES(has_lanes)
 
 } // namespace weft
+
+#ifdef __CUDA_ARCH__
+namespace std { // the only namespace in which a call on such tuples looks
+WEFT_ORDER_TUPLES(misordered_by_nvcc)
+}
+#endif
+
+#undef WEFT_ORDER_TUPLES
+#undef WEFT_COMPARE_TUPLES
