@@ -80,6 +80,10 @@ void warn_of_layout(const sheet& file, std::vector<std::string>& warnings) {
         warnings.push_back(
             joined(file.path, ':', file.header_line,
                    ": this is taken as the header, and what stands above it as a title"));
+    if (file.header_is_doubtful)
+        warnings.push_back(joined(file.path, ':', file.header_line,
+                                  ": this is taken as the header; if it is a record, give "
+                                  "--header-line 0"));
     if (const std::size_t count = file.repeated_headers.size(); count > 0)
         warnings.push_back(joined(file.path, ':', file.repeated_headers[0],
                                   ": this is a header again, and is skipped",

@@ -140,18 +140,18 @@ public:
                std::ranges::any_of(above_, [&](const sampled_row& row) { return is_record(row); });
     }
 
-    /// Each cell votes. With no evidence either way the row is not taken for names, since that
-    /// could lose a record.
-    bool is_names(std::span<const std::string> expected) const {
+    /// Each cell votes, and more than 0 makes the row one of names. With no evidence either way it
+    /// is not, since that could lose a record.
+    int votes_for_names(std::span<const std::string> expected) const {
         if (std::ranges::all_of(columns_, [](const auto& each) { return each.values.empty(); }))
-            return true;
+            return decisive;
         int votes = 0;
         std::size_t odd_cells = 0;
         bool has_address = false;
         for (std::size_t k = 0; k < columns_.size(); ++k) {
             const std::string& cell = row_.cells[k];
             if (cell.empty()) continue;
-            if (std::ranges::count(expected, squashed(cell), squashed) > 0) return true;
+            if (std::ranges::count(expected, squashed(cell), squashed) > 0) return decisive;
             if (starts_with_number_and_word(cell) &&
                 columns_[k].nearly_all(starts_with_number_and_word))
                 has_address = true;
@@ -159,10 +159,12 @@ public:
             odd_cells += is_odd ? 1 : 0;
             votes += vote_of(k, is_odd);
         }
-        return !has_address && votes + (2 * odd_cells > filled_cells(row_) ? 1 : 0) > 0;
+        return has_address ? 0 : votes + (2 * odd_cells > filled_cells(row_) ? 1 : 0);
     }
 
 private:
+    static constexpr int decisive = 3; ///< Outweighs a few names that look like codes.
+
     /// Whether it is spelled unlike its column. That is weak evidence: so is many a value.
     static bool stands_out(std::string_view cell, const sampled_column& column) {
         constexpr std::array traits{has<'0', '9'>, has<'A', 'Z'>, has<'a', 'z'>,    has<' '>,
@@ -174,7 +176,6 @@ private:
 
     /// Above 0 for a name, and below for a value.
     int vote_of(std::size_t k, bool is_odd) const {
-        constexpr int decisive = 3; // outweighs a few names that look like codes
         const std::string& cell = row_.cells[k];
         const sampled_column& column = columns_[k];
         if ((k > 0 && counts_on(row_.cells[k - 1], cell)) ||
@@ -265,13 +266,15 @@ const sampled_row& top_of_table(sampled_rows rows) {
 } // namespace
 
 header_place find_header(sampled_rows rows, std::span<const std::string> expected) {
-    if (rows.empty()) return {1, false};
+    if (rows.empty()) return {1};
     if (const sampled_row* const plain = plainest_header(rows))
-        if (!candidate_header(rows, *plain).has_data_above()) return {plain->line, false};
+        if (!candidate_header(rows, *plain).has_data_above()) return {plain->line};
 
     const sampled_row* top = &top_of_table(rows);
     if (candidate_header(rows, *top).has_data_above()) top = &rows.front();
-    return {top->line, !could_be_names(*top) || !candidate_header(rows, *top).is_names(expected)};
+    const int votes =
+        could_be_names(*top) ? candidate_header(rows, *top).votes_for_names(expected) : 0;
+    return {top->line, votes <= 0, votes == 1};
 }
 
 } // namespace linker

@@ -11,7 +11,8 @@ namespace linker {
 
 struct header_place {
     std::size_t line;
-    bool is_data; ///< The table starts on that line, but with no names.
+    bool is_data = false;     ///< The table starts on that line, but with no names.
+    bool is_doubtful = false; ///< It passes for names, but on one sign alone.
 };
 
 /// `expected` has names that the user has given to columns.

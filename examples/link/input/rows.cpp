@@ -175,7 +175,7 @@ row_reader::likeness row_reader::likeness_to_rows() const {
     constexpr std::size_t longest_address = 5; // in lines; longer prose varies in its commas
     if (alike >= 2 || (fitting > longest_address && 10 * fitting >= 9 * lines))
         return likeness::strong;
-    return fitting >= 2 ? likeness::some : likeness::none;
+    return fitting >= 2 || (fitting == 1 && !is_prose) ? likeness::some : likeness::none;
 }
 
 /// Splits the row at the start of the text. It stops early at a fault, or past the most columns.

@@ -48,7 +48,7 @@ public:
     /// Whether spaces stand around the cell, outside any quotes.
     bool is_padded(std::size_t k) const { return k < size() && row_.cells[k].is_padded; }
 
-    /// Whether two or more of its lines have the table's width, though they read as one row.
+    /// Whether its lines are somewhat like rows themselves, though they read better as one.
     bool could_be_rows() const { return row_.could_be_rows; }
 
     /// On which the row starts, counted from 1.

@@ -58,14 +58,15 @@ sheet::sheet(std::string file, const sheet_format& format) : path(std::move(file
         refuse(path, ':', std::max<std::size_t>(header_line, 1), ": there is no table");
 }
 
-std::size_t sheet::find_header_line(std::string_view text, const sheet_format& format) const {
-    const auto [line, is_data] =
+std::size_t sheet::find_header_line(std::string_view text, const sheet_format& format) {
+    const auto [line, is_data, is_doubtful] =
         find_header(sample_rows(text, {delimiter, format.quotes}), format.expected_names);
     if (is_data)
         refuse(path, ':', line,
                ": this looks like data, and no column names stand above it; give --header-line ",
                line, " if these are the names, or --header-line 0 if there are none",
                format.scope.empty() ? "" : joined(" (", format.scope, "0 for this file alone)"));
+    header_is_doubtful = is_doubtful;
     return line;
 }
 

@@ -32,6 +32,7 @@ struct sheet {
     std::vector<cells> columns;
     std::vector<std::size_t> lines; ///< On which each row starts.
     std::size_t header_line, title_rows = 0;
+    bool header_is_doubtful = false;
     std::vector<std::size_t> repeated_headers; ///< Their lines.
     std::vector<std::size_t> doubtful_rows;    ///< The lines of those that could be several rows.
 
@@ -49,7 +50,7 @@ struct sheet {
     std::size_t column(std::string_view name, std::string_view advice = "") const;
 
 private:
-    std::size_t find_header_line(std::string_view text, const sheet_format& format) const;
+    std::size_t find_header_line(std::string_view text, const sheet_format& format);
     void count_row(const row_reader& row);
     void name_columns(std::vector<std::string> given);
     void read_bare_rows(row_reader row, std::size_t width);

@@ -192,6 +192,8 @@ TEST_F(link_rows, may_stand_under_unfamiliar_names) {
     for (const std::string header :
          {"wer,wo", "WER,WO", "a,b", "col1,col2", "Wer,Customer Ref No", "Имя,Город", "Wer,Adres"})
         EXPECT_EQ(records_in(header + "\nAnn Lee,York\nBob Ray,Hull\n"), 2u) << header;
+    write("in.csv", "Ann Lee,Key West\nBob Ray,Hull\nCy Fox,Bath\n");
+    EXPECT_THAT(link("in.csv").err, HasSubstr("if it is a record, give --header-line 0"));
     EXPECT_EQ(records_in("Wer,Wieviel\nAnn,1.5\nBob,2.5\n"), 2u);
     EXPECT_EQ(records_in("Wer,Wo\nAnn,York\nBob,Hull\n", "--field wer:name"), 2u);
 }
