@@ -175,7 +175,7 @@ struct starts_from_a_table {
     bool takes_lanes;
 
     template <class U>
-    WEFT_HD U operator()(U x) const noexcept(Noexcept) {
+    WEFT_HD U operator()(U x) const noexcept(Noexcept) { // NOLINT(bugprone-exception-escape)
         auto best = weft::load(table, 0), total = weft::load(table, 1);
         weft::if_(x < 0, [&] { best = weft::load(table, 2); });
         if (takes_lanes) {

@@ -36,7 +36,7 @@ struct notes_large_values {
 
     template <class U, class... Other>
     WEFT_HD U operator()(U x, Other... other) const {
-        const U result = (x + ... + other);
+        const U result = (x + ... + other) + 0u;
         weft::if_(result >= 40'000u, [&] { weft::store(note, 0, 1); });
         return result;
     }

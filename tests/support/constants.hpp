@@ -10,7 +10,7 @@
 namespace test {
 
 constexpr unsigned shift = 3;
-constexpr float scale = 0.5F;
+constexpr float one_half = 0.5F;
 constexpr bool enabled = true;
 
 template <class System>
@@ -26,8 +26,8 @@ struct uses_constants {
         y *= (x >> shift) + (shift << (x & cell)) + (enabled && x > shift) + (x < shift || enabled);
         weft::if_(enabled, [&] { y ^= weft::select(enabled, shift, x); });
         y += weft::min(x, shift) + weft::max(shift, x) + weft::clamp(x, cell, shift);
-        y += weft::cast<unsigned>(weft::fma(weft::cast<float>(x), scale, weft::abs(scale)));
-        y += weft::popcount(shift) + weft::bit_width(shift) + weft::bit_cast<unsigned>(scale);
+        y += weft::cast<unsigned>(weft::fma(weft::cast<float>(x), one_half, weft::abs(one_half)));
+        y += weft::popcount(shift) + weft::bit_width(shift) + weft::bit_cast<unsigned>(one_half);
         y += weft::cast<unsigned>(shift) + std::get<0>(weft::tuple_of(shift, x));
         weft::store(cells, cell, shift);
         weft::atomic_add(cells, 2, shift);

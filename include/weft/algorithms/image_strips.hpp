@@ -46,18 +46,29 @@ template <class System, class Label>
 class image_strips {
 public:
     image_strips(const run_forest<System, Label>& all, pointer<System, Label> out)
-        : all_(all), out_(out), first_pixels_(all.trees.parents.size()) {}
+        : all_{{as_scalars(all.image.words), all.image.width},
+               {as_scalars(all.runs.starts), as_scalars(all.runs.earlier)},
+               {as_scalars(all.trees.parents)},
+               all.corners},
+          out_(out), first_pixels_(all.trees.parents.size()) {}
 
     std::size_t label() {
         for_each_strip([&](Label first, Label end) { join_within(first, end); });
         for_each_strip([&](Label first, Label end) { join_seam(first, end); });
         for_each_strip([&](Label first, Label end) { paint(first, end); });
-        return count_roots(all_.trees.parents);
+        const auto parents = all_.trees.parents;
+        return count_roots(pointer<System, Label>(parents.data(), parents.size()));
     }
 
 private:
     // Seams cost atomics, so a strip is many times as long, unless that would leave threads idle.
     static constexpr std::size_t least_strip_words = 4096, seams_in_a_strip = 32, least_strips = 32;
+
+    /// A strip never runs on lanes, and through cpu's pointers no load asks whether they are idle.
+    template <class T>
+    static pointer<cpu, T> as_scalars(pointer<System, T> view) {
+        return {view.data(), view.size()};
+    }
 
     template <class F>
     void for_each_strip(F f) const {
@@ -74,7 +85,7 @@ private:
     std::size_t seam_words() const { return static_cast<std::size_t>(all_.image.width) / 16 + 2; }
 
     void join_within(Label first, Label end) {
-        const run_forest<System, Label> all = all_;
+        const run_forest<cpu, Label> all = all_;
         Label* const parents = all.trees.parents.data();
         Label* const first_pixels = first_pixels_.data();
         const auto root = [&](Label run) {
@@ -109,7 +120,7 @@ private:
 
     /// Each change of label paints 32 pixels, and the next paints over those that were too many.
     void paint(Label first, Label end) const {
-        const run_forest<System, Label> all = all_;
+        const run_forest<cpu, Label> all = all_;
         Label* const out = out_.data();
         const Label* const first_pixels = first_pixels_.data();
         const std::size_t limit = std::min(32 * static_cast<std::size_t>(end), out_.size());
@@ -134,7 +145,7 @@ private:
         }
     }
 
-    run_forest<System, Label> all_;
+    run_forest<cpu, Label> all_;
     pointer<System, Label> out_;
     allocation<System, Label> first_pixels_;
 };

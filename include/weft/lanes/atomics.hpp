@@ -110,14 +110,15 @@ WEFT_HD inline auto atomic_update(Op op, pointer<System, T> target, const Operan
 template <class System, class T, detail::index_operand Index>
 WEFT_HD inline auto atomic_load(pointer<System, T> from, Index index) {
     using engine = detail::engine_for<System, Index>;
-    if constexpr (std::is_void_v<engine>) {
 #ifndef __CUDA_ARCH__
-        // A variable that takes this value twice may look unchanged, since nothing is written yet.
-        if constexpr (requires { typename System::lanes; })
+    if constexpr (std::is_void_v<engine> && requires { typename System::lanes; }) {
+        if (detail::current_rules.idle) [[unlikely]] {
+            // Inspection writes nothing, so a variable that takes this twice would look unchanged.
             detail::stack_watch::note_unsteady_value();
-#endif
-        if (detail::is_idle_and_outside(from, index)) return T{};
+            if (detail::is_idle_and_outside(from, index)) return T{};
+        }
     }
+#endif
     return detail::atomic_in<engine>(detail::op::atomic_load{}, from, index);
 }
 

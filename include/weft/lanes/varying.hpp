@@ -274,7 +274,7 @@ using lane_on = std::conditional_t<std::is_void_v<Engine>, T, varying<T, Engine>
 template <class T, class Engine, class X>
 WEFT_HD inline std::conditional_t<std::same_as<X, varying<T, Engine>>, const X&, varying<T, Engine>>
 as_lanes(const X& x) {
-    return x;
+    return x; // NOLINT(bugprone-return-const-ref-from-parameter): callers use it at once
 }
 
 /// Applies `op` to scalars or lanes, after converting each operand to `T`.

@@ -60,7 +60,7 @@ inline std::pair<field, field_model> read_field(const json_reader& object) {
                object["date_order"].one_of<date_order>("date_order", date_order_names)};
     for (const json_reader& each : object["levels"].elements())
         read.levels.push_back(read_level(each));
-    return {std::move(read), {object["m"].numbers(), object["u"].numbers()}};
+    return {std::move(read), field_model{object["m"].numbers(), object["u"].numbers()}};
 }
 
 inline rival read_rival(const json_reader& object) {

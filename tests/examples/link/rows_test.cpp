@@ -142,11 +142,12 @@ TEST_F(link_rows, of_joined_exports_are_all_records_and_their_headers_none) {
     reordered[0] = people[0];
     for (row& each : reordered)
         std::swap(each[surname], each[town]);
-    for (const std::string& saved :
-         {header + first + header + second, header + first + as_csv(reordered),
-          "\ufeff" + header + first + "\ufeff" + header + header + second + header,
-          "Members, May 1\n" + header + first + "Members, May 8\n\n" + header + second,
-          header + first + "ID,First name,Last name,DOB,Street,City,ZIP,E-mail\n" + second})
+    const std::vector<std::string> joinings{
+        header + first + header + second, header + first + as_csv(reordered),
+        "\ufeff" + header + first + "\ufeff" + header + header + second + header,
+        "Members, May 1\n" + header + first + "Members, May 8\n\n" + header + second,
+        header + first + "ID,First name,Last name,DOB,Street,City,ZIP,E-mail\n" + second};
+    for (const std::string& saved : joinings)
         EXPECT_EQ(result_for(saved), clean) << saved.substr(0, 150);
     EXPECT_THAT(link("in.csv").err, HasSubstr("in.csv:152: this is a header again"));
 
