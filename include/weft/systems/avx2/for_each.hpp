@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/core/effects.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/systems/avx2/access.hpp>
@@ -79,6 +80,7 @@ private:
 
 template <class F, class In>
 WEFT_AVX2_KERNEL void for_each_packs(In first, std::size_t n, F f) {
+    const rules_scope stated_here({}); // as on cpu
     const lane_scope scope;
     for (std::size_t i = 0; i < n; i += pack_width) {
         element_lanes<In> elements(first, i);
@@ -98,6 +100,7 @@ WEFT_AVX2 void for_each_tile([[maybe_unused]] on<avx2> system, In first, std::si
 
 template <class Result, class F, class In, class Out>
 WEFT_AVX2_KERNEL void transform_packs(In first, std::size_t n, Out out, F f, stores mode) {
+    const rules_scope stated_here({}); // as on cpu
     const lane_scope scope;
     for (std::size_t i = 0; i < n; i += pack_width) {
         auto lanes = read_lanes(first, i);
