@@ -64,9 +64,8 @@ private:
     // Seams cost atomics, so a strip is many times as long, unless that would leave threads idle.
     static constexpr std::size_t least_strip_words = 4096, seams_in_a_strip = 32, least_strips = 32;
 
-    /// A strip never runs on lanes, and through cpu's pointers no load asks whether they are idle.
     template <class T>
-    static pointer<cpu, T> as_scalars(pointer<System, T> view) {
+    static pointer<scalar_side<System>, T> as_scalars(pointer<System, T> view) {
         return {view.data(), view.size()};
     }
 
@@ -85,7 +84,7 @@ private:
     std::size_t seam_words() const { return static_cast<std::size_t>(all_.image.width) / 16 + 2; }
 
     void join_within(Label first, Label end) {
-        const run_forest<cpu, Label> all = all_;
+        const run_forest<scalar_side<System>, Label> all = all_;
         Label* const parents = all.trees.parents.data();
         Label* const first_pixels = first_pixels_.data();
         const auto root = [&](Label run) {
@@ -120,7 +119,7 @@ private:
 
     /// Each change of label paints 32 pixels, and the next paints over those that were too many.
     void paint(Label first, Label end) const {
-        const run_forest<cpu, Label> all = all_;
+        const run_forest<scalar_side<System>, Label> all = all_;
         Label* const out = out_.data();
         const Label* const first_pixels = first_pixels_.data();
         const std::size_t limit = std::min(32 * static_cast<std::size_t>(end), out_.size());
@@ -145,7 +144,7 @@ private:
         }
     }
 
-    run_forest<cpu, Label> all_;
+    run_forest<scalar_side<System>, Label> all_;
     pointer<System, Label> out_;
     allocation<System, Label> first_pixels_;
 };

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <string_view>
+#include <type_traits>
 
 namespace weft {
 
@@ -42,6 +43,11 @@ template <class System>
 concept host_system = System::host_memory;
 
 namespace detail {
+
+/// The system for the pointers of code that only ever has scalars. On the host, their loads then
+/// need not ask whether any lane is active.
+template <class System>
+using scalar_side = std::conditional_t<host_system<System>, cpu, System>;
 
 /// The first argument of every function that a system implements. Calls find the system's
 /// overload through it, wherever in `weft::detail` and however late that was declared.

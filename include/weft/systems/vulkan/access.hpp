@@ -160,10 +160,6 @@ inline constexpr bool is_record = false;
 template <class T>
 inline constexpr bool is_record<record<T>> = true;
 
-inline constexpr const char* lane_variable_advice =
-    "A variable that changes inside if_ or while_ must be a lane value: declare it as U or as "
-    "weft::lane<T, U>";
-
 /// Runs `call`, which traces the functor of that name.
 inline void trace_functor(std::string_view (*name)(), function_ref<> call) {
     stack_watch::findings found;

@@ -105,6 +105,10 @@ struct operation {
 };
 static_assert(std::has_unique_object_representations_v<operation>);
 
+inline constexpr const char* lane_variable_advice =
+    "A variable that changes inside if_ or while_ must be a lane value: declare it as U or as "
+    "weft::lane<T, U>";
+
 class trace {
 public:
     std::vector<operation> operations;
