@@ -39,6 +39,7 @@ private:
     std::string_view name_;
     driver<cuda>& driver_ = current_driver<cuda>();
     device_scope scope_{driver_.device()};
+    reporting_scope reporting_{driver_.reports(), name_, driver_.stream()};
 };
 
 /// A value that a kernel writes and the host waits for.
@@ -55,6 +56,7 @@ public:
     /// The call has selected the device and ruled out a capture, which need not be asked again.
     T wait(const cuda_call& call) const {
         check_cuda(cudaStreamSynchronize(call.stream()), "queued work");
+        driver_.reports().deliver();
         return *address();
     }
 

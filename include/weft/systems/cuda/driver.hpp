@@ -7,6 +7,7 @@
 #include <weft/core/error.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/systems/contract.hpp>
+#include <weft/systems/cuda/reports.hpp>
 #include <weft/systems/cuda/runtime.hpp>
 
 #include <cuda_runtime.h>
@@ -73,6 +74,7 @@ public:
     int device() const { return device_; }
     cudaStream_t stream() const { return stream_; }
     block_pool<pinned_memory>& pinned_pool() { return pinned_pool_; }
+    cuda_impl::reports& reports() const { return reports_; }
 
     /// The one `T` that lives as long as this context, such as the handle of a library.
     template <class T>
@@ -138,14 +140,17 @@ public:
         const device_scope scope(device_);
         require_own_stream("waiting");
         check_cuda(cudaStreamSynchronize(stream_), "queued work");
+        reports_.deliver();
     }
 
     void check_errors() const {
         const device_scope scope(device_);
         check_cuda(cudaPeekAtLastError(), "an earlier call");
         if (is_capturing()) return; // asking would end the capture
-        if (const cudaError_t status = cudaStreamQuery(stream_); status != cudaErrorNotReady)
+        if (const cudaError_t status = cudaStreamQuery(stream_); status != cudaErrorNotReady) {
             check_cuda(status, "queued work");
+            reports_.deliver();
+        }
     }
 
     void trim() {
@@ -223,6 +228,7 @@ private:
     owned<cudaMemPool_t> pool_{nullptr, &cudaMemPoolDestroy};
     pinned_memory pinned_;
     block_pool<pinned_memory> pinned_pool_{pinned_};
+    mutable cuda_impl::reports reports_;
     std::mutex deferred_mutex_;
     std::vector<void*> deferred_; ///< Freed during a capture, which would have recorded the free.
     std::mutex attachments_mutex_;

@@ -1,11 +1,10 @@
 // The pipelines of a device, found by the trace that they carry out.
 #pragma once
 
-#include <weft/core/environment.hpp>
 #include <weft/core/error.hpp>
 #include <weft/systems/vulkan/compile/compiler.hpp>
+#include <weft/systems/vulkan/compile/dump.hpp>
 #include <weft/systems/vulkan/compile/writer.hpp>
-#include <weft/systems/vulkan/device/disk_cache.hpp>
 #include <weft/systems/vulkan/device/logical_device.hpp>
 #include <weft/systems/vulkan/device/pipeline.hpp>
 #include <weft/systems/vulkan/device/spirv.hpp>
@@ -14,7 +13,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -112,7 +110,7 @@ public:
                         " bytes of arguments, but the limit is ", most_buffer_bytes,
                         ", and each use of a number or a pointer counts; put large tables in an "
                         "allocation, and make long loops with weft::while_"));
-        dump(written.text, kernel.name);
+        dump_shader(written.text, kernel.name, call);
 
         program built{{},
                       {},
@@ -131,17 +129,6 @@ public:
     }
 
 private:
-    static void dump(std::string_view text, std::string_view name) {
-        const std::filesystem::path folder = environment("WEFT_DUMP_SHADERS");
-        if (folder.empty()) return;
-        const auto path = folder / message(name, "-", digest_of(text), ".comp");
-        try {
-            write_into_folder(path, text);
-        } catch (const error& failure) {
-            throw error(message("WEFT_DUMP_SHADERS: ", failure.what()));
-        }
-    }
-
     struct hash_bytes : std::hash<std::string_view> {
         using is_transparent = void;
     };

@@ -3,17 +3,14 @@
 
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/systems.hpp>
-#include <weft/lanes/operators.hpp>
-#include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/primitives/look_back.hpp>
 #include <weft/systems/vulkan/primitives/result.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
+#include <weft/systems/vulkan/trace/elements.hpp>
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <tuple>
 
 namespace weft::detail::vulkan_impl {
 
@@ -26,24 +23,6 @@ inline constexpr const char* lengths_glsl =
 inline constexpr const char* runs_glsl =
 #include <weft/systems/vulkan/primitives/runs.glsl>
     ;
-
-/// `a == b`. Floating keys are compared by rank, because a device may take subnormals for zero.
-template <class Lanes>
-traced<bool> keys_are_equal(const Lanes& a, const Lanes& b) {
-    using key = plain_t<Lanes>;
-    static_assert(!is_record<Lanes>, "on vulkan, keys are numbers or tuples of numbers");
-    if constexpr (is_tuple<key>) {
-        return std::apply(
-            [](const auto&... equal) { return (equal && ...); },
-            map_parts<key>([&](auto k) { return keys_are_equal(std::get<k>(a), std::get<k>(b)); }));
-    } else if constexpr (std::integral<key>) {
-        return a == b;
-    } else {
-        const key_rank<key> rank(key_bits<key>, ascending);
-        const auto first = rank(a);
-        return first == rank(b) && ~first != 0u;
-    }
-}
 
 /// Runs a pass over the runs of `keys`, which stages values of `staged_words`.
 template <class Keys, class OutKeys>

@@ -5,12 +5,10 @@
 #include <weft/systems/vulkan/device/heap.hpp>
 #include <weft/systems/vulkan/runtime.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
+#include <weft/systems/vulkan/trace/elements.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
-#include <tuple>
-#include <utility>
 
 namespace weft::detail::vulkan_impl {
 
@@ -31,22 +29,10 @@ public:
         const auto lock = runtime_.lock();
         runtime_.synchronize();
         const std::byte* words = runtime_.host_memory.place_of(slot_.data, 0).mapped;
-        return take<T>(words);
+        return from_words<T>(words);
     }
 
 private:
-    template <class Part>
-    static Part take(const std::byte*& words) {
-        if constexpr (is_tuple<Part>) {
-            return map_parts<Part>(
-                [&](auto k) { return take<std::tuple_element_t<k, Part>>(words); });
-        } else {
-            Part part;
-            std::memcpy(&part, std::exchange(words, words + 4 * words_in<Part>), sizeof part);
-            return part;
-        }
-    }
-
     vulkan_runtime& runtime_;
     block slot_;
 };

@@ -4,16 +4,13 @@
 // traced functions unpack and pack; the driver's compiler keeps it all in registers.
 #pragma once
 
-#include <weft/core/effects.hpp>
-#include <weft/core/error.hpp>
-#include <weft/core/function_ref.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/lanes/memory.hpp>
-#include <weft/lanes/stack_watch.hpp>
 #include <weft/lanes/varying.hpp>
 #include <weft/systems/vulkan/trace/engine.hpp>
+#include <weft/systems/vulkan/trace/functor.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 
 #include <algorithm>
@@ -22,8 +19,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
-#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -163,35 +158,6 @@ template <class T>
 inline constexpr bool is_record = false;
 template <class T>
 inline constexpr bool is_record<record<T>> = true;
-
-/// Runs `call`, which traces the functor of that name.
-inline void trace_functor(std::string_view (*name)(), function_ref<> call) {
-    stack_watch::findings found;
-    try {
-        found = stack_watch::over(call);
-    } catch (const impure_functor& caught) {
-        throw caught.is_named() ? caught : impure_functor(name());
-    }
-    if (found.changed_plain_variable)
-        throw invalid_argument(
-            message("vulkan: ", name(), " changes a plain variable. ", lane_variable_advice));
-    if (found.nested_too_deep)
-        throw invalid_argument(message("vulkan: ", name(), " nests if_ and while_ more than ",
-                                       stack_watch::max_depth,
-                                       " deep; write a recursion as a loop with weft::while_"));
-}
-
-template <class F, class... Lanes>
-auto call_watched(F& f, Lanes&&... lanes) {
-    const auto call = [&] { return call_on_lanes(f, std::forward<Lanes>(lanes)...); };
-    if constexpr (std::is_void_v<decltype(call())>) {
-        trace_functor(type_name<std::remove_const_t<F>>, call);
-    } else {
-        std::optional<decltype(call())> result;
-        trace_functor(type_name<std::remove_const_t<F>>, [&] { result.emplace(call()); });
-        return *result; // NOLINT(bugprone-unchecked-optional-access)
-    }
-}
 
 template <class F, class... Lanes>
 auto call_traced(F& f, Lanes&&... lanes) {

@@ -115,6 +115,7 @@ public:
     std::vector<std::uint64_t> numbers;
     std::string constants; ///< Structs that the call takes by value.
     const std::byte* constants_address = nullptr;
+    std::vector<std::string_view (*)()> functors; ///< The names of the user's, as they are called.
 
     static bool is_running() { return running_ != nullptr; }
 
@@ -150,6 +151,7 @@ public:
         operations.clear();
         numbers.clear();
         constants.clear();
+        functors.clear();
         bodies_.clear();
         struct scope {
             ~scope() { running_ = nullptr; }

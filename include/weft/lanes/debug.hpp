@@ -1,0 +1,2 @@
+// Checking and printing from within a functor.
+#pragma once

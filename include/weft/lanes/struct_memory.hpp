@@ -1,0 +1,2 @@
+// Loads and stores of structs, and of their members.
+#pragma once

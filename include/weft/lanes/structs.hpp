@@ -1,0 +1,2 @@
+// Structs and tuples of lane values.
+#pragma once

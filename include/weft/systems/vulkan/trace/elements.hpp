@@ -1,0 +1,85 @@
+// What the primitives do with whole elements, whatever their type: change, compare and return them.
+#pragma once
+
+#include <weft/core/iterator_traits.hpp>
+#include <weft/lanes/operators.hpp>
+#include <weft/systems/common/key_rank.hpp>
+#include <weft/systems/vulkan/trace/access.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <tuple>
+#include <utility>
+
+namespace weft::detail::vulkan_impl {
+
+/// An element as `for_each` passes it. A zip gives references, as it does on scalars.
+template <class It, class Lanes>
+decltype(auto) changeable(const It&, Lanes& x) {
+    return (x);
+}
+
+template <class... Its, class Lanes>
+auto changeable(const zip_iterator<Its...>& it, Lanes& x) {
+    return map_parts<Lanes>([&](auto k) -> decltype(auto) {
+        return changeable(std::get<k>(it.parts()), std::get<k>(x));
+    });
+}
+
+/// Stores only what has changed, so that a functor which reads does not undo a `store` of its own.
+template <class It, class Lanes>
+void write_back(const It& it, const traced_index& i, const Lanes& before, const Lanes& now) {
+    if constexpr (is_writable<It> && is_varying<Lanes>) {
+        trace& out = trace::current();
+        const auto assigns = [&](const operation& op) {
+            return op.kind == role::assignment && op.operands[0] == now.storage().id;
+        };
+        if (std::none_of(out.operations.begin(), out.operations.end(), assigns)) return;
+        out.statement("if ({0} != {1}) {",
+                      trace_ids(to_bits(before.storage()), to_bits(now.storage())));
+        write_traced(it, i, now);
+        out.statement("}");
+    }
+}
+
+template <class... Its, class Lanes>
+void write_back(const zip_iterator<Its...>& it, const traced_index& i, const Lanes& before,
+                const Lanes& now) {
+    for_each_part<Lanes>([&](auto k) {
+        write_back(std::get<k>(it.parts()), i, std::get<k>(before), std::get<k>(now));
+    });
+}
+
+/// `a == b`. Floating keys are compared by rank, because a device may take subnormals for zero.
+template <class Lanes>
+traced<bool> keys_are_equal(const Lanes& a, const Lanes& b) {
+    using key = plain_t<Lanes>;
+    static_assert(!is_record<Lanes>, "on vulkan, keys are numbers or tuples of numbers");
+    if constexpr (is_tuple<key>) {
+        return std::apply(
+            [](const auto&... equal) { return (equal && ...); },
+            map_parts<key>([&](auto k) { return keys_are_equal(std::get<k>(a), std::get<k>(b)); }));
+    } else if constexpr (std::integral<key>) {
+        return a == b;
+    } else {
+        const key_rank<key> rank(key_bits<key>, ascending);
+        const auto first = rank(a);
+        return first == rank(b) && ~first != 0u;
+    }
+}
+
+/// On the host: the `T` whose words a kernel has written. It moves `words` past them.
+template <class T>
+T from_words(const std::byte*& words) {
+    if constexpr (is_tuple<T>) {
+        return map_parts<T>([&](auto k) { return from_words<std::tuple_element_t<k, T>>(words); });
+    } else {
+        T number;
+        std::memcpy(&number, std::exchange(words, words + 4 * words_in<T>), sizeof number);
+        return number;
+    }
+}
+
+} // namespace weft::detail::vulkan_impl
