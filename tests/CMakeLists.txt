@@ -57,6 +57,7 @@ set(conformance
     lanes/integer_test.cpp
     lanes/floating_test.cpp
     lanes/control_test.cpp
+    lanes/atomics_test.cpp
     core/iterators_test.cpp
     core/memory_test.cpp
     algorithms/components_test.cpp

@@ -1,5 +1,5 @@
-// Atomics on 32- and 64-bit integers, once for each active lane. Each returns the value that the
-// element had before. They are relaxed: they order no other access to memory.
+// Atomics on 32- and 64-bit numbers, once for each active lane. Each returns the value that the
+// element had before. They are relaxed: without a `fence`, they order no other access to memory.
 #pragma once
 
 #include <weft/core/config.hpp>
@@ -12,6 +12,7 @@
 #include <atomic>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <type_traits>
 
 #ifdef __CUDACC__
@@ -39,10 +40,19 @@ struct atomic_load {
     }
 };
 
-struct atomic_add {
+/// Its result is there only so that engines can treat all atomics alike.
+struct atomic_store {
     template <class T>
     WEFT_HD T operator()(T& element, T value) const {
-        return atomic_ref<T>(element).fetch_add(value, WEFT_RELAXED);
+        atomic_ref<T>(element).store(value, WEFT_RELAXED);
+        return value;
+    }
+};
+
+struct atomic_exchange {
+    template <class T>
+    WEFT_HD T operator()(T& element, T value) const {
+        return atomic_ref<T>(element).exchange(value, WEFT_RELAXED);
     }
 };
 
@@ -54,35 +64,54 @@ struct atomic_compare_exchange {
     }
 };
 
-/// `Pick` is `min` or `max`.
-template <class Pick>
-struct atomic_pick {
+/// `element = Op{}(element, value)`.
+template <class Op>
+struct atomic_fold {
     template <class T>
     WEFT_HD T operator()(T& element, T value) const {
-        const atomic_ref<T> shared(element);
+        static_assert(std::integral<T> || std::same_as<Op, std::plus<>>,
+                      "of the atomics that compute, only atomic_add takes floating numbers");
+        const atomic_ref<T> cell(element);
+        if constexpr (std::same_as<Op, std::plus<>>) {
+            return cell.fetch_add(value, WEFT_RELAXED);
+        } else if constexpr (std::same_as<Op, std::bit_and<>>) {
+            return cell.fetch_and(value, WEFT_RELAXED);
+        } else if constexpr (std::same_as<Op, std::bit_or<>>) {
+            return cell.fetch_or(value, WEFT_RELAXED);
+        } else if constexpr (std::same_as<Op, std::bit_xor<>>) {
+            return cell.fetch_xor(value, WEFT_RELAXED);
+        } else {
 #ifdef __CUDA_ARCH__
-        return std::same_as<Pick, min> ? shared.fetch_min(value, WEFT_RELAXED)
-                                       : shared.fetch_max(value, WEFT_RELAXED);
+            return std::same_as<Op, min> ? cell.fetch_min(value, WEFT_RELAXED)
+                                         : cell.fetch_max(value, WEFT_RELAXED);
 #else
-        T seen = shared.load(WEFT_RELAXED);
-        while (Pick{}(seen, value) != seen &&
-               !shared.compare_exchange_weak(seen, value, WEFT_RELAXED)) {
-        }
-        return seen;
+            T seen = cell.load(WEFT_RELAXED);
+            while (Op{}(seen, value) != seen &&
+                   !cell.compare_exchange_weak(seen, value, WEFT_RELAXED)) {
+            }
+            return seen;
 #endif
+        }
     }
 };
+
+using atomic_add = atomic_fold<std::plus<>>;
 
 } // namespace op
 
 #undef WEFT_RELAXED
 
+template <class T>
+WEFT_HD constexpr void require_atomic_element() {
+    static_assert(lane_scalar<T> && !std::is_const_v<T> && sizeof(T) >= 4,
+                  "atomics work on 32- and 64-bit numbers that are not const");
+}
+
 /// Runs an atomic in the lanes of `Engine`, or on scalars if that is `void`.
 template <class Engine, class Op, class System, class T, class Index, class... Values>
 WEFT_HD inline auto atomic_in(Op op, pointer<System, T> target, const Index& index,
                               const Values&... values) {
-    static_assert(std::integral<T> && !std::is_const_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                  "atomics work on 32- and 64-bit integers that are not const");
+    require_atomic_element<T>();
     if constexpr (std::is_void_v<Engine>)
         return op(target[static_cast<std::size_t>(index)], static_cast<T>(values)...);
     else
@@ -104,7 +133,18 @@ WEFT_HD inline auto atomic_update(Op op, pointer<System, T> target, const Operan
         return is_active ? atomic_in<void>(op, target, operands...) : T{};
 }
 
+template <class Op, class Array, class... Operands>
+    requires requires { typename Array::is_shared; }
+WEFT_HD inline auto atomic_update(Op op, const Array& target, const Operands&... operands) {
+    return target.atomic(op, operands...);
+}
+
+/// What `fence` calls while this thread traces a functor.
+inline constinit thread_local std::add_pointer_t<void()> record_fence = nullptr;
+
 } // namespace detail
+
+// `to` is a `pointer`, or a `shared_array` of a group.
 
 /// Reads an element that other atomics of the same call may be changing.
 template <class System, class T, detail::index_operand Index>
@@ -122,28 +162,49 @@ WEFT_HD inline auto atomic_load(pointer<System, T> from, Index index) {
     return detail::atomic_in<engine>(detail::op::atomic_load{}, from, index);
 }
 
-template <class System, class T, detail::index_operand Index, detail::operand Value>
-WEFT_HD inline auto atomic_add(pointer<System, T> to, Index index, Value value) {
-    return detail::atomic_update(detail::op::atomic_add{}, to, index, value);
+template <class To, detail::index_operand Index, detail::operand Value>
+WEFT_HD inline void atomic_store(To to, Index index, Value value) {
+    detail::atomic_update(detail::op::atomic_store{}, to, index, value);
 }
 
-template <class System, class T, detail::index_operand Index, detail::operand Value>
-WEFT_HD inline auto atomic_min(pointer<System, T> to, Index index, Value value) {
-    return detail::atomic_update(detail::op::atomic_pick<detail::op::min>{}, to, index, value);
-}
+#define WEFT_ATOMIC(name, ...)                                                                     \
+    template <class To, detail::index_operand Index, detail::operand Value>                        \
+    WEFT_HD inline auto name(To to, Index index, Value value) {                                    \
+        return detail::atomic_update(detail::op::__VA_ARGS__{}, to, index, value);                 \
+    }
 
-template <class System, class T, detail::index_operand Index, detail::operand Value>
-WEFT_HD inline auto atomic_max(pointer<System, T> to, Index index, Value value) {
-    return detail::atomic_update(detail::op::atomic_pick<detail::op::max>{}, to, index, value);
-}
+WEFT_ATOMIC(atomic_exchange, atomic_exchange)
+WEFT_ATOMIC(atomic_add, atomic_add)
+WEFT_ATOMIC(atomic_min, atomic_fold<detail::op::min>)
+WEFT_ATOMIC(atomic_max, atomic_fold<detail::op::max>)
+WEFT_ATOMIC(atomic_and, atomic_fold<std::bit_and<>>)
+WEFT_ATOMIC(atomic_or, atomic_fold<std::bit_or<>>)
+WEFT_ATOMIC(atomic_xor, atomic_fold<std::bit_xor<>>)
 
-/// Stores `desired` if the element equals `expected`. It did so where the result is `expected`.
-template <class System, class T, detail::index_operand Index, detail::operand Expected,
-          detail::operand Desired>
-WEFT_HD inline auto atomic_compare_exchange(pointer<System, T> to, Index index, Expected expected,
+#undef WEFT_ATOMIC
+
+/// Stores `desired` if the element has the bits of `expected`. It did so where the result has too.
+template <class To, detail::index_operand Index, detail::operand Expected, detail::operand Desired>
+WEFT_HD inline auto atomic_compare_exchange(To to, Index index, Expected expected,
                                             Desired desired) {
     return detail::atomic_update(detail::op::atomic_compare_exchange{}, to, index, expected,
                                  desired);
+}
+
+/// An acquire and release fence across the device. What a lane wrote before a fence and an atomic
+/// is seen by any lane that has read that atomic's result and then passed a fence of its own.
+WEFT_HD inline void fence() {
+#if defined(__CUDA_ARCH__)
+    ::cuda::atomic_thread_fence(::cuda::memory_order_acq_rel, ::cuda::thread_scope_device);
+#else
+    if (detail::record_fence != nullptr) return detail::record_fence();
+#ifdef __SANITIZE_THREAD__
+    static std::atomic<int> stand_in; // ThreadSanitizer does not follow fences
+    stand_in.fetch_add(0, std::memory_order_acq_rel);
+#else
+    std::atomic_thread_fence(std::memory_order_acq_rel);
+#endif
+#endif
 }
 
 } // namespace weft

@@ -113,4 +113,23 @@ WEFT_REAL_FUNCTION(tanh)
 
 #undef WEFT_REAL_FUNCTION
 
+namespace detail::op {
+struct rsqrt {
+    template <class T>
+    WEFT_HD T operator()(T x) const {
+#ifdef __CUDA_ARCH__
+        return ::rsqrt(x);
+#else
+        return 1 / std::sqrt(x);
+#endif
+    }
+};
+} // namespace detail::op
+
+/// `1 / sqrt(x)`, which is one instruction on a GPU.
+template <detail::operand U>
+WEFT_HD inline auto rsqrt(U x) {
+    return detail::apply_as<detail::real_of<U>>(detail::op::rsqrt{}, x);
+}
+
 } // namespace weft

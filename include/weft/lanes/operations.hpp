@@ -22,6 +22,8 @@ struct branch {};
 struct loop {};
 struct load {};
 struct store {};
+struct load_local {};
+struct store_local {};
 struct only_lane {};
 struct narrow {};   ///< Leaves only some lanes active, and returns what `widen` needs.
 struct widen {};    ///< Undoes that, and joins the two sides of an `&&` or an `||`.

@@ -139,6 +139,29 @@ WEFT_AVX2 pack<To> compute(op::reinterpret<To>, const pack<From>& x) {
         return recast<To>(x);
 }
 
+template <class T>
+WEFT_AVX2 pack<T> compute(op::rsqrt, const pack<T>& x) {
+    return compute(std::divides<>{}, splat<T>(1), compute(op::sqrt{}, x));
+}
+
+/// In assembly, because a compiler that may use FMA also contracts every `a * b + c`.
+template <class T>
+WEFT_AVX2 vec<T> fused(vec<T> a, vec<T> b, vec<T> c) {
+    if constexpr (std::same_as<T, float>)
+        asm("vfmadd231ps %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+    else
+        asm("vfmadd231pd %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+    return c;
+}
+
+template <class T>
+WEFT_AVX2 pack<T> compute(op::fma, const pack<T>& a, const pack<T>& b, const pack<T>& c) {
+    if constexpr (pack<T>::wide)
+        return make_pack<T>(fused<T>(low(a), low(b), low(c)), fused<T>(high(a), high(b), high(c)));
+    else
+        return make_pack<T>(fused<T>(low(a), low(b), low(c)));
+}
+
 // Integer division never traps: an inactive lane may hold any divisor.
 
 template <std::integral T>

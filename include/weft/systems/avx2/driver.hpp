@@ -30,7 +30,8 @@ public:
     explicit driver(Arguments&&... arguments) : host_driver(std::forward<Arguments>(arguments)...) {
         __builtin_cpu_init(); // a static constructor may be the caller
         if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi") ||
-            !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("popcnt"))
-            throw unavailable("avx2 is unavailable: this processor lacks AVX2 or BMI2");
+            !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("popcnt") ||
+            !__builtin_cpu_supports("fma"))
+            throw unavailable("avx2 is unavailable: this processor lacks AVX2, BMI2 or FMA");
     }
 };

@@ -14,6 +14,8 @@
 
 #include <bit>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <type_traits>
 
@@ -43,11 +45,21 @@ WEFT_AVX2 void activate_one_lane() {
     activate(make_pack<bool>(_mm256_setr_epi32(-1, 0, 0, 0, 0, 0, 0, 0)));
 }
 
+WEFT_AVX2 pack<std::uint32_t> interleaved(const pack<std::uint32_t>& index) {
+    return make_pack<std::uint32_t>(low(index) * pack_width + low(iota(0u)));
+}
+
 struct pack_lanes {
     static constexpr engine_traits traits{.has_fallback = true};
 
     template <class T>
     using storage = pack<T>;
+
+    /// Element `i` of all lanes lies together, so lanes that agree on `i` need no gather.
+    template <class T, std::size_t Size>
+    struct array {
+        T elements[Size * pack_width];
+    };
 
     struct outer_lanes {
         pack<bool> active, left;
@@ -148,6 +160,18 @@ struct pack_lanes {
         scatter(base, index, x, active_lanes);
     }
 
+    template <class T, std::size_t Size>
+    WEFT_AVX2 static pack<T> apply(op::load_local, const array<T, Size>& own,
+                                   const pack<std::uint32_t>& index) {
+        return gather(own.elements, interleaved(index), active_lanes);
+    }
+
+    template <class T, std::size_t Size>
+    WEFT_AVX2 static void apply(op::store_local, array<T, Size>& own,
+                                const pack<std::uint32_t>& index, const pack<T>& x) {
+        scatter(own.elements, interleaved(index), x, active_lanes);
+    }
+
     /// Atomics, lane by lane.
     template <class Op, class T, class Index, class... Operands>
         requires std::invocable<Op, T&, Operands...>
@@ -172,6 +196,7 @@ struct any_width_lanes : pack_lanes, inspected_lanes {
     template <class T>
     using storage = pack<T>;
     using outer_lanes = pack_lanes::outer_lanes;
+    using pack_lanes::array;
 
     using pack_lanes::apply;
 

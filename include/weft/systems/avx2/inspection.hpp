@@ -11,6 +11,7 @@
 #include <weft/lanes/stack_watch.hpp>
 #include <weft/lanes/varying.hpp>
 
+#include <cstddef>
 #include <type_traits>
 
 namespace weft::detail::avx2_impl {
@@ -28,6 +29,8 @@ struct inspected_lanes {
     struct outer_lanes {};
     template <class T>
     struct storage {};
+    template <class T, std::size_t Size>
+    struct array {};
 
     /// What any operation gives: it converts to the storage of any type.
     struct nothing {

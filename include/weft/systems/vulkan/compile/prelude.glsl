@@ -57,8 +57,21 @@ layout(binding = 0) uniform more_arguments { uvec4 fours[(MORE_WORDS + 3) / 4]; 
 
 // Memory.
 
+// A fence orders only coherent accesses, which pass by the caches that groups do not share.
+#ifndef FENCE_WAITS
+#define COHERENCE
+#elif FENCE_WAITS
+// lavapipe takes a memory barrier for one that all threads reach, but each of its atomics is a fence.
+#define COHERENCE coherent
+shared uint fences_passed;
+void fence() { atomicAdd(fences_passed, 1u); }
+#else
+#define COHERENCE coherent
+void fence() { memoryBarrierBuffer(); }
+#endif
+
 #define CELL(name, type, bytes) \
-    layout(buffer_reference, buffer_reference_align = bytes) buffer name { type held; }
+    layout(buffer_reference, buffer_reference_align = bytes) COHERENCE buffer name { type held; }
 CELL(cell8, uint8_t, 1);
 CELL(cell16, uint16_t, 2);
 CELL(cell32, uint, 4);

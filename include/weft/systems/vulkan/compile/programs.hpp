@@ -102,7 +102,7 @@ public:
             (std::min(device_.physical.limits.maxPushConstantsSize, most_push_bytes) -
              kernel.parameter_bytes) /
             4;
-        glsl_writer written(call, push_room, is_literal);
+        glsl_writer written(call, device_, push_room, is_literal);
         const std::size_t buffer_bytes = 4 * std::size_t{written.argument_words};
         if (buffer_bytes > most_buffer_bytes)
             throw invalid_argument(

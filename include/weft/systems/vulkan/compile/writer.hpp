@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/systems/vulkan/device/logical_device.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 
 #include <algorithm>
@@ -21,6 +22,9 @@ inline constexpr const char* prelude_glsl =
     ;
 inline constexpr const char* maths_glsl =
 #include <weft/systems/vulkan/compile/maths.glsl>
+    ;
+inline constexpr const char* float_atomics_glsl =
+#include <weft/systems/vulkan/compile/float_atomics.glsl>
     ;
 
 /// A number of the trace, and the first of its words among the shader's arguments.
@@ -40,15 +44,24 @@ public:
     /// The first `push_words` of the arguments are push constants, and the rest a uniform buffer.
     /// `is_literal(id)` says which numbers go into the text.
     template <class IsLiteral>
-    glsl_writer(const trace& source, std::uint32_t push_words, IsLiteral is_literal)
+    glsl_writer(const trace& source, const logical_device& device, std::uint32_t push_words,
+                IsLiteral is_literal)
         : source_(source), push_words_(push_words), values_(source.operations.size()) {
         find_uses();
         for (trace_id id = 0; id < values_.size(); ++id)
             write(id, source.operations[id].kind <= role::argument && is_literal(id));
+        const auto uses = [&](const char* name) { return body_.find(name) != body_.npos; };
+        if (uses("add_atomically")) {
+            set("ADDS_FLOATS", device.features.float_atomics.shaderBufferFloat32AtomicAdd);
+            set("ADDS_DOUBLES", device.features.float_atomics.shaderBufferFloat64AtomicAdd);
+        }
+        if (uses(fence_text))
+            set("FENCE_WAITS", device.physical.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE);
         text = message("#version 460\n", settings_, "#define PUSH_WORDS ",
                        std::clamp(argument_words, 1u, push_words), "\n#define MORE_WORDS ",
                        std::max(argument_words, push_words) - push_words, "\n", prelude_glsl,
-                       body_.find("maths_") != body_.npos ? maths_glsl : "", sources_,
+                       uses("maths_") ? maths_glsl : "",
+                       uses("add_atomically") ? float_atomics_glsl : "", sources_,
                        "\n// Traced from C++.\n", body_);
     }
 
@@ -96,6 +109,7 @@ private:
         case role::divisor:
         case role::argument:
             return define(id, literal ? literal_for(id) : argument_for(op), true);
+        case role::thread:
         case role::expression: {
             const bool is_copy = std::string_view(op.text) == "{0}";
             bool has_operands = false;
@@ -103,8 +117,16 @@ private:
             return define(id, expand(op),
                           is_copy ? values_[op.operands[0]].is_stable : !has_operands);
         }
+        case role::place:
+            values_[id].text = expand(op);
+            values_[id].block = blocks_.back();
+            return;
+        case role::local_array:
+        case role::shared_array:
+            return declare_array(id, op);
         case role::load:
         case role::atomic:
+        case role::collective:
             return values_[id].uses > 0 ? declare(id, expand(op)) : line(expand(op) + ";");
         case role::assignment:
         case role::statement:
@@ -112,12 +134,15 @@ private:
         case role::function:
             return open_function(id, op.text);
         case role::setting:
-            settings_ += message("#define ", op.text, " ", op.count, "\n");
-            return;
+            return set(op.text, op.count);
         case role::source:
             sources_ += op.text;
             return;
         }
+    }
+
+    void set(const char* name, std::uint32_t number) {
+        settings_ += message("#define ", name, " ", number, "\n");
     }
 
     void define(trace_id id, const std::string& spelled, bool is_stable) {
@@ -141,6 +166,18 @@ private:
         own.block = blocks_.back();
         line(message(is_real(type) ? "precise " : "", spelling_of(type).name, " ", own.text, " = ",
                      spelled, ";"));
+    }
+
+    void declare_array(trace_id id, const operation& op) {
+        const bool is_shared = op.kind == role::shared_array;
+        value& own = values_[id];
+        own.text = message(is_shared ? "shared" : "local", ++arrays_);
+        own.block = blocks_.back();
+        const std::string declaration = message(op.text, " ", own.text, "[", op.count, "];");
+        if (is_shared)
+            sources_ += message("shared ", declaration, "\n");
+        else
+            line(declaration);
     }
 
     void open_function(trace_id id, std::string_view signature) {
@@ -228,7 +265,7 @@ private:
     std::vector<value> values_;
     std::vector<trace_id> blocks_; ///< The operations that opened those we are in.
     std::string settings_, sources_, body_;
-    unsigned variables_ = 0;
+    unsigned variables_ = 0, arrays_ = 0;
     bool returns_ = false;
 };
 

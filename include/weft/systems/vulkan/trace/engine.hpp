@@ -19,8 +19,6 @@
 
 namespace weft::detail::vulkan_impl {
 
-inline constexpr char loop_head[] = "for (;;) {";
-
 template <class T>
 struct variable {
     trace_id id;
@@ -52,11 +50,40 @@ trace_id element_address(const T* base, variable<Index> index) {
                           trace_ids(out.number(base, role::argument), index.id), sizeof(T));
 }
 
+/// The integer type in which atomics see a `T`.
+template <class T>
+using atomic_word =
+    std::conditional_t<std::integral<T>, T,
+                       std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
+
+template <class To, class From>
+variable<To> with_bits_of(variable<From> x) {
+    if constexpr (std::same_as<To, From>)
+        return x;
+    else
+        return from_bits<To>(to_bits(x));
+}
+
+/// Records an atomic on the `place` of an `atomic_word<T>`.
+template <class T, class Op, class... Operands>
+variable<T> atomic_at(trace_id place, Op op, variable<Operands>... operands) {
+    using word = atomic_word<T>;
+    return with_bits_of<T>(
+        variable<word>{trace::current().add(role::atomic, scalar_of<word>, spell<word>(op),
+                                            trace_ids(place, with_bits_of<word>(operands).id...))});
+}
+
 struct traced_lanes {
     static constexpr engine_traits traits{.records = true};
 
     template <class T>
     using storage = variable<T>;
+
+    template <class T, std::size_t Size>
+    struct array {
+        trace_id id = trace::current().add(role::local_array, scalar_of<T>,
+                                           spelling_of(scalar_of<T>).name, trace_ids(), Size);
+    };
 
     struct outer_lanes {
         trace_id result, branch;
@@ -132,7 +159,7 @@ struct traced_lanes {
     static void apply(op::loop, Condition& condition, Body& body) {
         trace& out = trace::current();
         const auto round = [&] {
-            out.statement("if (!{0}) break;", trace_ids(cast<bool>(condition()).storage().id));
+            out.statement(loop_test, trace_ids(cast<bool>(condition()).storage().id));
             body();
         };
         out.statement(loop_head);
@@ -195,13 +222,37 @@ struct traced_lanes {
                                    8 * sizeof(T));
     }
 
+    template <class T, std::size_t Size>
+    static variable<T> apply(op::load_local, const array<T, Size>& own,
+                             variable<std::uint32_t> index) {
+        return {trace::current().add(role::load, scalar_of<T>, "{0}[{1}]",
+                                     trace_ids(own.id, index.id))};
+    }
+
+    template <class T, std::size_t Size>
+    static void apply(op::store_local, array<T, Size>& own, variable<std::uint32_t> index,
+                      variable<T> x) {
+        trace::current().statement("{0}[{1}] = {2};", trace_ids(own.id, index.id, x.id));
+    }
+
     /// Atomics.
     template <class Op, class T, class Index, class... Operands>
         requires std::invocable<Op, T&, Operands...>
     static variable<T> apply(Op op, T* base, variable<Index> index,
                              variable<Operands>... operands) {
-        return {trace::current().add(role::atomic, scalar_of<T>, spell<T>(op),
-                                     trace_ids(element_address(base, index), operands.id...))};
+        trace& out = trace::current();
+        const trace_id address = element_address(base, index);
+        constexpr scalar word = scalar_of<atomic_word<T>>;
+        constexpr const char* cell = word == scalar::i32   ? "int_cell({0}).held"
+                                     : word == scalar::u32 ? "uint_cell({0}).held"
+                                     : word == scalar::i64 ? "int64_cell({0}).held"
+                                                           : "uint64_cell({0}).held";
+        if constexpr (std::floating_point<T> && std::same_as<Op, op::atomic_add>)
+            return {out.add(role::atomic, scalar_of<T>, "add_atomically({0}, {1})",
+                            trace_ids(address, operands.id...))};
+        else
+            return atomic_at<T>(out.add(role::place, word, cell, trace_ids(address)), op,
+                                operands...);
     }
 };
 

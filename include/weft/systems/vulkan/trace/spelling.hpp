@@ -78,6 +78,7 @@ WEFT_SPELL(op::trunc, "truncated({0})")
 WEFT_SPELL(op::round, "rounded({0})")
 WEFT_SPELL(op::copysign, "with_sign_of({0}, {1})")
 WEFT_SPELL(op::sqrt, "sqrt({0})")
+WEFT_SPELL(op::rsqrt, "inversesqrt({0})")
 WEFT_SPELL(op::fma, "fma({0}, {1}, {2})")
 
 WEFT_SPELL_FLOAT(exp, "({0})")
@@ -97,19 +98,18 @@ WEFT_SPELL_FLOAT(sinh, "({0})")
 WEFT_SPELL_FLOAT(cosh, "({0})")
 WEFT_SPELL_FLOAT(tanh, "({0})")
 
-#define WEFT_CELL(before, after)                                                                   \
-    (scalar_of<T> == scalar::i32   ? before "(int_cell({0}).held" after                            \
-     : scalar_of<T> == scalar::u32 ? before "(uint_cell({0}).held" after                           \
-     : scalar_of<T> == scalar::i64 ? before "(int64_cell({0}).held" after                          \
-                                   : before "(uint64_cell({0}).held" after)
+// `{0}` is the place of an integer.
+WEFT_SPELL(op::atomic_load, "atomicLoad({0}, RELAXED)")
+WEFT_SPELL(op::atomic_store, "atomicStore({0}, {1}, RELAXED)")
+WEFT_SPELL(op::atomic_exchange, "atomicExchange({0}, {1})")
+WEFT_SPELL(op::atomic_compare_exchange, "atomicCompSwap({0}, {1}, {2})")
+WEFT_SPELL(op::atomic_add, "atomicAdd({0}, {1})")
+WEFT_SPELL(op::atomic_fold<op::min>, "atomicMin({0}, {1})")
+WEFT_SPELL(op::atomic_fold<op::max>, "atomicMax({0}, {1})")
+WEFT_SPELL(op::atomic_fold<std::bit_and<>>, "atomicAnd({0}, {1})")
+WEFT_SPELL(op::atomic_fold<std::bit_or<>>, "atomicOr({0}, {1})")
+WEFT_SPELL(op::atomic_fold<std::bit_xor<>>, "atomicXor({0}, {1})")
 
-WEFT_SPELL(op::atomic_load, WEFT_CELL("atomicLoad", ", RELAXED)"))
-WEFT_SPELL(op::atomic_add, WEFT_CELL("atomicAdd", ", {1})"))
-WEFT_SPELL(op::atomic_pick<op::min>, WEFT_CELL("atomicMin", ", {1})"))
-WEFT_SPELL(op::atomic_pick<op::max>, WEFT_CELL("atomicMax", ", {1})"))
-WEFT_SPELL(op::atomic_compare_exchange, WEFT_CELL("atomicCompSwap", ", {1}, {2})"))
-
-#undef WEFT_CELL
 #undef WEFT_SPELL_FLOAT
 #undef WEFT_SPELL
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/lanes/atomics.hpp>
 #include <weft/lanes/stack_watch.hpp>
 
 #include <algorithm>
@@ -68,17 +69,22 @@ constexpr spelling spelling_of(scalar type) {
 }
 
 enum class role : std::uint8_t {
-    number,     ///< From the functor: a literal while that lasts, else an argument.
-    divisor,    ///< A number that is much faster as a literal.
-    argument,   ///< A number that is expected to change.
-    expression, ///< Pure.
-    load,       ///< Reads memory, so it keeps its place, but it can be left out.
-    atomic,     ///< Has a result, and changes memory or races with others who do.
-    assignment, ///< To its first operand.
-    statement,  ///< It opens a block if it ends in `{`, and closes one if it begins with `}`.
-    function,   ///< Opens a function with this signature, which returns `result`.
-    setting,    ///< `#define text count`
-    source      ///< A whole file of GLSL.
+    number,       ///< From the functor: a literal while that lasts, else an argument.
+    divisor,      ///< A number that is much faster as a literal.
+    argument,     ///< A number that is expected to change.
+    thread,       ///< The thread's number in its group.
+    expression,   ///< Pure.
+    place,        ///< An element in memory, which its user spells out.
+    local_array,  ///< `count` elements of the type that the text names, for each thread.
+    shared_array, ///< The same for each group.
+    load,         ///< Reads memory, so it keeps its place, but it can be left out.
+    atomic,       ///< Has a result, and changes memory or races with others who do.
+    collective,   ///< All threads of a group must get here together.
+    assignment,   ///< To its first operand.
+    statement,    ///< It opens a block if it ends in `{`, and closes one if it begins with `}`.
+    function,     ///< Opens a function with this signature, which returns `result`.
+    setting,      ///< `#define text count`
+    source        ///< A whole file of GLSL.
 };
 
 using trace_id = std::uint32_t;
@@ -105,6 +111,10 @@ struct operation {
 };
 static_assert(std::has_unique_object_representations_v<operation>);
 
+// Statements that later passes look for.
+inline constexpr char loop_head[] = "for (;;) {", loop_test[] = "if (!{0}) break;",
+                      fence_text[] = "fence();";
+
 inline constexpr const char* lane_variable_advice =
     "A variable that changes inside if_ or while_ must be a lane value: declare it as U or as "
     "weft::lane<T, U>";
@@ -127,7 +137,7 @@ public:
         return *running_;
     }
 
-    /// Whether `describe` gives this trace again if any one body of an `if_` or a `while_` runs
+    /// Whether `describe` gives this trace again if any body of an `if_` or a `while_` runs
     /// twice, or not at all. It does unless a body changes a variable of the host. This finds those
     /// that the stack watch cannot, on the heap or in static memory, if the trace depends on them.
     template <class Describe>
@@ -135,7 +145,8 @@ public:
         trace again;
         again.constants_address = constants_address;
         again.original_ = this;
-        for (again.probed_ = 0; again.probed_ < std::max<std::size_t>(bodies_.size(), 1);
+        for (again.probed_ = 0;
+             again.probed_ < std::clamp<std::size_t>(bodies_.size(), 1, probe_spacing);
              ++again.probed_)
             for (const bool skips : {false, true}) {
                 again.skips_ = skips;
@@ -154,9 +165,13 @@ public:
         functors.clear();
         bodies_.clear();
         struct scope {
-            ~scope() { running_ = nullptr; }
+            ~scope() {
+                running_ = nullptr;
+                record_fence = nullptr;
+            }
         } const ending;
         running_ = this;
+        record_fence = [] { current().statement(fence_text); };
         describe(*this);
     }
 
@@ -218,33 +233,40 @@ public:
     template <class Body>
     void nest(Body& body) {
         const std::size_t own = bodies_.size();
-        bodies_.push_back({operations.size(), numbers.size()});
-        for (int runs = original_ == nullptr || own != probed_ ? 1
-                        : skips_                               ? 0
-                                                               : 2;
-             runs > 0; --runs) {
-            operations.resize(bodies_[own].operations);
-            numbers.resize(bodies_[own].numbers);
-            stack_watch::run_body([&] { body(); });
+        const bool is_probed = original_ != nullptr && own % probe_spacing == probed_;
+        bodies_.emplace_back();
+        const sizes start = sizes_now();
+        if (is_probed && skips_) {
+            if (own < original_->bodies_.size()) take_up_to(original_->bodies_[own]);
+        } else {
+            for (int runs = is_probed ? 2 : 1; runs > 0; --runs) {
+                operations.resize(start.operations);
+                numbers.resize(start.numbers);
+                bodies_.resize(start.bodies);
+                stack_watch::run_body([&] { body(); });
+            }
         }
-        close_body(own);
+        bodies_[own] = sizes_now();
     }
 
 private:
-    /// How many operations and numbers there were when a body began; once it has ended, then.
+    /// Bodies this far apart are probed in one run, so the check's time is linear in the trace.
+    /// Their changes could cancel only if they went to one variable that nothing between them uses.
+    static constexpr std::size_t probe_spacing = 31;
+
     struct sizes {
-        std::size_t operations, numbers;
+        std::size_t operations, numbers, bodies;
     };
 
-    /// A body that was skipped gets the operations that it had in the original.
-    void close_body(std::size_t own) {
-        if (original_ != nullptr && skips_ && own == probed_ && own < original_->bodies_.size()) {
-            while (operations.size() < original_->bodies_[own].operations)
-                operations.push_back(original_->operations[operations.size()]);
-            while (numbers.size() < original_->bodies_[own].numbers)
-                numbers.push_back(original_->numbers[numbers.size()]);
-        }
-        bodies_[own] = {operations.size(), numbers.size()};
+    sizes sizes_now() const { return {operations.size(), numbers.size(), bodies_.size()}; }
+
+    /// A body that is skipped gets the operations that it had in the original.
+    void take_up_to(sizes end) {
+        while (operations.size() < end.operations)
+            operations.push_back(original_->operations[operations.size()]);
+        while (numbers.size() < end.numbers)
+            numbers.push_back(original_->numbers[numbers.size()]);
+        bodies_.resize(end.bodies);
     }
 
     [[gnu::noinline]] trace_id add_number(role kind, scalar type, std::uint64_t bits) {
@@ -253,7 +275,7 @@ private:
     }
 
     static inline thread_local trace* running_ = nullptr;
-    std::vector<sizes> bodies_;
+    std::vector<sizes> bodies_; ///< In the order in which they begin, the sizes at their ends.
 
     // Of a trace that checks another.
     const trace* original_ = nullptr;
