@@ -6,8 +6,10 @@
 
 #include <weft/core/config.hpp>
 #include <weft/lanes/operations.hpp>
+#include <weft/lanes/structs.hpp>
 #include <weft/lanes/varying.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
@@ -50,10 +52,20 @@ WEFT_HD inline auto select(Condition condition, A a, B b) {
                                        detail::as_lanes<bool, engine>(condition).storage(),
                                        detail::as_lanes<result, engine>(a).storage(),
                                        detail::as_lanes<result, engine>(b).storage());
-    } else {
+    } else if constexpr (detail::is_tuple<A>) {
         return [&]<std::size_t... k>(std::index_sequence<k...>) {
             return weft::tuple_of(weft::select(condition, std::get<k>(a), std::get<k>(b))...);
         }(std::make_index_sequence<std::tuple_size_v<A>>{});
+    } else if constexpr (std::same_as<A, B> && !detail::is_varying<Condition>) {
+        return condition ? a : b;
+    } else {
+        using result = detail::plain_t<A>;
+        static_assert(detail::lane_value<result> && std::same_as<result, detail::plain_t<B>>,
+                      "weft::select chooses between numbers, tuples, or two structs of one type, "
+                      "which is an aggregate template whose members are all lane values");
+        return detail::from_numbers<detail::lane_on<result, engine>>([&](auto k) {
+            return weft::select(condition, detail::number_at(k, a), detail::number_at(k, b));
+        });
     }
 }
 

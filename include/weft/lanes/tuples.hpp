@@ -4,6 +4,7 @@
 #include <weft/core/config.hpp>
 #include <weft/lanes/operations.hpp>
 #include <weft/lanes/operators.hpp>
+#include <weft/lanes/structs.hpp>
 #include <weft/lanes/varying.hpp>
 
 #include <concepts>

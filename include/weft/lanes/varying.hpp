@@ -18,7 +18,7 @@
 #include <weft/lanes/operations.hpp>
 
 #include <concepts>
-#include <tuple>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -70,9 +70,6 @@ struct common_engine<T, Rest...> {
 };
 template <class... T>
 using engine_of = typename common_engine<T...>::type;
-
-template <class... T>
-struct engine<std::tuple<T...>> : common_engine<T...> {};
 
 template <class T>
 inline constexpr bool is_varying = false;
@@ -267,8 +264,14 @@ private:
 
 namespace detail {
 
+/// structs.hpp adds tuples and structs.
 template <class T, class Engine>
-using lane_on = std::conditional_t<std::is_void_v<Engine>, T, varying<T, Engine>>;
+struct lanes_for {
+    using type = std::conditional_t<std::is_void_v<Engine>, T, varying<T, Engine>>;
+};
+
+template <class T, class Engine>
+using lane_on = typename lanes_for<T, Engine>::type;
 
 /// `x` as lanes of `T`, and itself if it is that already.
 template <class T, class Engine, class X>
@@ -312,3 +315,7 @@ WEFT_HD inline lane<T, U> bit_cast(U x) {
 }
 
 } // namespace weft
+
+/// For generic code, such as the initialiser of a member: the limits of lanes are plain numbers.
+template <class T, class Engine>
+struct std::numeric_limits<weft::varying<T, Engine>> : std::numeric_limits<T> {};
