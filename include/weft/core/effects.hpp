@@ -4,23 +4,57 @@
 #include <weft/core/config.hpp>
 #include <weft/core/error.hpp>
 
+#include <algorithm>
+#include <iterator>
+#include <string>
 #include <string_view>
-#include <utility>
 
 namespace weft::detail {
+
+struct report;
+
+/// A functor's name, which is worked out only if someone reads it.
+using lazy_name = std::string_view (*)();
+
+/// What errors, printed lines and profilers need to know of the call that is running.
+struct call_notes {
+    /// The user's functors, outermost last. The last place stands for all that follow.
+    lazy_name functors[4] = {};
+    /// Makes a report of plain values once in each active lane. Null where a thread is one lane.
+    void (*report_in_lanes)(const report&) = nullptr;
+
+    bool empty() const { return functors[0] == nullptr && report_in_lanes == nullptr; }
+
+    void add(lazy_name functor) {
+        *std::find(std::begin(functors), std::end(functors) - 1, nullptr) = functor;
+    }
+
+    std::string names(std::string_view separator) const {
+        std::string all;
+        for (const lazy_name name : functors)
+            if (name != nullptr) all.append(all.empty() ? "" : separator).append(name());
+        return all;
+    }
+};
 
 struct effect_rules {
     /// The primitive may call its functors more than once for an element.
     bool must_be_pure = false;
     /// No lane is active, but plain C++ still runs, as on the right of an `&&` that is settled.
     bool idle = false;
+    call_notes call{};
 };
 
 inline constinit thread_local effect_rules current_rules;
 
+/// Rules that have no notes of their own keep those of the call.
 class rules_scope {
 public:
-    explicit rules_scope(effect_rules rules) : outer_(std::exchange(current_rules, rules)) {}
+    explicit rules_scope(effect_rules rules) : outer_(current_rules) {
+        current_rules.must_be_pure = rules.must_be_pure;
+        current_rules.idle = rules.idle;
+        if (!rules.call.empty()) current_rules.call = rules.call;
+    }
     rules_scope(const rules_scope&) = delete;
     rules_scope& operator=(const rules_scope&) = delete;
     ~rules_scope() { current_rules = outer_; }

@@ -41,6 +41,13 @@ public:
     using error::error;
 };
 
+/// A functor's `weft::check` has failed, or `WEFT_CHECK_BOUNDS` has caught an index. The system
+/// stays usable.
+class failed_check : public error {
+public:
+    using error::error;
+};
+
 namespace detail {
 
 /// Joins text, characters and numbers. A floating number gets the fewest digits that identify it.

@@ -4,15 +4,23 @@
 // need no such step: one finds out as it runs, and the other as it traces.
 #pragma once
 
+#include <weft/core/config.hpp>
 #include <weft/core/context.hpp>
 #include <weft/core/effects.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/dispatch/system_list.hpp>
+#include <weft/lanes/functional.hpp>
+#include <weft/lanes/report.hpp>
 #include <weft/systems/contract.hpp>
+
+#if WEFT_HAS_AVX2
+#include <weft/systems/avx2/reports.hpp>
+#endif
 
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <iterator>
 #include <tuple>
 #include <type_traits>
@@ -33,7 +41,10 @@ template <class System>
 class vetting {
 public:
     /// Throws `unavailable` on a machine that lacks the system, before any of its code runs.
-    explicit vetting(std::size_t n) : n_(n) { context<System>::current(); }
+    explicit vetting(std::size_t n) : n_(n) {
+        context<System>::current();
+        current_rules.call = {.report_in_lanes = report_in_lanes_of<System>};
+    }
 
     /// The first argument of the system's primitive.
     on<System> system() const { return system_; }
@@ -53,6 +64,7 @@ public:
     template <class... Arguments, class F>
     vetting& function(F& f) {
         require_const_call<System, std::remove_const_t<F>, const Arguments&...>();
+        note<std::remove_const_t<F>>();
         if constexpr (requires { vet_function<Arguments...>(system_, f, n_); })
             vet_function<Arguments...>(system_, f, n_);
         return *this;
@@ -62,12 +74,20 @@ public:
     template <class In, class F>
     vetting& visitor(F& f) {
         require_const_call<System, F, std::iter_reference_t<In>&>();
+        note<F>();
         if constexpr (requires { vet_visitor<In>(system_, f, n_); })
             vet_visitor<In>(system_, f, n_);
         return *this;
     }
 
 private:
+    /// The caller's `rules_scope` takes the name away again.
+    template <class F>
+    static void note() {
+        if constexpr (!standard_function<F> && !std::same_as<F, std::identity>)
+            current_rules.call.add(type_name<F>);
+    }
+
     on<System> system_{};
     std::size_t n_;
 };

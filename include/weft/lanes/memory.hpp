@@ -1,10 +1,12 @@
-// Loads and stores, in the active lanes only. The index must lie within the pointer.
+// Loads and stores, in the active lanes only. The index must lie within the pointer, which
+// `WEFT_CHECK_BOUNDS` checks.
 #pragma once
 
 #include <weft/core/allocation.hpp>
 #include <weft/core/config.hpp>
 #include <weft/core/effects.hpp>
 #include <weft/core/pointer.hpp>
+#include <weft/lanes/bounds.hpp>
 #include <weft/lanes/operations.hpp>
 #include <weft/lanes/varying.hpp>
 
@@ -64,11 +66,13 @@ WEFT_HD inline auto load(pointer<System, T> from, Index index) {
         if constexpr (std::is_trivially_default_constructible_v<element>) {
             if (detail::is_idle_and_outside(from, index)) return element{};
         }
-        return from[static_cast<std::size_t>(index)];
+        return WEFT_IN_BOUNDS(index, from.size(), from[static_cast<std::size_t>(index)]);
     } else {
-        return varying<element, engine>(detail::computed{}, detail::op::load{},
-                                        static_cast<const T*>(from.data()),
-                                        detail::index_lanes<engine, System>(index).storage());
+        return WEFT_IN_BOUNDS(
+            index, from.size(),
+            varying<element, engine>(detail::computed{}, detail::op::load{},
+                                     static_cast<const T*>(from.data()),
+                                     detail::index_lanes<engine, System>(index).storage()));
     }
 }
 
@@ -80,11 +84,14 @@ WEFT_HD inline void store(pointer<System, T> to, Index index, Value value) {
     using engine = detail::engine_for<System, Index, Value>;
     if (!detail::may_write()) return;
     if constexpr (std::is_void_v<engine>)
-        to[static_cast<std::size_t>(index)] = static_cast<T>(value); // NOLINT(*-char-misuse)
+        // NOLINTNEXTLINE(*-char-misuse)
+        WEFT_IN_BOUNDS(index, to.size(),
+                       (void)(to[static_cast<std::size_t>(index)] = static_cast<T>(value)));
     else
-        detail::execute<engine>(detail::op::store{}, to.data(),
-                                detail::index_lanes<engine, System>(index).storage(),
-                                detail::as_lanes<T, engine>(value).storage());
+        WEFT_IN_BOUNDS(index, to.size(),
+                       detail::execute<engine>(detail::op::store{}, to.data(),
+                                               detail::index_lanes<engine, System>(index).storage(),
+                                               detail::as_lanes<T, engine>(value).storage()));
 }
 
 template <class System, class T, class Index>

@@ -18,8 +18,8 @@
         requires(is_varying<Arguments> || ...)                                                     \
     WEFT_HD int name(const Arguments&...) {                                                        \
         static_assert(never<Arguments...>,                                                         \
-                      "a lane value is not one number, so " #name " cannot take it: write it to "  \
-                      "an allocation with weft::store, and print that on the host");               \
+                      "a lane value is not one number, so " #name " cannot take it: write "        \
+                      "weft::print(\"x is {}\", x)");                                              \
         return 0;                                                                                  \
     }                                                                                              \
     }                                                                                              \

@@ -8,6 +8,7 @@
 #include <weft/systems/vulkan/device/commands.hpp>
 #include <weft/systems/vulkan/device/heap.hpp>
 #include <weft/systems/vulkan/device/logical_device.hpp>
+#include <weft/systems/vulkan/mailboxes.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 #include <weft/systems/vulkan/tuning.hpp>
 
@@ -17,6 +18,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -48,11 +50,11 @@ public:
     /// Call it with the lock held.
     void synchronize() {
         commands.synchronize();
-        report_faults();
+        deliver();
     }
 
     void check_errors() {
-        if (commands.is_idle()) report_faults();
+        if (commands.is_idle()) deliver();
     }
 
     /// Throws if a kernel has not run for want of full subgroups. Only where that can be, it waits.
@@ -88,6 +90,7 @@ public:
     block_pool<vulkan_heap> result_pool{host_memory};
     program_cache programs{device};
     command_stream commands;
+    mailboxes reports{memory, host_memory, commands};
 
     // Each command has these to itself, as it runs alone.
     std::byte* const more_arguments =
@@ -115,7 +118,9 @@ private:
         return *reinterpret_cast<std::uint32_t*>(host_memory.place_of(faults, 4).mapped);
     }
 
-    void report_faults() const {
+    /// Prints and throws what the kernels that have ended had to say.
+    void deliver() {
+        const std::optional<failed_check> failure = reports.collect();
         const std::uint32_t found = std::exchange(fault_word(), 0);
         if (found == cut_loops)
             throw device_error("vulkan: lavapipe cut an invocation's loops short at its limit of "
@@ -123,6 +128,7 @@ private:
         if (found == partial_subgroups)
             throw device_error("vulkan: the device did not fill its subgroups, so a call has not "
                                "run; it needs the feature computeFullSubgroups");
+        if (failure) throw failed_check(*failure);
     }
 
     std::mutex mutex_;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <weft/core/divide_up.hpp>
+#include <weft/core/effects.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/function_ref.hpp>
 #include <weft/systems/vulkan/compile/programs.hpp>
 #include <weft/systems/vulkan/device/spirv.hpp>
 #include <weft/systems/vulkan/primitives/tile_shape.hpp>
 #include <weft/systems/vulkan/runtime.hpp>
+#include <weft/systems/vulkan/trace/reports.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 
 #include <algorithm>
@@ -40,6 +42,7 @@ public:
     /// `describe` includes GLSL that defines `void run()`, and traces the functions it calls.
     kernel(vulkan_runtime& runtime, const kernel_traits& traits, description describe)
         : runtime_(runtime), lock_(runtime.lock()), parameter_bytes_(traits.parameter_bytes) {
+        const rules_scope traced(rules_in_a_trace(nullptr));
         const auto whole = [&](trace& out) {
             describe(out);
             complete(out, traits);
@@ -107,6 +110,7 @@ private:
             out.statement(text, trace_ids(out.number(runtime_.faults, role::argument)), what);
         };
         out.function("void main()", [&] {
+            runtime_.reports.connect(out);
             if (traits.uses_subgroups && !runtime_.device.features.full_subgroups())
                 report("if (gl_NumSubgroups != SUBGROUPS) { store32({0}, {n}u); return; }",
                        vulkan_runtime::partial_subgroups);

@@ -6,17 +6,18 @@
 #include <weft/core/function_ref.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/lanes/stack_watch.hpp>
+#include <weft/systems/vulkan/trace/reports.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 
 #include <optional>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
 namespace weft::detail::vulkan_impl {
 
 /// Runs `call`, which traces the functor of that name.
-inline void trace_functor(std::string_view (*name)(), function_ref<> call) {
+inline void trace_functor(lazy_name name, function_ref<> call) {
+    const rules_scope named(rules_in_a_trace(name));
     trace::current().functors.push_back(name);
     stack_watch::findings found;
     try {
