@@ -1,0 +1,160 @@
+// histogram on the host: each thread counts tiles of the input into a tally of its own, a block at
+// a time, and the tallies are added up.
+#pragma once
+
+#include <weft/algorithms/detail/histogram_blocks.hpp>
+#include <weft/algorithms/detail/histogram_tallies.hpp>
+#include <weft/core/divide_up.hpp>
+#include <weft/parallel.hpp>
+#include <weft/systems/host/loops.hpp>
+#include <weft/systems/host/schedule.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// Up to 2^32 - 1 elements, which threads count between them.
+template <class System, class In>
+class histogram_input {
+    using value = std::conditional_t<std::same_as<value_of<In>, bool>, std::uint8_t, value_of<In>>;
+    using bin = std::make_unsigned_t<value>; // in which negative elements come after the last bin
+
+public:
+    histogram_input(In first, std::size_t n, std::size_t bins)
+        : first_(first), tiles_{n, histogram_tuning::tile}, queue_(tiles_.count()),
+          system_(vetting<System>(n).iterator(first).system()), last_(static_cast<bin>(bins - 1)) {}
+
+    /// Of `bins` bins, those that an element can reach.
+    static std::size_t reachable(std::size_t bins) {
+        constexpr auto largest = static_cast<bin>(std::numeric_limits<value>::max());
+        return bins > largest ? static_cast<std::size_t>(largest) + 1 : bins;
+    }
+
+    /// Counts tiles until none is left.
+    template <class Tally>
+    WEFT_SCALAR_KERNEL void count_into(Tally&& tally) {
+        using histogram_tuning::block;
+        const bin last = last_;
+        bin staged[block];
+        for (std::size_t ticket = 0; queue_.take(ticket);) {
+            const host_impl::tile part = tiles_[ticket];
+            for (std::size_t at = part.offset; at < part.end(); at += block) {
+                const std::size_t size = std::min(block, part.end() - at);
+                const bin* const values = read(at, size, staged);
+                size == block ? count_block(values, last, tally)
+                              : count_each(values, size, last, tally);
+            }
+        }
+        tally.finish();
+    }
+
+private:
+    WEFT_SCALAR_KERNEL const bin* read(std::size_t at, std::size_t size, bin* staged) const {
+        if constexpr (one_of<In, value*, const value*> &&
+                      one_of<value, bin, std::make_signed_t<bin>>) {
+            const std::size_t ahead = at + histogram_tuning::bytes_ahead / sizeof(bin);
+            if (ahead + histogram_tuning::block <= tiles_.n) {
+                for (std::size_t k = 0; k < histogram_tuning::block; k += 64 / sizeof(bin))
+                    __builtin_prefetch(first_ + ahead + k);
+            }
+            return reinterpret_cast<const bin*>(first_ + at);
+        } else {
+            transform_tile<std::identity>(system_, host_impl::advanced(first_, at), size, staged,
+                                          {}, host_impl::stores::cached);
+            return staged;
+        }
+    }
+
+    In first_;
+    host_impl::tiling tiles_;
+    host_impl::tickets queue_;
+    on<System> system_;
+    bin last_;
+};
+
+// The lambdas below are inlined so that they are compiled for the system's instructions.
+
+/// Gives each of `workers` threads `copies` cleared rows of `Counter`, calls `count(first row,
+/// stride)` on it, and adds all rows to `counts`.
+template <class Counter, class System, class Count, class F>
+void count_in_rows(std::size_t workers, std::size_t copies, pointer<System, Count> counts,
+                   F count) {
+    using histogram_tuning::block;
+    const std::size_t blocks = divide_up(counts.size(), block);
+    // The gap keeps threads off each other's cache lines, and copies off each other's sets.
+    const std::size_t stride = blocks * block + 128 / sizeof(Counter);
+    const temporary<System, Counter> rows(workers * copies * stride);
+    parallel<System>::for_each(workers, [&](std::size_t worker) __attribute__((always_inline)) {
+        Counter* const own = rows.data() + worker * copies * stride;
+        std::fill_n(own, copies * stride, 0);
+        count(own, copies > 1 ? stride : 0);
+    });
+
+    // A task adds up about a tile of counters.
+    const std::size_t each = divide_up(histogram_tuning::tile / block, workers * copies);
+    parallel<System>::for_each(
+        divide_up(blocks, each), [&](std::size_t task) __attribute__((always_inline)) {
+            const std::size_t end = std::min((task + 1) * each * block, counts.size());
+            for (std::size_t first = task * each * block; first < end; first += block) {
+                std::uint32_t sums[block] = {};
+                for (std::size_t row = first; row < rows.size(); row += stride)
+                    for (std::size_t k = 0; k < block; ++k)
+                        sums[k] += rows.data()[row + k];
+                std::transform(sums, sums + std::min(block, end - first), counts.data() + first,
+                               counts.data() + first, std::plus<Count>{});
+            }
+        });
+}
+
+/// Adds up to 2^32 - 1 elements to `counts`, with the tally that suits the number of bins.
+template <class System, class In, class Count>
+void add_to_counts(In first, std::size_t n, pointer<System, Count> counts) {
+    using namespace histogram_tuning;
+    const std::size_t bins = counts.size();
+    const std::size_t workers = host_impl::workers_for<System>(divide_up(n, tile));
+    histogram_input<System, In> input(first, n, bins);
+
+    if (n <= tile) {
+        parallel<System>::for_each(1, [&](int) __attribute__((always_inline)) {
+            input.count_into(word_tally<Count>(counts.data(), 0));
+        });
+    } else if (bins <= std::min(word_bins, n / workers)) {
+        const std::size_t copies = bins <= copied_bins ? word_tally<std::uint32_t>::turns : 1;
+        count_in_rows<std::uint32_t>(
+            workers, copies, counts,
+            [&](std::uint32_t* own, std::size_t stride)
+                __attribute__((always_inline)) { input.count_into(word_tally(own, stride)); });
+    } else if (workers * bins <= std::min(private_bytes, bytes_per_element * n)) {
+        count_in_rows<std::uint8_t>(
+            workers, 1, counts, [&](std::uint8_t* own, std::size_t) __attribute__((always_inline)) {
+                shared_tally<Count> carries(counts);
+                input.count_into(byte_tally<Count>{own, carries});
+            });
+    } else {
+        parallel<System>::for_each(workers, [&](std::size_t) __attribute__((always_inline)) {
+            input.count_into(shared_tally<Count>(counts));
+        });
+    }
+}
+
+/// Sets `counts[b]` to the number of elements that equal `b`. They must not overlap the input.
+template <class System, class In, class Count>
+void count_in_private_bins(In first, std::size_t n, pointer<System, Count> counts) {
+    parallel<System>::fill(counts.begin(), counts.size(), 0);
+    const auto in = detail::unwrap(first);
+    const std::size_t bins =
+        histogram_input<System, decltype(detail::unwrap(first))>::reachable(counts.size());
+    if (bins == 0) return;
+    constexpr std::size_t round = std::size_t{1} << 31; // so that tallies need only 32 bits
+    for (std::size_t done = 0; done < n; done += round)
+        add_to_counts(host_impl::advanced(in, done), std::min(round, n - done),
+                      counts.subspan(0, bins));
+}
+
+} // namespace weft::detail
