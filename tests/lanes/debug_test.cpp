@@ -1,31 +1,19 @@
 // weft::check and weft::print.
 #include "support/conformance.hpp"
 #include "support/data.hpp"
+#include "support/printed.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <sstream>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace test {
 namespace {
 
 WEFT_SUITE(debugging);
-
-/// The lines that `call` has printed by the next wait, in order of their text.
-template <class System, class Call>
-std::vector<std::string> lines_printed_by(const Call& call) {
-    ::testing::internal::CaptureStdout();
-    EXPECT_NO_THROW((call(), weft::parallel<System>::synchronize()));
-    std::istringstream printed(::testing::internal::GetCapturedStdout());
-    std::vector<std::string> lines;
-    for (std::string line; std::getline(printed, line);)
-        lines.push_back(line);
-    std::ranges::sort(lines);
-    return lines;
-}
 
 struct checks_its_element {
     using is_lanewise = void;

@@ -83,8 +83,9 @@ cudaError_t connect_mailbox(mailbox* const& box, cudaStream_t stream) {
                                    cudaMemcpyHostToDevice, stream);
 }
 
+/// It comes before the program's own static objects, which may call primitives.
 template <channel Kind>
-const sender address_slot<Kind>::listed{Kind, connect_mailbox<Kind>};
+[[gnu::init_priority(101)]] const sender address_slot<Kind>::listed{Kind, connect_mailbox<Kind>};
 
 } // namespace
 

@@ -49,7 +49,8 @@ WEFT_CACHE_DIR='' XDG_CACHE_HOME=$work/xdg expect 1
 WEFT_CACHE_DIR='' XDG_CACHE_HOME='' HOME=$work/home expect 1
 ls xdg/weft/*.shader home/.cache/weft/*.shader
 
-echo "A cached shader is dumped too, as readable GLSL"
+echo "A cached shader is dumped too, as readable GLSL with its functor's name"
 WEFT_DUMP_SHADERS=$work/dump expect 0
-grep -F '(2u * ' dump/reduce-*.comp
+grep -F '(2u * ' dump/reduce-*lambda*.comp
+head -n 1 dump/reduce-*.comp | grep '^// reduce: .*lambda'
 { WEFT_DUMP_SHADERS=$work/file/dump "$program" || true; } | grep 'WEFT_DUMP_SHADERS: cannot write'

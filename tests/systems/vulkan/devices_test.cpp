@@ -137,6 +137,48 @@ TEST_F(devices, an_applications_own_device_and_buffer_are_used) {
     vk.vkDestroyDevice(handles.device, nullptr);
 }
 
+struct labelled_operator {
+    auto operator()(auto a, auto b) const { return a + b; }
+};
+
+TEST_F(devices, label_each_dispatch_if_the_instance_can) {
+    const auto labels_in = [](const vulkan_context& context) {
+        const auto scope = context.make_current();
+        pretend.labels.clear();
+        EXPECT_EQ(vulkan::reduce(weft::counting_iterator(0u), 100, 0u, labelled_operator{}), 4950u);
+        EXPECT_EQ(vulkan::sum(weft::counting_iterator(0u), 100), 4950u);
+        return pretend.labels;
+    };
+    const std::vector<std::string> labelled{
+        "reduce: " + std::string(weft::detail::type_name<labelled_operator>()), "reduce"};
+    for (const bool has_debug_utils : {true, false}) {
+        pretend.has_debug_utils = has_debug_utils;
+        const auto expected = has_debug_utils ? labelled : std::vector<std::string>(2);
+        const vulkan_context own = pretending();
+        EXPECT_EQ(labels_in(own), expected);
+
+        const weft::detail::vulkan_impl::logical_device& device = own.native().runtime().device;
+        const weft::detail::vulkan_impl::device_request request(device.instance, device.physical);
+        weft::vulkan_handles handles = device.handles;
+        handles.created_with = &request.info;
+        EXPECT_EQ(
+            labels_in(vulkan_context(handles, weft::vulkan_options{.loader = interposed::find})),
+            expected);
+    }
+}
+
+TEST_F(devices, need_no_64_bit_integers_to_check_and_print) {
+    pretend.features = [](VkPhysicalDeviceFeatures& features) { features.shaderInt64 = VK_FALSE; };
+    const auto scope = pretending().make_current();
+    vulkan::for_each(1u, [](auto i) {
+        weft::print("{} {}", i, std::int64_t{-1} << 40);
+        weft::check(i > 0u, "no 64 bits");
+    });
+    ::testing::internal::CaptureStdout();
+    EXPECT_TRUE(throws<weft::failed_check>("no 64 bits", vulkan::synchronize));
+    EXPECT_EQ(::testing::internal::GetCapturedStdout(), "0 -1099511627776\n");
+}
+
 TEST_F(devices, a_copy_crosses_from_one_to_another) {
     const on_vulkan<u32> first{1, 2, 3};
     const auto scope = pretending().make_current();

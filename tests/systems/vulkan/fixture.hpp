@@ -13,6 +13,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace test {
 
@@ -29,12 +30,15 @@ struct pretence {
     std::function<void(VkPhysicalDeviceVulkan12Properties&)> properties_1_2 = [](auto&) {};
     std::function<void(VkPhysicalDeviceVulkan12Features&)> features_1_2 = [](auto&) {};
     VkResult allocating = VK_SUCCESS, submitting = VK_SUCCESS, waiting = VK_SUCCESS;
+    bool has_debug_utils = true;
     int objects_left = INT_MAX; ///< Until the device is out of memory.
 
     int blocks = 0; ///< Of memory, alive.
     int submissions = 0;
     int pipelines = 0;
     unsigned most_groups = 0;
+    std::string open_label;
+    std::vector<std::string> labels; ///< Of each dispatch.
 };
 
 inline pretence pretend;
@@ -109,7 +113,25 @@ inline VkResult compile(VkDevice device, VkPipelineCache cache, std::uint32_t co
 
 inline void dispatch(VkCommandBuffer commands, std::uint32_t x, std::uint32_t y, std::uint32_t z) {
     pretend.most_groups = std::max({pretend.most_groups, x, y, z});
+    pretend.labels.push_back(pretend.open_label);
     real<PFN_vkCmdDispatch>(commands, x, y, z);
+}
+
+inline void begin_label(VkCommandBuffer commands, const VkDebugUtilsLabelEXT* label) {
+    pretend.open_label += label->pLabelName;
+    real<PFN_vkCmdBeginDebugUtilsLabelEXT>(commands, label);
+}
+
+inline void end_label(VkCommandBuffer commands) {
+    pretend.open_label.clear();
+    real<PFN_vkCmdEndDebugUtilsLabelEXT>(commands);
+}
+
+inline VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* host,
+                                VkInstance* made) {
+    if (!pretend.has_debug_utils && info->enabledExtensionCount > 0)
+        return VK_ERROR_EXTENSION_NOT_PRESENT;
+    return real<PFN_vkCreateInstance>(info, host, made);
 }
 
 inline PFN_vkVoidFunction find_for_device(VkDevice device, const char* name);
@@ -119,6 +141,8 @@ inline PFN_vkVoidFunction replace(std::string_view name, PFN_vkVoidFunction foun
         real<Function> = reinterpret_cast<Function>(found);
         return reinterpret_cast<PFN_vkVoidFunction>(own);
     };
+    if (found == nullptr) return nullptr;
+    if (name == "vkCreateInstance") return by(&create_instance);
     if (name == "vkGetDeviceProcAddr") return by(&find_for_device);
     if (name == "vkGetPhysicalDeviceProperties2") return by(&properties);
     if (name == "vkGetPhysicalDeviceFeatures2") return by(&features);
@@ -134,6 +158,8 @@ inline PFN_vkVoidFunction replace(std::string_view name, PFN_vkVoidFunction foun
     if (name == "vkWaitForFences") return by(&wait);
     if (name == "vkCreateComputePipelines") return by(&compile);
     if (name == "vkCmdDispatch") return by(&dispatch);
+    if (name == "vkCmdBeginDebugUtilsLabelEXT") return by(&begin_label);
+    if (name == "vkCmdEndDebugUtilsLabelEXT") return by(&end_label);
     return found;
 }
 

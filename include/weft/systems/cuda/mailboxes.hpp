@@ -18,6 +18,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 namespace weft::detail::cuda_impl {
@@ -126,7 +127,7 @@ private:
     template <class T>
     static T* pinned(std::size_t count) {
         void* data = nullptr;
-        check(cudaHostAlloc(&data, count * sizeof(T), cudaHostAllocMapped));
+        check(cudaMallocHost(&data, count * sizeof(T)));
         return static_cast<T*>(std::memset(data, 0, count * sizeof(T)));
     }
 

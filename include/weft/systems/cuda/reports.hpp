@@ -10,7 +10,7 @@
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -38,26 +38,31 @@ public:
         std::erase(device_->contexts, this);
     }
 
-    /// Before a call launches its kernels.
-    void begin_call(cudaStream_t stream) {
-        if (sender::joined == 0) return;
+    /// Before a call launches its kernels. Returns whether the call must also `end_call`.
+    bool begin_call(cudaStream_t stream) {
+        if (sender::joined == 0) return false;
         cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
         if (cudaStreamIsCapturing(stream, &status) != cudaSuccess) cudaGetLastError();
         const auto lock = connect();
-        has_queued_ = true;
-        has_captured_ = has_captured_ || status == cudaStreamCaptureStatusActive;
-        mailbox* const box = device_->boxes.for_bounds();
-        if (box != nullptr && current_rules.call.functors[0] != nullptr)
+        if (mailbox* const box = device_->boxes.for_bounds())
             note_functors_kernel<><<<1, 1, 0, stream>>>(
                 box, device_->names.insert(current_rules.call.names(" or ")).first->c_str());
+        stream_ = stream;
+        has_queued_ = true;
+        has_captured_ = has_captured_ || status == cudaStreamCaptureStatusActive;
+        ++open_calls_;
+        return true;
     }
+
+    void end_call() { --open_calls_; }
 
     /// After a wait.
     void deliver() {
         if (sender::joined == 0) return;
         const auto lock = connect();
+        const bool stays_busy = is_busy();
         if (const std::optional<std::string> failure = device_->boxes.collect()) blame(*failure);
-        has_queued_ = false;
+        has_queued_ = stays_busy;
         if (const auto failure = std::exchange(failure_, std::nullopt))
             throw failed_check(*failure);
     }
@@ -80,15 +85,26 @@ private:
     }
 
     std::unique_lock<std::mutex> connect() {
-        std::call_once(joins_device_, [this] {
+        if (!has_joined_) {
             device_state& device = of_current_device();
             const std::lock_guard lock(device.mutex);
-            device.contexts.push_back(this);
-            device_ = &device;
-        });
+            if (!has_joined_) {
+                device.contexts.push_back(this);
+                device_ = &device;
+                has_joined_ = true;
+            }
+        }
         std::unique_lock lock(device_->mutex);
         device_->boxes.connect();
         return lock;
+    }
+
+    /// Whether another thread has made a call since the wait. That matters only beside other
+    /// contexts, and not to one that has captured, whose capture the question might end.
+    bool is_busy() const {
+        if (!has_queued_ || has_captured_ || device_->contexts.size() == 1) return false;
+        const beside_captures allowed;
+        return open_calls_ > 0 || cudaStreamQuery(stream_) != cudaSuccess;
     }
 
     /// If no context may have caused it, the program's own kernel has, and this one is told.
@@ -104,8 +120,10 @@ private:
                                      : failure + " (in this context or another on its device)";
     }
 
-    std::once_flag joins_device_;
+    std::atomic<bool> has_joined_{false};
     device_state* device_ = nullptr;
+    cudaStream_t stream_ = nullptr;
+    std::atomic<unsigned> open_calls_{0};
     bool has_queued_ = false, has_captured_ = false;
     std::optional<std::string> failure_;
 };
@@ -116,11 +134,10 @@ inline nvtxDomainHandle_t profiler_domain() {
     return domain;
 }
 
-/// Lives as long as one call of a primitive, with the device selected.
-class reporting_scope {
+/// An NVTX range with the name of a call and of its functors.
+class profiled_range {
 public:
-    reporting_scope(reports& context, std::string_view call, cudaStream_t stream) {
-        context.begin_call(stream);
+    explicit profiled_range(std::string_view call) {
         if (profiler_domain() == nullptr) return;
         const std::string functors = current_rules.call.names(", ");
         const std::string label = message(call, functors.empty() ? "" : ": ", functors);
@@ -131,12 +148,29 @@ public:
         range.message.ascii = label.c_str();
         nvtxDomainRangePushEx(profiler_domain(), &range);
     }
+    profiled_range(const profiled_range&) = delete;
+    profiled_range& operator=(const profiled_range&) = delete;
+
+    ~profiled_range() {
+        if (profiler_domain() != nullptr) nvtxDomainRangePop(profiler_domain());
+    }
+};
+
+/// Lives as long as one call of a primitive, with the device selected.
+class reporting_scope {
+public:
+    reporting_scope(reports& context, std::string_view call, cudaStream_t stream)
+        : range_(call), open_(context.begin_call(stream) ? &context : nullptr) {}
     reporting_scope(const reporting_scope&) = delete;
     reporting_scope& operator=(const reporting_scope&) = delete;
 
     ~reporting_scope() {
-        if (profiler_domain() != nullptr) nvtxDomainRangePop(profiler_domain());
+        if (open_ != nullptr) open_->end_call();
     }
+
+private:
+    profiled_range range_;
+    reports* open_;
 };
 
 } // namespace weft::detail::cuda_impl

@@ -101,7 +101,7 @@ public:
 
     // Kept, so that a repeated call allocates nothing.
     trace call;
-    std::string arguments;
+    std::string arguments, label;
 
 private:
     static constexpr VkMemoryPropertyFlags visible =

@@ -83,6 +83,17 @@ struct instance_functions : function_table<VkInstance> {
     WEFT_VK(vkGetPhysicalDeviceMemoryProperties2);
     WEFT_VK(vkGetPhysicalDeviceProperties2);
     WEFT_VK(vkGetPhysicalDeviceQueueFamilyProperties);
+
+    // Of VK_EXT_debug_utils.
+    WEFT_VK(vkCmdBeginDebugUtilsLabelEXT);
+    WEFT_VK(vkCmdEndDebugUtilsLabelEXT);
+    WEFT_VK(vkCreateDebugUtilsMessengerEXT);
+
+    /// Some loaders give out the labels' functions even if the instance lacks the extension, but
+    /// none gives out the messenger's.
+    bool has_labels() const {
+        return vkCreateDebugUtilsMessengerEXT != nullptr && vkCmdBeginDebugUtilsLabelEXT != nullptr;
+    }
 };
 
 struct device_functions : function_table<VkDevice> {

@@ -28,9 +28,11 @@ public:
         : device_(device), vk_(device.vk), timeout_(timeout), batches_{make_batch(), make_batch()} {
     }
 
-    /// `buffers` has one entry for each descriptor of the pipeline, in order.
+    /// `buffers` has one entry for each descriptor of the pipeline, in order. Debuggers and
+    /// profilers show the `label`.
     void dispatch(const pipeline& program, std::span<const VkDescriptorBufferInfo> buffers,
-                  std::string_view push_constants, std::array<std::uint32_t, 3> groups) {
+                  std::string_view push_constants, std::array<std::uint32_t, 3> groups,
+                  std::string_view label = "shader") {
         VkCommandBuffer commands = next_command();
         vk_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program.handle());
         if (!buffers.empty()) open().descriptor_pools.push_back(program.bind(commands, buffers));
@@ -38,7 +40,14 @@ public:
             vk_.vkCmdPushConstants(commands, program.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                    static_cast<std::uint32_t>(push_constants.size()),
                                    push_constants.data());
+        const instance_functions& tools = device_.instance;
+        if (tools.has_labels()) {
+            auto info = typed<VkDebugUtilsLabelEXT>(VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT);
+            info.pLabelName = label_.assign(label).c_str();
+            tools.vkCmdBeginDebugUtilsLabelEXT(commands, &info);
+        }
         vk_.vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
+        if (tools.has_labels()) tools.vkCmdEndDebugUtilsLabelEXT(commands);
     }
 
     void copy(buffer_place from, buffer_place to, std::size_t bytes) {
@@ -216,6 +225,7 @@ private:
     std::array<batch, 2> batches_; // one is recorded while the other may run
     unsigned open_ = 0;
     std::string failure_;
+    std::string label_; ///< Vulkan wants a null at its end. Kept, so that no dispatch allocates.
 };
 
 } // namespace weft::detail::vulkan_impl

@@ -170,9 +170,18 @@ private:
         application.apiVersion = VK_API_VERSION_1_3; // the newest that weft may use, not a demand
         auto info = typed<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
         info.pApplicationInfo = &application;
+        const loader_functions vk{{loader, nullptr}};
+        const char* const labels = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+        info.ppEnabledExtensionNames = &labels;
+        info.enabledExtensionCount = 1;
+        // Asking for the list of extensions first would load every driver twice.
         VkInstance instance = nullptr;
-        require_vulkan(
-            loader_functions{{loader, nullptr}}.vkCreateInstance(&info, nullptr, &instance));
+        VkResult result = vk.vkCreateInstance(&info, nullptr, &instance);
+        if (result == VK_ERROR_EXTENSION_NOT_PRESENT) {
+            info.enabledExtensionCount = 0;
+            result = vk.vkCreateInstance(&info, nullptr, &instance);
+        }
+        require_vulkan(result);
         return instance;
     }
 };

@@ -9,6 +9,7 @@
 #include <weft/systems/vulkan/device/spirv.hpp>
 #include <weft/systems/vulkan/primitives/tile_shape.hpp>
 #include <weft/systems/vulkan/runtime.hpp>
+#include <weft/systems/vulkan/trace/functor.hpp>
 #include <weft/systems/vulkan/trace/reports.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 
@@ -54,6 +55,7 @@ public:
         if (program_ == nullptr || !program_->serves(call))
             program_ = &runtime.programs.build(call, traits, program_);
         pass_arguments(call);
+        write_label(runtime.label, traits.name, call);
     }
 
     /// The most groups of one dispatch.
@@ -68,7 +70,7 @@ public:
         const std::string_view push(runtime_.arguments.data(), push_bytes());
         runtime_.commands.dispatch(runtime_.programs.pipeline_of(*program_, whole_tiles),
                                    {&more_, more_.range > 0 ? 1u : 0u}, push,
-                                   {static_cast<std::uint32_t>(groups), 1, 1});
+                                   {static_cast<std::uint32_t>(groups), 1, 1}, runtime_.label);
     }
 
     /// Runs a group for each tile of `n` elements. Each adds `first_group` to its number.

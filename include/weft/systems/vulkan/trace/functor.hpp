@@ -9,7 +9,10 @@
 #include <weft/systems/vulkan/trace/reports.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 
+#include <algorithm>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -32,6 +35,15 @@ inline void trace_functor(lazy_name name, function_ref<> call) {
         throw invalid_argument(message("vulkan: ", name(), " nests if_ and while_ more than ",
                                        stack_watch::max_depth,
                                        " deep; write a recursion as a loop with weft::while_"));
+}
+
+/// Makes `label` the name of a kernel and of each functor in its trace, as in "reduce: f, g".
+inline void write_label(std::string& label, std::string_view kernel, const trace& call) {
+    label = kernel;
+    const auto first = call.functors.begin();
+    for (auto each = first; each != call.functors.end(); ++each)
+        if (std::find(first, each, *each) == each)
+            label.append(each == first ? ": " : ", ").append((*each)());
 }
 
 template <class F, class... Lanes>
