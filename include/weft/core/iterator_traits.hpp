@@ -35,6 +35,8 @@ template <class System, class T>
 inline constexpr bool reaches<System, discard_iterator<T>> = true;
 template <class System, class It, class F>
 inline constexpr bool reaches<System, transform_iterator<It, F>> = reaches<System, It>;
+template <class System, class It, class Member>
+inline constexpr bool reaches<System, member_iterator<It, Member>> = reaches<System, It>;
 template <class System, class... Its>
 inline constexpr bool reaches<System, zip_iterator<Its...>> = (reaches<System, Its> && ...);
 
@@ -83,6 +85,11 @@ template <class... Its>
 inline constexpr bool is_zip<zip_iterator<Its...>> = true;
 
 template <class It>
+inline constexpr bool is_member = false;
+template <class It, class Member>
+inline constexpr bool is_member<member_iterator<It, Member>> = true;
+
+template <class It>
 inline constexpr bool is_moving = false;
 template <class It>
 inline constexpr bool is_moving<std::move_iterator<It>> = true;
@@ -100,6 +107,8 @@ auto unwrap(const It& it) {
         return contiguous<It>::address(it);
     else if constexpr (is_transform<It>)
         return weft::make_transform_iterator(detail::unwrap(it.base()), it.functor());
+    else if constexpr (is_member<It>)
+        return weft::make_member_iterator(detail::unwrap(it.base()), it.member());
     else if constexpr (is_zip<It>)
         return std::apply(
             [](const auto&... part) { return weft::make_zip_iterator(detail::unwrap(part)...); },
@@ -109,7 +118,7 @@ auto unwrap(const It& it) {
 }
 
 /// Calls `visit` for each iterator that `it` reads or writes through its adaptors. Only a leaf is
-/// reversed.
+/// reversed, and a `member_iterator` is a leaf.
 template <class It, class Visit>
 void for_each_leaf(const It& it, const Visit& visit) {
     if constexpr (is_transform<It> || is_moving<It>)

@@ -38,6 +38,21 @@ struct discarded {
     WEFT_HD discarded(const T&) {}
 };
 
+/// nvcc rewrites a variable that spells this type out, in a way of which g++ warns.
+template <class Member, class T>
+using member_pointer = Member T::*;
+
+/// The bytes from the start of a `T` to a member, which may be one of a base. In the Itanium ABI,
+/// which g++, clang and nvcc follow, a pointer to a data member holds just that.
+template <class T, class Member, class Owner>
+WEFT_HD inline std::size_t offset_of(Member Owner::* member) {
+    const member_pointer<Member, std::remove_const_t<T>> own = member;
+    std::size_t offset = 0;
+    static_assert(std::is_object_v<Member> && sizeof own == sizeof offset);
+    __builtin_memcpy(&offset, &own, sizeof offset);
+    return offset;
+}
+
 /// An iterator whose only changing state is how far it has moved.
 template <class Derived>
 class positioned_iterator : public iterator_facade<Derived> {
@@ -174,6 +189,46 @@ private:
     std::tuple<Iterators...> parts_;
 };
 
+/// One member of each struct that `base` refers to, as a column to read or to write.
+template <class Iterator, class Member>
+class member_iterator : public detail::iterator_facade<member_iterator<Iterator, Member>> {
+    using whole = std::iter_value_t<Iterator>;
+    static_assert(std::is_lvalue_reference_v<std::iter_reference_t<Iterator>>,
+                  "a member_iterator needs structs in memory; take a member of a computed one with "
+                  "a transform_iterator");
+    static_assert(alignof(Member) <= alignof(whole),
+                  "the members of a packed struct are misaligned");
+
+public:
+    using value_type = std::remove_cv_t<Member>;
+    using reference =
+        decltype(std::declval<std::iter_reference_t<Iterator>>().*std::declval<Member whole::*>());
+
+    member_iterator() = default;
+    WEFT_HD member_iterator(Iterator base, Member whole::* member) : base_(base), member_(member) {}
+
+    WEFT_HD const Iterator& base() const { return base_; }
+    WEFT_HD auto member() const { return member_; }
+    /// The bytes from the start of a struct to the member.
+    WEFT_HD std::size_t offset() const { return detail::offset_of<whole>(member_); }
+
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_HD reference operator[](std::ptrdiff_t i) const { return base_[i].*member_; }
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_HD void advance(std::ptrdiff_t n) { base_ += n; }
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_HD std::ptrdiff_t distance_from(const member_iterator& other) const {
+        return base_ - other.base_;
+    }
+
+private:
+    Iterator base_{};
+    detail::member_pointer<Member, whole> member_ = nullptr;
+};
+
+template <class Iterator, class Member, class Owner>
+member_iterator(Iterator, Member Owner::*) -> member_iterator<Iterator, Member>;
+
 // The spellings that Thrust's users know.
 
 template <class T>
@@ -193,6 +248,11 @@ inline discard_iterator<> make_discard_iterator() {
 template <class Iterator, class F>
 transform_iterator<Iterator, F> make_transform_iterator(Iterator base, F f) {
     return {base, std::move(f)};
+}
+
+template <class Iterator, class Member, class Owner>
+member_iterator<Iterator, Member> make_member_iterator(Iterator base, Member Owner::* member) {
+    return {base, member};
 }
 
 template <class... Iterators>

@@ -6,6 +6,7 @@
 #include <weft/lanes/control.hpp>
 #include <weft/lanes/math.hpp>
 #include <weft/lanes/operators.hpp>
+#include <weft/lanes/structs.hpp>
 #include <weft/lanes/tuples.hpp>
 #include <weft/lanes/varying.hpp>
 
@@ -28,6 +29,8 @@ struct extreme {
         using type = unless_void<T, common_of<A, B>>;
         if constexpr (is_tuple<A>)
             return weft::select(!are_equal(a, a) || (are_equal(b, b) && beats<Pick>(b, a)), b, a);
+        else if constexpr (built_on_lanes<A>)
+            return weft::select(beats<Pick>(b, a), b, a);
         else if constexpr (std::is_floating_point_v<type>)
             return weft::select(weft::isnan(a), cast<type>(b), apply_as<type>(Pick{}, a, b));
         else
@@ -123,6 +126,9 @@ WEFT_HD inline auto call_on_lanes(F& f, Lanes&&... lanes) {
     using operand_type = typename parts::operand_type;
     if constexpr (std::is_void_v<operand_type>) {
         return f(std::forward<Lanes>(lanes)...);
+    } else if constexpr (std::is_class_v<operand_type>) {
+        static_assert((std::same_as<plain_t<Lanes>, operand_type> && ...));
+        return typename parts::generic{}(lanes...);
     } else {
         using result = decltype(f(std::declval<plain_t<Lanes>>()...));
         return cast<result>(typename parts::generic{}(cast<operand_type>(lanes)...));

@@ -184,6 +184,12 @@ concept lane_value =
 template <class T>
 concept lane_struct = !lane_scalar<T> && !is_tuple<T> && lane_value<T>;
 
+/// A number or a tuple of such, which no code of the user's gives a meaning.
+template <class T>
+inline constexpr bool has_only_numbers = lane_scalar<T>;
+template <class... Parts>
+inline constexpr bool has_only_numbers<std::tuple<Parts...>> = (has_only_numbers<Parts> && ...);
+
 // Their numbers.
 
 template <std::size_t k>
@@ -222,15 +228,30 @@ WEFT_HD constexpr auto& number_at(place<k>, T& x) {
 template <std::size_t k, class T>
 using number_type = std::remove_cvref_t<decltype(number_at(place<k>{}, std::declval<T&>()))>;
 
-WEFT_HOST_CALLS_ALLOWED
-template <std::size_t k, class F, class... Values>
-WEFT_HD inline void visit_number(F& f, Values&... values) {
-    f(number_at(place<k>{}, values)...);
+/// The bytes from the start of a plain `T` to its number `k`.
+template <class T, std::size_t k>
+WEFT_HD inline std::size_t offset_of_number(place<k> at) {
+    const T sample{};
+    return static_cast<std::size_t>(reinterpret_cast<const char*>(&number_at(at, sample)) -
+                                    reinterpret_cast<const char*>(&sample));
 }
 
-template <std::size_t... k, class F, class... Values>
-WEFT_HD inline void visit_numbers(std::index_sequence<k...>, F& f, Values&... values) {
-    (visit_number<k>(f, values...), ...);
+WEFT_HOST_CALLS_ALLOWED
+template <class F, std::size_t... k>
+WEFT_HD inline void visit_places(F& f, std::index_sequence<k...>) {
+    (f(place<k>{}), ...);
+}
+
+/// Calls `f(place<k>{})` for each number `k` of a `T`, in order.
+template <class T, class F>
+WEFT_HD inline void for_each_place(F f) {
+    visit_places(f, std::make_index_sequence<number_count<T>>{});
+}
+
+WEFT_HOST_CALLS_ALLOWED
+template <std::size_t k, class F, class... Values>
+WEFT_HD inline void visit_number(place<k> at, F& f, Values&... values) {
+    f(number_at(at, values)...);
 }
 
 /// Calls `f` with the first number of `a` and of each `b`, by reference, then with the second, and
@@ -238,7 +259,7 @@ WEFT_HD inline void visit_numbers(std::index_sequence<k...>, F& f, Values&... va
 template <class F, class A, class... B>
 WEFT_HD inline void for_each_number(F f, A&& a, B&&... b) {
     static_assert(number_count<A> > 0 && ((number_count<A> == number_count<B>) && ...));
-    visit_numbers(std::make_index_sequence<number_count<A>>{}, f, a, b...);
+    for_each_place<A>([&](auto k) { visit_number(k, f, a, b...); });
 }
 
 template <class T, std::size_t First = 0, class F>

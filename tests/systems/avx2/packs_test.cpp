@@ -5,6 +5,7 @@
 #include <atomic>
 #include <numeric>
 #include <stdexcept>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -21,7 +22,7 @@ struct spy {
 
     template <class U, class... Rest>
     U operator()(const U& x, const Rest&...) const {
-        ++*(std::is_arithmetic_v<U> ? scalar_calls : pack_calls);
+        ++*(std::is_void_v<weft::detail::engine_of<U>> ? scalar_calls : pack_calls);
         return x;
     }
 };
@@ -48,6 +49,46 @@ TEST_F(packs, carry_nearly_all_calls_of_every_primitive) {
     EXPECT_TRUE(mostly_packs());
     par::sum(weft::transform_iterator(in.begin(), f), many);
     EXPECT_TRUE(mostly_packs());
+}
+
+template <class F>
+struct span_of {
+    F low, high;
+};
+
+TEST_F(packs, carry_structs_and_tuples_as_accumulators) {
+    std::atomic<std::size_t> scalar_calls{0}, pack_calls{0};
+    const spy f{&scalar_calls, &pack_calls};
+    const auto mostly_packs = [&] {
+        return pack_calls.exchange(0) >= many / 16 && scalar_calls.exchange(0) < many / 50;
+    };
+    std::vector<u32> keys = random_runs<u32>(many, 8, 1);
+    const std::vector<span_of<u64>> in = random_bits<span_of<u64>>(many, 2);
+    std::vector<span_of<u64>> out(many);
+
+    par::transform(in.begin(), many, out.begin(), f);
+    EXPECT_TRUE(mostly_packs());
+    EXPECT_TRUE(same(out, in));
+    par::inclusive_scan(in.begin(), many, out.begin(), f);
+    EXPECT_TRUE(mostly_packs());
+    par::reduce_by_key(keys.begin(), keys.end(), in.begin(), weft::discard_iterator{}, out.begin(),
+                       f);
+    EXPECT_TRUE(mostly_packs());
+    par::reduce(weft::zip_iterator(keys.begin(), in.begin()), many, std::tuple(0u, in[0]), f);
+    EXPECT_TRUE(mostly_packs());
+}
+
+/// It has made no promise to work on lanes, and would not compile on them.
+template <class F>
+span_of<F> operator+(const span_of<F>& a, const span_of<F>& b) {
+    return {a.low < b.low ? a.low : b.low, a.high + b.high};
+}
+
+TEST_F(packs, give_way_to_scalars_where_a_struct_is_taken_plain) {
+    const std::vector<span_of<int>> in(100, {-1, 2});
+    EXPECT_EQ(par::sum(in.begin(), 100).high, 200);
+    const auto add = weft::lanewise([](span_of<int> a, span_of<int> b) { return a + b; });
+    EXPECT_EQ(par::reduce(in.begin(), 100, in[0], add).high, 202);
 }
 
 TEST_F(packs, reach_a_lambda_that_is_declared_lanewise) {

@@ -4,10 +4,12 @@
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/lanes/functional.hpp>
+#include <weft/lanes/structs.hpp>
 #include <weft/lanes/varying.hpp>
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/memory.hpp>
 #include <weft/systems/avx2/pack.hpp>
+#include <weft/systems/avx2/struct_pack.hpp>
 #include <weft/systems/host/schedule.hpp>
 
 #include <concepts>
@@ -20,24 +22,44 @@
 
 namespace weft::detail::avx2_impl {
 
-/// A lane scalar, or a tuple of such.
-template <class T>
-inline constexpr bool packable = lane_scalar<T>;
-template <class... T>
-inline constexpr bool packable<std::tuple<T...>> = (packable<T> && ...);
+/// A functor of the user's that has promised to work on lanes.
+template <class F>
+concept declared_lanewise = requires { typename std::remove_cvref_t<F>::is_lanewise; };
+
+/// Whether `F` may get `T`s in packs. A standard function would hand a struct to an operator of the
+/// user's, which has made no such promise.
+template <class F, class... T>
+concept allows_packs = (declared_lanewise<F> && (lane_value<T> && ...)) ||
+                       (lanewise_function<std::remove_cvref_t<F>> && (has_only_numbers<T> && ...));
+
+/// Whether it does get them so. A functor that takes only the plain struct or tuple gets that.
+template <class F, class... T>
+concept takes_packs =
+    allows_packs<F, T...> && ((lane_scalar<T> && ...) || std::invocable<F&, in_packs<T>&...>);
 
 template <class F, class In>
-concept runs_on_packs = lanewise_function<std::remove_cvref_t<F>> && packable<value_of<In>>;
+concept runs_on_packs = takes_packs<F, value_of<In>>;
 
 template <class F, class In>
 using result_of = plain_t<std::invoke_result_t<F&, const value_of<In>&>>;
 
 template <class F, class In>
-concept maps_packs = runs_on_packs<F, In> && packable<result_of<F, In>>;
+concept maps_packs = runs_on_packs<F, In> && lane_value<result_of<F, In>>;
+
+/// Whether a `From` converts to a `To` number by number, and not by code of the user's.
+template <class From, class To>
+inline constexpr bool converts_by_number =
+    std::same_as<From, To> || (lane_scalar<From> && lane_scalar<To>);
+template <class... From, class... To>
+    requires(sizeof...(From) == sizeof...(To))
+inline constexpr bool converts_by_number<std::tuple<From...>, std::tuple<To...>> =
+    (converts_by_number<From, To> && ...);
 
 /// Whether `Op` can accumulate the elements of `In` in packs of `Acc`.
 template <class Op, class In, class Acc>
-concept accumulates_packs = runs_on_packs<Op, In> && lane_scalar<value_of<In>> && lane_scalar<Acc>;
+concept accumulates_packs =
+    converts_by_number<value_of<In>, Acc> && takes_packs<Op, Acc, Acc> &&
+    converts_by_number<plain_t<std::invoke_result_t<Op&, const Acc&, const Acc&>>, Acc>;
 
 /// The elements that fill whole packs. The scalar kernels take the rest, so no lane is padding.
 inline std::size_t whole_packs(std::size_t n) {
@@ -60,26 +82,22 @@ WEFT_AVX2_KERNEL void for_each_pack(std::size_t n, const lookahead& ahead, Body 
         body(i);
 }
 
-template <class T>
-WEFT_AVX2 packed<T> lanes_of(const pack<T>& x) {
-    return {computed{}, op::copy{}, x};
+/// What a functor returned, be it lanes or plain, as lanes of `T`.
+template <class T, class Result>
+WEFT_AVX2 in_packs<T> lanes_as(const Result& result) {
+    if constexpr (compound<T>)
+        return convert_numbers<in_packs<T>>(result);
+    else
+        return packed<T>(result);
 }
 
-/// What a functor returned, be it lanes or a scalar, as a pack of `T`.
+/// The same as a pack.
 template <class T, class Result>
 WEFT_AVX2 pack<T> pack_of(const Result& result) {
-    return recast<T>(packed<T>(result).storage());
-}
-
-/// The same for a `T` that may be a tuple, as lanes.
-template <class T, class Result>
-WEFT_AVX2 auto lanes_as(const Result& result) {
-    if constexpr (lane_scalar<T>)
-        return packed<T>(result);
+    if constexpr (compound<T>)
+        return {lanes_as<T>(result)};
     else
-        return [&]<std::size_t... k>(std::index_sequence<k...>) {
-            return std::make_tuple(lanes_as<std::tuple_element_t<k, T>>(std::get<k>(result))...);
-        }(std::make_index_sequence<std::tuple_size_v<T>>{});
+        return recast<T>(packed<T>(result).storage());
 }
 
 /// Calls `f` with all lanes active. Stating that at each call lets the compiler drop the masks.
@@ -108,62 +126,43 @@ template <class It>
 struct pack_access {
     using value = value_of<It>;
 
-    WEFT_AVX2 static auto read(const It& it, std::size_t i) {
-        if constexpr (!lane_scalar<value>)
-            return read_parts(it, i, std::make_index_sequence<std::tuple_size_v<value>>{});
-        else if constexpr (std::contiguous_iterator<It>)
+    WEFT_AVX2 static in_packs<value> read(const It& it, std::size_t i) {
+        if constexpr (std::contiguous_iterator<It>) {
             return lanes_of(load_pack<value>(std::to_address(it) + i));
-        else if constexpr (std::same_as<It, constant_iterator<value>>)
-            return packed<value>(*it);
-        else if constexpr (std::same_as<It, counting_iterator<value>> && std::integral<value>)
+        } else if constexpr (std::same_as<It, constant_iterator<value>>) {
+            return lanes_as<value>(*it);
+        } else if constexpr (std::same_as<It, counting_iterator<value>> && std::integral<value>) {
             return lanes_of(iota(at(it, i)));
-        else
+        } else if constexpr (lane_scalar<value>) {
             return lanes_of(generate<value>([&](unsigned k) { return read_one(it, i + k); }));
+        } else {
+            value eight[pack_width];
+            for (unsigned k = 0; k < pack_width; ++k)
+                eight[k] = read_one(it, i + k);
+            return lanes_of(load_pack<value>(eight));
+        }
     }
 
     template <class Lanes>
     WEFT_AVX2 static void write(const It& it, std::size_t i, const Lanes& x, stores mode) {
+        using given = plain_t<Lanes>;
         if constexpr (is_discard<It>) {
             return;
-        } else if constexpr (std::contiguous_iterator<It> && lane_scalar<value>) {
+        } else if constexpr (std::contiguous_iterator<It> && converts_by_number<given, value>) {
             store_pack(std::to_address(it) + i, pack_of<value>(x), mode);
         } else {
+            given eight[pack_width];
+            store_pack(eight, pack_of<given>(x));
             for (unsigned k = 0; k < pack_width; ++k)
-                at(it, i + k) = static_cast<value>(scalar_in(x, k));
+                at(it, i + k) = static_cast<value>(eight[k]);
         }
     }
 
 private:
     /// It may run a functor that is not lanewise, whose atomics must count once.
     WEFT_AVX2 static value read_one(const It& it, std::size_t i) {
-        activate_one_lane();
+        if constexpr (!is_member<It>) activate_one_lane();
         return at(it, i);
-    }
-
-    template <std::size_t... k>
-    WEFT_AVX2 static auto read_parts(const It& it, std::size_t i, std::index_sequence<k...>) {
-        value eight[pack_width];
-        for (unsigned lane = 0; lane < pack_width; ++lane)
-            eight[lane] = read_one(it, i + lane);
-        return std::make_tuple(read_part<k>(eight)...);
-    }
-
-    template <std::size_t k>
-    WEFT_AVX2 static auto read_part(const value* tuples) {
-        using part = std::tuple_element_t<k, value>;
-        part eight[pack_width];
-        for (unsigned lane = 0; lane < pack_width; ++lane)
-            eight[lane] = std::get<k>(tuples[lane]);
-        return pack_access<part*>::read(eight, 0);
-    }
-
-    template <class Lanes>
-    WEFT_AVX2 static auto scalar_in(const Lanes& x, unsigned k) {
-        if constexpr (is_varying<Lanes>)
-            return lane_of(x.storage(), k);
-        else
-            return std::apply(
-                [k](const auto&... part) { return std::make_tuple(scalar_in(part, k)...); }, x);
     }
 };
 

@@ -14,7 +14,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 namespace weft::detail::avx2_impl {
 
@@ -54,9 +56,11 @@ WEFT_AVX2 std::size_t mark_tile([[maybe_unused]] on<avx2> system, In first, std:
 
 /// Gathers the lanes that a tile keeps. A store of a pack writes past the kept lanes, which would
 /// reach into another tile's output, and could not stream.
-template <class T>
+template <class T, std::size_t Capacity = tuning::tile_size<T>>
 class kept_lanes {
 public:
+    kept_lanes() {} // NOLINT(*-equals-default, *-member-init): or a tuple of them would be zeroed
+
     /// Appends the lanes of `mask` at `count`, and returns the new count.
     WEFT_AVX2 std::size_t append(std::size_t count, const pack<T>& x, unsigned mask) {
         if constexpr (pack<T>::wide) {
@@ -70,6 +74,7 @@ public:
     }
 
     T operator[](std::size_t k) const { return kept_[k]; }
+    WEFT_AVX2 pack<T> pack_at(std::size_t k) const { return load_pack(kept_ + k); }
 
     /// Replaces each kept lane but the first with its difference from the one before.
     WEFT_AVX2 void take_differences(std::size_t count) {
@@ -95,7 +100,36 @@ public:
     }
 
 private:
-    alignas(64) T kept_[tuning::tile_size<T> + pack_width];
+    alignas(64) T kept_[Capacity + pack_width];
+};
+
+/// Tuples and structs are kept in a column for each number.
+template <compound T, std::size_t Capacity>
+class kept_lanes<T, Capacity> {
+public:
+    WEFT_AVX2 std::size_t append(std::size_t count, const pack<T>& x, unsigned mask) {
+        for_each_place<T>([&](auto k) { std::get<k>(columns_).append(count, x[k], mask); });
+        return count + static_cast<std::size_t>(std::popcount(mask));
+    }
+
+    template <class Out>
+    WEFT_AVX2 void write_to(const Out& out, std::size_t count, stores mode) const {
+        mode = stores_at(out, mode);
+        for (std::size_t i = 0; i < whole_packs(count); i += pack_width) {
+            const auto column = [&](auto k) { return std::get<k>(columns_).pack_at(i); };
+            write_lanes(out, i, from_packs<T>(column).lanes, mode);
+        }
+        for (std::size_t i = whole_packs(count); i < count; ++i)
+            at(out, i) = static_cast<value_of<Out>>(
+                from_numbers<T>([&](auto k) { return std::get<k>(columns_)[i]; }));
+    }
+
+private:
+    template <std::size_t... k>
+    static std::tuple<kept_lanes<number_type<k, T>, Capacity>...>
+        columns_for(std::index_sequence<k...>);
+
+    decltype(columns_for(std::make_index_sequence<number_count<T>>{})) columns_;
 };
 
 template <class In, class Out>

@@ -23,11 +23,6 @@ WEFT_AVX2 bool same_bits(const packed<T>& a, const packed<T>& b) {
     return _mm256_testz_si256(difference, difference) != 0;
 }
 
-template <class... Lanes>
-WEFT_AVX2 bool same_bits(const std::tuple<Lanes...>&, const std::tuple<Lanes...>&) {
-    return false;
-}
-
 /// Eight elements that a functor may change. Only a change is written back, so a functor that
 /// reads dirties no cache line, and does not undo a `store` of its own.
 template <class It>
@@ -39,13 +34,27 @@ public:
     WEFT_AVX2 auto& get() { return now_; }
 
     WEFT_AVX2 void write_back(const It& it, std::size_t i) const {
-        if constexpr (is_writable<It>) {
+        if constexpr (is_writable<It> && lane_scalar<value>) {
             if (!same_bits(before_, now_)) write_lanes(it, i, now_);
+        } else if constexpr (is_writable<It>) {
+            for_each_place<value>([&](auto k) { write_back(it, i, k); });
         }
     }
 
 private:
-    decltype(read_lanes(std::declval<It>(), 0)) before_, now_;
+    using value = value_of<It>;
+
+    template <std::size_t k>
+    WEFT_AVX2 void write_back(const It& it, std::size_t i, place<k> number) const {
+        if (same_bits(number_at(number, before_), number_at(number, now_))) return;
+        const spilled changed(number_at(number, now_).storage());
+        for (unsigned lane = 0; lane < pack_width; ++lane) {
+            auto&& element = at(it, i + lane);
+            number_at(number, element) = changed.lanes[lane];
+        }
+    }
+
+    in_packs<value> before_, now_;
 };
 
 /// A tuple of references, as on scalars: a functor that takes it by value still writes through.
@@ -78,6 +87,12 @@ private:
     std::tuple<decltype(std::declval<element_lanes<Its>&>().get())...> references_;
 };
 
+/// As `runs_on_packs`, for the elements as `for_each` passes them.
+template <class F, class In>
+concept visits_packs = allows_packs<F, value_of<In>> &&
+                       (lane_scalar<value_of<In>> ||
+                        std::invocable<F&, decltype(std::declval<element_lanes<In>&>().get())>);
+
 template <class F, class In>
 WEFT_AVX2_KERNEL void for_each_packs(In first, std::size_t n, F f) {
     const rules_scope stated_here({}); // as on cpu
@@ -92,7 +107,7 @@ WEFT_AVX2_KERNEL void for_each_packs(In first, std::size_t n, F f) {
 template <class F, class In>
 WEFT_AVX2 void for_each_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, F f) {
     std::size_t done = 0;
-    if constexpr (runs_on_packs<F, In>) {
+    if constexpr (visits_packs<F, In>) {
         if (system.uses_packs) for_each_packs<F>(first, done = whole_packs(n), f);
     }
     for_each_tile<F>(on<cpu>{}, advanced(first, done), n - done, f);

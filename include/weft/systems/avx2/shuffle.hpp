@@ -43,16 +43,31 @@ WEFT_AVX2 pack<T> splat_last(const pack<T>& x) {
     return shuffle<7, 7, 7, 7, 7, 7, 7, 7>(x);
 }
 
-/// Every second lane of `a` followed by `b`, from lane `First` on.
+/// In each half of the result: every second lane of that half of `a`, from lane `First` on, and
+/// then likewise of `b`. A shuffle that stays within the halves of a register is the cheap kind.
 template <int First, class T>
 WEFT_AVX2 pack<T> alternate(const pack<T>& a, const pack<T>& b) {
     constexpr int k = First;
     if constexpr (pack<T>::wide)
-        return make_pack<T>(pick_four<T, k, k + 2, k + 4, k + 6>(low(a), high(a)),
-                            pick_four<T, k, k + 2, k + 4, k + 6>(low(b), high(b)));
+        return make_pack<T>(pick_four<T, k, k + 2, k + 4, k + 6>(low(a), low(b)),
+                            pick_four<T, k, k + 2, k + 4, k + 6>(high(a), high(b)));
     else
+        return make_pack<T>(_mm256_shuffle_ps(_mm256_castsi256_ps(raw(low(a))),
+                                              _mm256_castsi256_ps(raw(low(b))),
+                                              k == 0 ? 0x88 : 0xdd));
+}
+
+/// A lane of `a` and one of `b` in turn, from their low or their high `Half`.
+template <int Half, class T>
+WEFT_AVX2 pack<T> interleave(const pack<T>& a, const pack<T>& b) {
+    if constexpr (pack<T>::wide) {
+        const vec<T> x = Half == 0 ? low(a) : high(a), y = Half == 0 ? low(b) : high(b);
+        return make_pack<T>(pick_four<T, 0, 4, 1, 5>(x, y), pick_four<T, 2, 6, 3, 7>(x, y));
+    } else {
+        constexpr int k = 4 * Half;
         return make_pack<T>(
-            pick_eight<T, k, k + 2, k + 4, k + 6, k + 8, k + 10, k + 12, k + 14>(low(a), low(b)));
+            pick_eight<T, k, k + 8, k + 1, k + 9, k + 2, k + 10, k + 3, k + 11>(low(a), low(b)));
+    }
 }
 
 /// For each mask of `Lanes` lanes, the 32-bit words that bring its lanes to the front.

@@ -15,6 +15,7 @@
 #include <weft/systems/avx2/access.hpp>
 #include <weft/systems/avx2/driver.hpp>
 #include <weft/systems/avx2/engine.hpp>
+#include <weft/systems/avx2/for_each.hpp>
 #include <weft/systems/avx2/inspection.hpp>
 
 #include <cstddef>
@@ -25,11 +26,7 @@ namespace weft::detail::avx2_impl {
 
 template <class T>
 struct inspected {
-    using type = varying<T, inspected_lanes>;
-};
-template <class... T>
-struct inspected<std::tuple<T...>> {
-    using type = std::tuple<typename inspected<T>::type...>;
+    using type = lane_on<T, inspected_lanes>;
 };
 
 /// An element as `for_each` passes it, which for a zip is a tuple of references.
@@ -65,15 +62,10 @@ bool suits_packs(bool is_noexcept, function_ref<> call) {
     }
 }
 
-/// A functor of the user's. What a standard one does is known.
-template <class F>
-concept needs_inspection = requires { typename F::is_lanewise; };
-
-/// Tuples are read in packs, but not accumulated in them.
-template <class... Arguments, needs_inspection F>
-    requires(sizeof...(Arguments) == 1 ? (packable<Arguments> && ...)
-                                       : (lane_scalar<Arguments> && ...)) &&
-            packable<plain_t<std::invoke_result_t<F&, const Arguments&...>>>
+/// What a standard function does is known, so only the user's are inspected.
+template <class... Arguments, declared_lanewise F>
+    requires takes_packs<F, Arguments...> &&
+             lane_value<plain_t<std::invoke_result_t<F&, const Arguments&...>>>
 void vet_function(on<avx2>& system, F& f, std::size_t n) {
     if (n < pack_width || !system.uses_packs) return;
     constexpr bool is_noexcept =
@@ -85,8 +77,8 @@ void vet_function(on<avx2>& system, F& f, std::size_t n) {
     });
 }
 
-template <class In, needs_inspection F>
-    requires packable<value_of<In>>
+template <class In, declared_lanewise F>
+    requires visits_packs<F, In>
 void vet_visitor(on<avx2>& system, F& f, std::size_t n) {
     if (n < pack_width || !system.uses_packs) return;
     constexpr bool is_noexcept =

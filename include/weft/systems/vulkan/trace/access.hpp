@@ -8,6 +8,7 @@
 #include <weft/core/iterators.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/lanes/memory.hpp>
+#include <weft/lanes/structs.hpp>
 #include <weft/lanes/varying.hpp>
 #include <weft/systems/vulkan/trace/engine.hpp>
 #include <weft/systems/vulkan/trace/functor.hpp>
@@ -27,7 +28,7 @@ namespace weft::detail::vulkan_impl {
 
 using traced_index = variable<position>;
 
-/// An element that is no number. It can only be moved, so its address stands for it.
+/// An element that cannot be lanes. It can only be moved, so its address stands for it.
 template <class T>
 struct record {
     trace_id address;
@@ -44,6 +45,10 @@ namespace weft::detail::vulkan_impl {
 
 template <class T>
 inline constexpr unsigned words_in = lane_scalar<T> && sizeof(T) <= 4 ? 1 : 2;
+template <lane_struct T>
+inline constexpr unsigned words_in<T> = []<std::size_t... k>(std::index_sequence<k...>) {
+    return (words_in<number_type<k, T>> + ...);
+}(std::make_index_sequence<number_count<T>>{});
 template <class... T>
 inline constexpr unsigned words_in<std::tuple<T...>> = (words_in<T> + ...);
 
@@ -54,6 +59,12 @@ auto map_parts(F f) {
         return std::tuple<decltype(f(std::integral_constant<std::size_t, k>{}))...>{
             f(std::integral_constant<std::size_t, k>{})...};
     }(std::make_index_sequence<std::tuple_size_v<Tuple>>{});
+}
+
+/// The lanes of a `T` whose number `k` is `f(place<k>{})`.
+template <class T, class F>
+lane_on<T, traced_lanes> map_numbers(F f) {
+    return from_numbers<lane_on<T, traced_lanes>>(f);
 }
 
 template <class Tuple, class F>
@@ -69,6 +80,8 @@ auto argument(const T& value) {
         return lanes_of(variable<T>{out.number(value, role::argument)});
     } else if constexpr (is_tuple<T>) {
         return map_parts<T>([&](auto k) { return argument(std::get<k>(value)); });
+    } else if constexpr (lane_struct<T>) {
+        return map_numbers<T>([&](auto k) { return argument(number_at(k, value)); });
     } else {
         const std::byte* const address = out.constants_address + out.constants.size();
         out.constants.append(reinterpret_cast<const char*>(&value), sizeof(T));
@@ -96,6 +109,11 @@ auto unpack(const char* word, unsigned first = 0) {
             using part = std::tuple_element_t<k, T>;
             return unpack<part>(word, std::exchange(first, first + words_in<part>));
         });
+    } else if constexpr (lane_struct<T>) {
+        return map_numbers<T>([&](auto k) {
+            using number = number_type<k, T>;
+            return unpack<number>(word, std::exchange(first, first + words_in<number>));
+        });
     } else {
         trace& out = trace::current();
         trace_id bits = out.expression(scalar::u32, word, trace_ids(), first);
@@ -110,7 +128,7 @@ auto unpack(const char* word, unsigned first = 0) {
     }
 }
 
-/// What a functor returned, be it lanes, scalars or a tuple of them, as lanes of `T`.
+/// What a functor returned, be it lanes or plain, as lanes of `T`.
 template <class T, class Result>
 auto traced_as(const Result& result) {
     if constexpr (lane_scalar<T>) {
@@ -118,10 +136,15 @@ auto traced_as(const Result& result) {
     } else if constexpr (is_tuple<T>) {
         return map_parts<T>(
             [&](auto k) { return traced_as<std::tuple_element_t<k, T>>(std::get<k>(result)); });
+    } else if constexpr (lane_struct<T>) {
+        static_assert(std::same_as<plain_t<Result>, T>,
+                      "on vulkan a struct does not convert to another type: return one of the type "
+                      "that is written or accumulated");
+        return convert_numbers<lane_on<T, traced_lanes>>(result);
     } else {
         static_assert(std::same_as<Result, record<T>>,
-                      "on vulkan a struct can be moved, but not converted or computed: use a "
-                      "std::tuple of numbers");
+                      "on vulkan a plain struct can be moved, but not converted or computed: make "
+                      "it an aggregate template whose members are all lane values");
         return result;
     }
 }
@@ -135,6 +158,12 @@ void give(const Lanes& x, unsigned first = 0) {
             using part = std::tuple_element_t<k, T>;
             give<part>(std::get<k>(x), std::exchange(first, first + words_in<part>));
         });
+    } else if constexpr (lane_struct<T>) {
+        for_each_number(
+            [&]<class Number>(const traced<Number>& number) {
+                give<Number>(number, std::exchange(first, first + words_in<Number>));
+            },
+            traced_as<T>(x));
     } else if constexpr (words_in<T> == 1) {
         out.statement("result[{n}] = {0};", trace_ids(to_bits(traced_as<T>(x).storage())), first);
     } else {
@@ -164,10 +193,15 @@ auto call_traced(F& f, Lanes&&... lanes) {
     using plain_f = std::remove_const_t<F>;
     static_assert(
         std::same_as<plain_f, std::identity> || !(is_record<std::remove_cvref_t<Lanes>> || ...),
-        "on vulkan a functor cannot look into a struct: keep its fields in columns, and zip them");
-    if constexpr (standard_function<plain_f> || std::same_as<plain_f, std::identity>)
+        "on vulkan a functor cannot look into a plain struct: make it an aggregate template whose "
+        "members are all lane values, such as F and weft::lane<int, F>, or take one member with "
+        "weft::member_iterator or weft::load(structs, i, &type::member)");
+    // A standard function hands a struct to an operator of the user's.
+    if constexpr (std::same_as<plain_f, std::identity> ||
+                  (standard_function<plain_f> && (has_only_numbers<plain_t<Lanes>> && ...)))
         return call_on_lanes(f, std::forward<Lanes>(lanes)...);
-    else if constexpr (lanewise_function<plain_f> || std::is_invocable_v<F&, Lanes...>)
+    else if constexpr (lanewise_function<plain_f> || standard_function<plain_f> ||
+                       std::is_invocable_v<F&, Lanes...>)
         return call_watched(f, std::forward<Lanes>(lanes)...);
     else
         static_assert(never<F>,
@@ -176,18 +210,53 @@ auto call_traced(F& f, Lanes&&... lanes) {
 }
 
 template <class T, class Index>
-    requires(!lane_scalar<T>)
+    requires(!lane_value<T>)
 record<T> call_traced(fetch<vulkan, T>& f, const traced<Index>& place) {
     return {element_address(f.from.data(), place.storage())};
 }
 
-template <class T>
-auto read_traced(T* first, const traced_index& i) {
-    using element = std::remove_const_t<T>;
-    if constexpr (lane_scalar<element>)
-        return lanes_of(traced_lanes::apply(op::load{}, static_cast<const T*>(first), i));
+/// An iterator whose elements lie in memory.
+template <class It>
+concept in_memory = std::is_pointer_v<It> || is_member<It>;
+
+inline trace_id bytes_after(trace_id address, std::size_t bytes) {
+    if (bytes == 0) return address;
+    return trace::current().expression(scalar::pair, "at({0}, {n}u, 1u)", trace_ids(address),
+                                       static_cast<std::uint32_t>(bytes));
+}
+
+template <in_memory It>
+trace_id address_at(const It& it, const traced_index& i) {
+    if constexpr (is_member<It>)
+        return bytes_after(address_at(it.base(), i), it.offset());
     else
-        return record<element>{element_address(first, i)};
+        return element_address(it, i);
+}
+
+/// Number `k` of the `T` at an address.
+template <class T, std::size_t k>
+auto load_number(trace_id element, place<k> at) {
+    using number = number_type<k, T>;
+    return lanes_of(from_bits<number>(trace::current().add(
+        role::load, sizeof(number) == 8 ? scalar::pair : scalar::u32, "load{n}({0})",
+        trace_ids(bytes_after(element, offset_of_number<T>(at))), 8 * sizeof(number))));
+}
+
+template <class T, std::size_t k>
+void store_number(trace_id element, place<k> at, const traced<number_type<k, T>>& x) {
+    const trace_id address = bytes_after(element, offset_of_number<T>(at));
+    trace::current().statement("store{n}({0}, {1});", trace_ids(address, to_bits(x.storage())),
+                               8 * sizeof(number_type<k, T>));
+}
+
+template <in_memory It>
+auto read_traced(const It& first, const traced_index& i) {
+    using element = value_of<It>;
+    const trace_id address = address_at(first, i);
+    if constexpr (lane_value<element>)
+        return map_numbers<element>([&](auto k) { return load_number<element>(address, k); });
+    else
+        return record<element>{address};
 }
 
 template <class T>
@@ -216,16 +285,18 @@ auto read_traced(const zip_iterator<Its...>& it, const traced_index& i) {
         [&](auto k) { return read_traced(std::get<k>(it.parts()), i); });
 }
 
-template <class T, class Lanes>
-void write_traced(T* first, const traced_index& i, const Lanes& x) {
-    if constexpr (lane_scalar<T>) {
-        traced_lanes::apply(op::store{}, first, i, traced<T>(x).storage());
+template <in_memory It, class Lanes>
+void write_traced(const It& first, const traced_index& i, const Lanes& x) {
+    using T = value_of<It>;
+    const auto value = traced_as<T>(x);
+    const trace_id address = address_at(first, i);
+    if constexpr (lane_value<T>) {
+        for_each_place<T>([&](auto k) { store_number<T>(address, k, number_at(k, value)); });
     } else {
         constexpr std::uint32_t unit = std::min<std::uint32_t>(alignof(T), 4);
         trace& out = trace::current();
         const trace_id units = out.expression(scalar::u32, "{n}u", trace_ids(), sizeof(T) / unit);
-        out.statement("copy{n}({0}, {1}, {2});",
-                      trace_ids(traced_as<T>(x).address, element_address(first, i), units),
+        out.statement("copy{n}({0}, {1}, {2});", trace_ids(value.address, address, units),
                       8 * unit);
     }
 }

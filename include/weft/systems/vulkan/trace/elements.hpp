@@ -28,19 +28,25 @@ auto changeable(const zip_iterator<Its...>& it, Lanes& x) {
     });
 }
 
-/// Stores only what has changed, so that a functor which reads does not undo a `store` of its own.
+inline bool is_assigned(trace_id variable) {
+    return std::ranges::any_of(trace::current().operations, [&](const operation& op) {
+        return op.kind == role::assignment && op.operands[0] == variable;
+    });
+}
+
+/// Stores only the numbers that have changed, so that a functor does not undo a `store` of its own.
 template <class It, class Lanes>
 void write_back(const It& it, const traced_index& i, const Lanes& before, const Lanes& now) {
-    if constexpr (is_writable<It> && is_varying<Lanes>) {
-        trace& out = trace::current();
-        const auto assigns = [&](const operation& op) {
-            return op.kind == role::assignment && op.operands[0] == now.storage().id;
-        };
-        if (std::none_of(out.operations.begin(), out.operations.end(), assigns)) return;
-        out.statement("if ({0} != {1}) {",
-                      trace_ids(to_bits(before.storage()), to_bits(now.storage())));
-        write_traced(it, i, now);
-        out.statement("}");
+    if constexpr (is_writable<It> && !is_record<Lanes>) {
+        for_each_place<Lanes>([&](auto k) {
+            const auto &old = number_at(k, before), &fresh = number_at(k, now);
+            if (!is_assigned(fresh.storage().id)) return;
+            trace& out = trace::current();
+            out.statement("if ({0} != {1}) {",
+                          trace_ids(to_bits(old.storage()), to_bits(fresh.storage())));
+            store_number<value_of<It>>(address_at(it, i), k, fresh);
+            out.statement("}");
+        });
     }
 }
 
@@ -56,12 +62,16 @@ void write_back(const zip_iterator<Its...>& it, const traced_index& i, const Lan
 template <class Lanes>
 traced<bool> keys_are_equal(const Lanes& a, const Lanes& b) {
     using key = plain_t<Lanes>;
-    static_assert(!is_record<Lanes>, "on vulkan, keys are numbers or tuples of numbers");
     if constexpr (is_tuple<key>) {
         return std::apply(
             [](const auto&... equal) { return (equal && ...); },
             map_parts<key>([&](auto k) { return keys_are_equal(std::get<k>(a), std::get<k>(b)); }));
-    } else if constexpr (std::integral<key>) {
+    } else if constexpr (!std::floating_point<key>) {
+        static_assert(
+            requires {
+                { a == b } -> std::same_as<traced<bool>>;
+            }, "on vulkan, keys are numbers, tuples, or aggregate templates with an operator== "
+               "that returns weft::lane<bool, F>");
         return a == b;
     } else {
         const key_rank<key> rank(key_bits<key>, ascending);
@@ -75,6 +85,8 @@ template <class T>
 T from_words(const std::byte*& words) {
     if constexpr (is_tuple<T>) {
         return map_parts<T>([&](auto k) { return from_words<std::tuple_element_t<k, T>>(words); });
+    } else if constexpr (lane_struct<T>) {
+        return from_numbers<T>([&](auto k) { return from_words<number_type<k, T>>(words); });
     } else {
         T number;
         std::memcpy(&number, std::exchange(words, words + 4 * words_in<T>), sizeof number);
