@@ -10,26 +10,32 @@
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/core/pointer.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/temporary.hpp>
 #include <weft/dispatch/checks.hpp>
-#include <weft/dispatch/in_place.hpp>
+#include <weft/dispatch/compaction.hpp>
+#include <weft/dispatch/counts.hpp>
 #include <weft/dispatch/system_list.hpp>
 #include <weft/dispatch/vetting.hpp>
 #include <weft/lanes.hpp>
+#include <weft/lanes/size.hpp>
 #include <weft/systems/common/sort.hpp>
+#include <weft/systems/common/waiting.hpp>
 #include <weft/systems/contract.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace weft {
+
+/// An iterator over adjacent elements that `System` can write, such as that of an `allocation`.
+template <class It, class System>
+concept contiguous_output_on = output_on<It, System> && detail::has_address<It>;
 
 /// The primitives of one system, in the calling thread's current `context`.
 ///
@@ -39,9 +45,13 @@ namespace weft {
 /// queue in order, and only those that return a value are sure to have waited. A `scratch` is
 /// resized if it is too small; without one, a pool supplies it.
 ///
+/// A size is a number or a `size_on`, and iterators need room for its bound. A call that returns a
+/// count or a fold takes a slot as its last argument to leave that in the system's memory instead.
+///
 /// This class checks arguments and settles types. systems/contract.hpp states what it then calls.
 template <class System>
 class parallel {
+    using size = size_on<System>;
     using scratch_type = allocation<System, std::uint8_t>;
 
     template <class Range>
@@ -56,16 +66,23 @@ public:
     /// Calls `f(element)` for each element, in no order. `f` may change it through `auto&`.
     template <iterator_on<System> In, class F>
     static void for_each(In first, In last, F f, launch shape = {}) {
+        for_each(first, size(detail::checked_distance("for_each", first, last)), std::move(f),
+                 shape);
+    }
+
+    template <iterator_on<System> In, class F>
+    static void for_each(In first, size n, F f, launch shape = {}) {
         static_assert(!std::same_as<In, std::vector<bool>::iterator>,
                       "the elements of a std::vector<bool> share words, so threads cannot write "
                       "them; to read them, pass cbegin() and cend()");
-        const std::size_t n = detail::checked_distance("for_each", first, last);
-        detail::require_room("for_each", "the input", first, n);
+        detail::require_room("for_each", "the input", first, n.bound());
         const auto in = detail::unwrap(first);
         const detail::rules_scope may_write({});
-        do_for_each(
-            vetting(n).iterator(in).template visitor<decltype(detail::unwrap(first))>(f).system(),
-            in, n, f, shape);
+        do_for_each(vetting(n.bound())
+                        .iterator(in)
+                        .template visitor<decltype(detail::unwrap(first))>(f)
+                        .system(),
+                    in, detail::for_system(n), f, shape);
     }
 
     template <range_on<System> Range, class F>
@@ -89,112 +106,148 @@ public:
         for_each(index_range<Index>{0, n}, std::move(f), shape);
     }
 
+    /// The index is a `std::size_t`. For another type, pass a `counting_iterator` and the size.
+    template <class F>
+    static void for_each(size n, F f, launch shape = {}) {
+        for_each(counting_iterator<std::size_t>(0), n, std::move(f), shape);
+    }
+
     /// `out[i] = f(first[i])`. `out` is `first`, or does not overlap the input.
     template <iterator_on<System> In, output_on<System> Out, class F>
-    static void transform(In first, std::size_t n, Out out, F f) {
+    static void transform(In first, size n, Out out, F f) {
         detail::require_one_to_one<System>("transform", first, n, out);
         const detail::rules_scope may_write({});
-        do_transform(vetting(n).iterator(first).template function<detail::value_of<In>>(f).system(),
-                     detail::unwrap(first), n, detail::unwrap(out), f);
+        do_transform(
+            vetting(n.bound()).iterator(first).template function<detail::value_of<In>>(f).system(),
+            detail::unwrap(first), detail::for_system(n), detail::unwrap(out), f);
     }
 
     template <output_on<System> Out, class T>
-    static void fill(Out first, std::size_t n, const T& value) {
+    static void fill(Out first, size n, const T& value) {
         using element = detail::value_of<Out>;
         const constant_iterator<element> values(static_cast<element>(value));
         detail::require_one_to_one<System>("fill", values, n, first);
         std::identity same;
         const detail::rules_scope may_write({});
-        do_transform(vetting(n).system(), values, n, detail::unwrap(first), same);
+        do_transform(vetting(n.bound()).system(), values, detail::for_system(n),
+                     detail::unwrap(first), same);
     }
 
     /// Folds the elements onto `init`, in the wider of its type and theirs, which it returns.
     template <iterator_on<System> In, class T, class Op>
-    static auto reduce(In first, std::size_t n, const T& init, Op op) {
+    static auto reduce(In first, size n, const T& init, Op op) {
         using accumulator = detail::wider<detail::value_of<In>, T>;
         static_assert(std::is_convertible_v<T, accumulator>,
                       "the elements do not convert to the type of init: convert them with a "
                       "transform_iterator");
-        detail::require_room("reduce", "the input", first, n);
-        return detail::folding<System, accumulator>(first, n, op, [&](auto system) {
-            return do_reduce(system, detail::unwrap(first), n, static_cast<accumulator>(init), op);
+        detail::require_room("reduce", "the input", first, n.bound());
+        return detail::folding<System, accumulator>(first, n.bound(), op, [&](auto system) {
+            return detail::reduce_and_wait(system, detail::unwrap(first), n,
+                                           static_cast<accumulator>(init), op);
         });
+    }
+
+    /// Writes the fold to `slot[0]` instead, and folds in that type if it is wider still.
+    template <iterator_on<System> In, class T, class Op, output_on<System> Slot>
+    static void reduce(In first, size n, const T& init, Op op, Slot slot) {
+        using accumulator = detail::wider<detail::accumulator<In, Slot>, T>;
+        detail::require_room("reduce", "the input", first, n.bound());
+        detail::require_room("reduce", "the slot", slot, 1);
+        detail::folding<System, accumulator>(first, n.bound(), op, [&](auto system) {
+            if (n.bound() == 0)
+                detail::put_in_slot<System>(detail::unwrap(slot), static_cast<accumulator>(init));
+            else
+                do_reduce(system, detail::unwrap(first), detail::for_system(n),
+                          static_cast<accumulator>(init), op, detail::unwrap(slot));
+        });
+    }
+
+    template <iterator_on<System> In, class T, class Op, class Total>
+    static void reduce(In first, size n, const T& init, Op op, result<System, Total>& slot) {
+        reduce(first, n, init, std::move(op), slot.begin());
     }
 
     /// The sum, in the element type. A floating sum has the same bits on every run.
     template <iterator_on<System> In>
-    static auto sum(In first, std::size_t n) {
-        detail::require_room("sum", "the input", first, n);
+    static auto sum(In first, size n) {
+        detail::require_room("sum", "the input", first, n.bound());
         return reduce(first, n, detail::value_of<In>{}, std::plus<>{});
     }
 
     template <iterator_on<System> In>
-    static auto sum(In first, std::size_t n, scratch_type& scratch) {
-        const auto lent = detail::lend("sum", scratch, n, first);
+    static auto sum(In first, size n, scratch_type& scratch) {
+        const auto lent = detail::lend("sum", scratch, n.bound(), first);
         return sum(first, n);
+    }
+
+    /// Writes the sum to `slot[0]` instead, and adds in the wider of the two types.
+    template <iterator_on<System> In, output_on<System> Slot>
+    static void sum(In first, size n, Slot slot) {
+        detail::require_room("sum", "the input", first, n.bound());
+        reduce(first, n, detail::value_of<In>{}, std::plus<>{}, slot);
+    }
+
+    template <iterator_on<System> In, class Total>
+    static void sum(In first, size n, result<System, Total>& slot) {
+        sum(first, n, slot.begin());
     }
 
     /// `out[i]` folds the elements up to `i`, in the wider of the input's and the output's type.
     /// `out` is `first`, or does not overlap the input.
     template <iterator_on<System> In, output_on<System> Out, class Op>
-    static void inclusive_scan(In first, std::size_t n, Out out, Op op) {
+    static void inclusive_scan(In first, size n, Out out, Op op) {
         using accumulator = detail::accumulator<In, Out>;
         detail::require_one_to_one<System>("inclusive_scan", first, n, out);
-        detail::folding<System, accumulator>(first, n, op, [&](auto system) {
-            do_inclusive_scan<accumulator>(system, detail::unwrap(first), n, detail::unwrap(out),
-                                           op);
+        detail::folding<System, accumulator>(first, n.bound(), op, [&](auto system) {
+            do_inclusive_scan<accumulator>(system, detail::unwrap(first), detail::for_system(n),
+                                           detail::unwrap(out), op);
         });
     }
 
     /// `out[i]` folds `init` and the elements before `i`. Otherwise as `inclusive_scan`.
     template <iterator_on<System> In, output_on<System> Out, class T, class Op>
-    static void exclusive_scan(In first, std::size_t n, Out out, const T& init, Op op) {
+    static void exclusive_scan(In first, size n, Out out, const T& init, Op op) {
         using accumulator = detail::accumulator<In, Out>;
         detail::require_one_to_one<System>("exclusive_scan", first, n, out);
-        detail::folding<System, accumulator>(first, n, op, [&](auto system) {
-            do_exclusive_scan(system, detail::unwrap(first), n, detail::unwrap(out),
-                              static_cast<accumulator>(init), op);
+        detail::folding<System, accumulator>(first, n.bound(), op, [&](auto system) {
+            do_exclusive_scan(system, detail::unwrap(first), detail::for_system(n),
+                              detail::unwrap(out), static_cast<accumulator>(init), op);
         });
     }
 
     /// Copies the elements that satisfy `pred` to `out`, in order, and returns how many.
     /// `out` needs room for that many. It is `first`, or does not overlap the input.
     template <iterator_on<System> In, output_on<System> Out, class Pred>
-    static std::size_t copy_if(In first, std::size_t n, Out out, Pred pred) {
-        const detail::output_limit limit(System{}, "copy_if", first, n, out);
-        return detail::purely<Pred>([&] {
-            const auto system =
-                vetting(n).iterator(first).template function<detail::value_of<In>>(pred).system();
-            return detail::compact_into<System>(limit, detail::unwrap(out), [&](auto to) {
-                return do_copy_if(system, detail::unwrap(first), n, to, limit.room(), pred);
-            });
-        });
+    static std::size_t copy_if(In first, size n, Out out, Pred pred) {
+        return detail::compact_if(first, n, out, pred, detail::no_slot{});
+    }
+
+    /// Leaves the count in `slot`, which may be that of `n`, and returns the size of the output.
+    template <iterator_on<System> In, output_on<System> Out, class Pred>
+    static size copy_if(In first, size n, Out out, Pred pred, count_slot<System> slot) {
+        return detail::compact_if(first, n, out, pred, slot);
     }
 
     template <iterator_on<System> In, output_on<System> Out, class Pred>
-    static std::size_t copy_if(In first, std::size_t n, Out out, Pred pred, scratch_type& scratch) {
-        const auto lent = detail::lend("copy_if", scratch, n, first, out);
+    static std::size_t copy_if(In first, size n, Out out, Pred pred, scratch_type& scratch) {
+        const auto lent = detail::lend("copy_if", scratch, n.bound(), first, out);
         return copy_if(first, n, out, std::move(pred));
     }
 
     /// As `copy_if`, for the elements whose flag converts to true.
     template <iterator_on<System> In, output_on<System> Out, iterator_on<System> Flags>
-    static std::size_t copy_flagged(In first, std::size_t n, Out out, Flags flags) {
-        const zip_iterator inputs(first, flags);
-        const detail::output_limit limit(System{}, "copy_flagged", inputs, n, out);
-        return detail::purely<Flags>([&] {
-            const auto system = vetting(n).iterator(inputs).system();
-            return detail::compact_into<System>(limit, detail::unwrap(out), [&](auto to) {
-                return do_copy_flagged(system, detail::unwrap(first), n, to, limit.room(),
-                                       detail::unwrap(flags));
-            });
-        });
+    static std::size_t copy_flagged(In first, size n, Out out, Flags flags) {
+        return detail::compact_flagged(first, n, out, flags, detail::no_slot{});
     }
 
     template <iterator_on<System> In, output_on<System> Out, iterator_on<System> Flags>
-    static std::size_t copy_flagged(In first, std::size_t n, Out out, Flags flags,
-                                    scratch_type& scratch) {
-        const auto lent = detail::lend("copy_flagged", scratch, n, first, flags, out);
+    static size copy_flagged(In first, size n, Out out, Flags flags, count_slot<System> slot) {
+        return detail::compact_flagged(first, n, out, flags, slot);
+    }
+
+    template <iterator_on<System> In, output_on<System> Out, iterator_on<System> Flags>
+    static std::size_t copy_flagged(In first, size n, Out out, Flags flags, scratch_type& scratch) {
+        const auto lent = detail::lend("copy_flagged", scratch, n.bound(), first, flags, out);
         return copy_flagged(first, n, out, flags);
     }
 
@@ -210,6 +263,13 @@ public:
                      Order order = {}) {
         detail::sort_columns(detail::view_of<System>(keys), no_values{},
                              {&temp_keys, nullptr, &scratch}, all_bits<Keys>, order);
+    }
+
+    /// Sorts the `n` keys from `first` on.
+    template <contiguous_output_on<System> Keys, sort_order Order = ascending_t>
+    static void sort(Keys first, size n, Order order = {}) {
+        detail::sort_columns(detail::column_to_sort("the key column", first, n), no_values{}, {},
+                             detail::key_bits<detail::value_of<Keys>>, order, n.count());
     }
 
     /// As `sort`, and moves each value with its key. Of an unsigned key, only the low
@@ -243,24 +303,45 @@ public:
         sort_by_key(keys, values, temp_keys, temp_values, scratch, all_bits<Keys>, order);
     }
 
+    template <contiguous_output_on<System> Keys, contiguous_output_on<System> Values,
+              sort_order Order = ascending_t>
+    static void sort_by_key(Keys keys, size n, Values values,
+                            int num_key_bits = detail::key_bits<detail::value_of<Keys>>,
+                            Order order = {}) {
+        detail::sort_columns(detail::column_to_sort("the key column", keys, n),
+                             detail::column_to_sort("the value column", values, n), {},
+                             num_key_bits, order, n.count());
+    }
+
+    template <contiguous_output_on<System> Keys, contiguous_output_on<System> Values,
+              sort_order Order>
+    static void sort_by_key(Keys keys, size n, Values values, Order order) {
+        sort_by_key(keys, n, values, detail::key_bits<detail::value_of<Keys>>, order);
+    }
+
     /// For each run of keys that compare equal, writes its first key and the fold of its values,
     /// in the wider of their type and the output's. Returns the number of runs. The outputs need
     /// room for that many and must not overlap the inputs.
     template <iterator_on<System> Keys, iterator_on<System> Values, output_on<System> OutKeys,
               output_on<System> OutValues, class Op>
+    static std::size_t reduce_by_key(Keys keys, size n, Values values, OutKeys out_keys,
+                                     OutValues out_values, Op op) {
+        return detail::fold_runs(keys, n, values, out_keys, out_values, op, detail::no_slot{});
+    }
+
+    template <iterator_on<System> Keys, iterator_on<System> Values, output_on<System> OutKeys,
+              output_on<System> OutValues, class Op>
+    static size reduce_by_key(Keys keys, size n, Values values, OutKeys out_keys,
+                              OutValues out_values, Op op, count_slot<System> slot) {
+        return detail::fold_runs(keys, n, values, out_keys, out_values, op, slot);
+    }
+
+    template <iterator_on<System> Keys, iterator_on<System> Values, output_on<System> OutKeys,
+              output_on<System> OutValues, class Op>
     static std::size_t reduce_by_key(Keys keys_first, Keys keys_last, Values values,
                                      OutKeys out_keys, OutValues out_values, Op op) {
-        using accumulator = detail::accumulator<Values, OutValues>;
         const std::size_t n = detail::checked_distance("reduce_by_key", keys_first, keys_last);
-        const zip_iterator inputs(keys_first, values);
-        const detail::output_limit limit(System{}, "reduce_by_key", inputs, n,
-                                         zip_iterator(out_keys, out_values));
-        if (limit.in_place()) detail::refuse_overlap("reduce_by_key");
-        return limit.admit(detail::folding<System, accumulator>(inputs, n, op, [&](auto system) {
-            return do_reduce_by_key<accumulator>(system, detail::unwrap(keys_first), n,
-                                                 detail::unwrap(values), detail::unwrap(out_keys),
-                                                 detail::unwrap(out_values), limit.room(), op);
-        }));
+        return reduce_by_key(keys_first, size(n), values, out_keys, out_values, std::move(op));
     }
 
     template <iterator_on<System> Keys, iterator_on<System> Values, output_on<System> OutKeys,
@@ -302,38 +383,22 @@ public:
     /// As `reduce_by_key`, with the length of each run as its value. A length that its integer
     /// type cannot hold is an error. If the lengths are discarded, `out_keys` may be `first`.
     template <iterator_on<System> In, output_on<System> OutKeys, output_on<System> OutLengths>
-    static std::size_t run_length_encode(In first, std::size_t n, OutKeys out_keys,
+    static std::size_t run_length_encode(In first, size n, OutKeys out_keys,
                                          OutLengths out_lengths) {
-        using length = detail::value_of<OutLengths>;
-        static_assert(std::integral<length> || detail::is_discard<OutLengths>,
-                      "run lengths are of an integer type");
-        using counter = std::conditional_t<sizeof(length) <= 4, std::uint32_t, std::uint64_t>;
-        constexpr bool keeps_lengths = !detail::is_discard<OutLengths>;
-        const std::string_view call = keeps_lengths ? "run_length_encode" : "unique";
-        const detail::output_limit limit(System{}, call, first, n,
-                                         zip_iterator(out_keys, out_lengths));
-        const auto encode = [&](auto to) {
-            return detail::purely<In>([&] {
-                return do_run_length_encode<counter>(vetting(n).iterator(first).system(),
-                                                     detail::unwrap(first), n, to,
-                                                     detail::unwrap(out_lengths), limit.room());
-            });
-        };
-        if constexpr (keeps_lengths) {
-            if (limit.in_place()) detail::refuse_overlap(call);
-            const std::size_t runs = limit.admit(encode(detail::unwrap(out_keys)));
-            require_lengths_fit(out_lengths, runs, n);
-            return runs;
-        } else {
-            return detail::compact_into<System>(limit, detail::unwrap(out_keys), encode);
-        }
+        return detail::encode_runs(first, n, out_keys, out_lengths, detail::no_slot{});
     }
 
     template <iterator_on<System> In, output_on<System> OutKeys, output_on<System> OutLengths>
-    static std::size_t run_length_encode(In first, std::size_t n, OutKeys out_keys,
-                                         OutLengths out_lengths, scratch_type& scratch) {
+    static size run_length_encode(In first, size n, OutKeys out_keys, OutLengths out_lengths,
+                                  count_slot<System> slot) {
+        return detail::encode_runs(first, n, out_keys, out_lengths, slot);
+    }
+
+    template <iterator_on<System> In, output_on<System> OutKeys, output_on<System> OutLengths>
+    static std::size_t run_length_encode(In first, size n, OutKeys out_keys, OutLengths out_lengths,
+                                         scratch_type& scratch) {
         const auto lent =
-            detail::lend("run_length_encode", scratch, n, first, out_keys, out_lengths);
+            detail::lend("run_length_encode", scratch, n.bound(), first, out_keys, out_lengths);
         return run_length_encode(first, n, out_keys, out_lengths);
     }
 
@@ -347,20 +412,6 @@ public:
 
 private:
     using no_values = pointer<System, detail::no_value>;
-
-    /// A length that has wrapped around is too small, so the lengths no longer add up to `n`.
-    template <class Lengths>
-    static void require_lengths_fit(Lengths lengths, std::size_t runs, std::size_t n) {
-        using length = detail::value_of<Lengths>;
-        if constexpr (sizeof(length) < sizeof(std::int64_t) && std::indirectly_readable<Lengths>) {
-            constexpr auto longest = static_cast<std::size_t>(std::numeric_limits<length>::max());
-            if (n - runs < longest) return; // each of the other runs has an element
-            if (reduce(lengths, runs, std::uint64_t{0}, std::plus<>{}) != n)
-                throw invalid_argument(detail::message(
-                    "run_length_encode: a run is longer than the ", longest, " that a length of ",
-                    "the type ", detail::type_name<length>(), " holds; use a wider type"));
-        }
-    }
 };
 
 } // namespace weft

@@ -108,6 +108,9 @@ driver<System>& current_driver() {
     return context<System>::current().native();
 }
 
+template <class System>
+concept captures_graphs = requires(driver<System>& own) { own.is_capturing(); };
+
 /// Calls `allocate`; if memory is short, once more after `owner` has let go of its reserves.
 template <class System, class Allocate>
 auto allocate_or_trim(const context<System>& owner, Allocate allocate) {

@@ -39,12 +39,20 @@ private:
 
 /// `size` elements that are not initialised, from the current context's pool or from lent scratch.
 /// It may end as soon as the work that uses it is queued, because its next user queues behind that.
+/// A graph runs whenever its owner likes, so during a capture the memory is the graph's own.
 template <class System, class T>
 class temporary {
 public:
     explicit temporary(std::size_t size) : size_(size) {
         const std::size_t bytes = bytes_for<System, T>(size);
         if (bytes == 0) return;
+        if constexpr (captures_graphs<System>) {
+            in_graph_ = owner_.native().is_capturing();
+            if (in_graph_) {
+                block_ = {owner_.native().allocate_in_graph(bytes), bytes};
+                return;
+            }
+        }
         if (allocation<System, std::uint8_t>* const scratch = lent_scratch<System>::idle_) {
             if (scratch->size() < bytes) resize_discarding(*scratch, bytes);
             block_ = {scratch->data(), bytes};
@@ -57,6 +65,12 @@ public:
     temporary& operator=(const temporary&) = delete;
 
     ~temporary() {
+        if constexpr (captures_graphs<System>) {
+            if (in_graph_) {
+                owner_.native().deallocate_in_graph(block_.data);
+                return;
+            }
+        }
         if (borrowed_ != nullptr)
             lent_scratch<System>::idle_ = borrowed_;
         else if (block_.data != nullptr)
@@ -72,6 +86,7 @@ private:
     allocation<System, std::uint8_t>* borrowed_ = nullptr;
     block block_;
     std::size_t size_;
+    bool in_graph_ = false;
 };
 
 } // namespace weft::detail

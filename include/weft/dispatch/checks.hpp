@@ -5,6 +5,7 @@
 #include <weft/core/columns.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/iterator_traits.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/temporary.hpp>
 
 #include <algorithm>
@@ -46,15 +47,6 @@ void require_room(std::string_view call, std::string_view what, const It& it, st
     });
 }
 
-/// For a call that writes one element for each that it reads, and so can work in place.
-template <class System, class In, class Out>
-void require_one_to_one(std::string_view call, const In& first, std::size_t n, const Out& out) {
-    if (n == 0) return;
-    require_room(call, "the input", first, n);
-    require_room(call, "the output", out, n);
-    if (clearance_of<System>(out, n, first, n).elements < n) refuse_overlap(call);
-}
-
 /// For a call that reads `in` while it writes `out`, and in another order.
 template <class System, class In, class Out>
 void require_apart(std::string_view call, const In& in, std::size_t n, const Out& out,
@@ -62,6 +54,39 @@ void require_apart(std::string_view call, const In& in, std::size_t n, const Out
     if (n == 0 || out_n == 0) return;
     const clearance found = clearance_of<System>(out, out_n, in, n);
     if (found.in_place || found.elements < out_n) refuse_overlap(call);
+}
+
+/// Tiles read the count while others write, so it must not lie among the `room` elements of `out`.
+template <class System, class Out>
+void require_count_apart(std::string_view call, size_on<System> n, const Out& out,
+                         std::size_t room) {
+    if (n.count().empty() || room == 0) return;
+    const column count{reinterpret_cast<std::uintptr_t>(n.count().data()), sizeof(std::size_t),
+                       column::forwards};
+    for_each_column<System>(out, [&](const column& written) {
+        if (count.clear_of(1, written, room) == 0) refuse_overlap(call);
+    });
+}
+
+/// For a call that writes one element for each that it reads, and so can work in place.
+template <class System, class In, class Out>
+void require_one_to_one(std::string_view call, const In& first, size_on<System> size,
+                        const Out& out) {
+    const std::size_t n = size.bound();
+    if (n == 0) return;
+    require_room(call, "the input", first, n);
+    require_room(call, "the output", out, n);
+    if (clearance_of<System>(out, n, first, n).elements < n) refuse_overlap(call);
+    require_count_apart(call, size, out, n);
+}
+
+/// The elements from `first` up to the bound of `n`.
+template <class System, class It>
+pointer<System, value_of<It>> column_to_sort(std::string_view what, const It& first,
+                                             size_on<System> n) {
+    require_room("sort", what, first, n.bound());
+    require_count_apart("sort", n, first, n.bound());
+    return {unwrap(first), n.bound()};
 }
 
 template <class It>
@@ -103,12 +128,14 @@ void fit_outputs(Keys keys, Values values, OutKeys& out_keys, OutValues& out_val
 class output_limit {
 public:
     template <class System, class In, class Out>
-    output_limit(System, std::string_view call, const In& in, std::size_t n, const Out& out)
-        : call_(call), own_(std::min(room_of(out), n)), clear_{own_} {
-        require_room(call, "the input", in, n);
-        if (own_ > 0) clear_ = clearance_of<System>(out, own_, in, n);
+    output_limit(std::string_view call, const In& in, size_on<System> n, const Out& out)
+        : call_(call), own_(std::min(room_of(out), n.bound())), clear_{own_} {
+        require_room(call, "the input", in, n.bound());
+        if (own_ > 0) clear_ = clearance_of<System>(out, own_, in, n.bound());
+        require_count_apart(call, n, out, room());
     }
 
+    std::string_view call() const { return call_; }
     std::size_t room() const { return clear_.elements; }
     bool in_place() const { return clear_.in_place; }
 

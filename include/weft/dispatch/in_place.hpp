@@ -10,11 +10,14 @@
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/core/pointer.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/temporary.hpp>
 #include <weft/dispatch/checks.hpp>
+#include <weft/systems/contract.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -35,7 +38,7 @@ template <class System, class Out>
 struct staged_output {
     explicit staged_output(std::size_t) {}
     Out begin() const { return {}; }
-    void copy_to(Out, std::size_t) const {}
+    void copy_to(Out, size_on<System>) const {}
 };
 
 template <class System, class T>
@@ -46,6 +49,10 @@ struct staged_output<System, T*> {
     T* begin() const { return memory.data(); }
     void copy_to(T* out, std::size_t n) const {
         weft::copy(memory.view().subspan(0, n), pointer<System, T>(out, n));
+    }
+    void copy_to(T* out, size_on<System> n) const {
+        std::identity same;
+        do_transform(on<System>{}, memory.data(), for_system(n), out, same);
     }
 };
 
@@ -58,7 +65,8 @@ struct staged_output<System, zip_iterator<Outs...>> {
         return std::apply(
             [](const auto&... part) { return zip_iterator<Outs...>(part.begin()...); }, parts);
     }
-    void copy_to(const zip_iterator<Outs...>& out, std::size_t n) const {
+    template <class Size>
+    void copy_to(const zip_iterator<Outs...>& out, Size n) const {
         [&]<std::size_t... k>(std::index_sequence<k...>) {
             (std::get<k>(parts).copy_to(std::get<k>(out.parts()), n), ...);
         }(std::index_sequence_for<Outs...>{});
@@ -66,27 +74,26 @@ struct staged_output<System, zip_iterator<Outs...>> {
 };
 
 template <class System, class Out, class Compact>
-[[gnu::noinline]] std::size_t compact_in_place(const output_limit& limit, const Out& out,
-                                               const Compact& compact) {
+[[gnu::noinline]] auto compact_in_place(const output_limit& limit, const Out& out,
+                                        const Compact& compact) -> decltype(compact(out)) {
     if constexpr (can_be_staged<Out>) {
         const staged_output<System, Out> staged(std::max<std::size_t>(limit.room(), 1));
-        const std::size_t count = limit.admit(compact(staged.begin()));
+        const auto count = compact(staged.begin());
         staged.copy_to(out, count);
         return count;
     } else if constexpr (host_system<System>) {
         // One thread takes the tiles in order, and never writes ahead of what it has read.
         const auto alone = context<System>(1).make_current();
-        return limit.admit(compact(out));
+        return compact(out);
     } else {
-        return refuse_overlap("a compaction in place"), 0;
+        return refuse_overlap("a compaction in place"), std::size_t{0};
     }
 }
 
-/// Returns `compact(out)`, which is how many results there are, once it knows that they fit.
+/// Returns `compact(out)`, which is how many results there are, as a number or a `size_on`.
 template <class System, class Out, class Compact>
-std::size_t compact_into(const output_limit& limit, const Out& out, const Compact& compact) {
-    return limit.in_place() ? compact_in_place<System>(limit, out, compact)
-                            : limit.admit(compact(out));
+auto compact_into(const output_limit& limit, const Out& out, const Compact& compact) {
+    return limit.in_place() ? compact_in_place<System>(limit, out, compact) : compact(out);
 }
 
 } // namespace weft::detail

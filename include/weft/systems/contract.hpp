@@ -6,8 +6,8 @@
 // own namespace, with `on<System>` for `any_system`, and argument-dependent lookup finds those.
 //
 // `parallel` has already checked room and overlap, and turned contiguous iterators into addresses.
-// A size may be 0. Work goes to the current context's queue, and only a call that returns a value
-// waits for it. Memory for the call's own use is a `temporary`.
+// Work goes to the current context's queue. A primitive writes its count or its fold to a slot in
+// the system's memory, and does not wait for it. Memory for the call's own use is a `temporary`.
 #pragma once
 
 #include <weft/core/arguments.hpp>
@@ -35,12 +35,32 @@ namespace weft::detail {
 //     upload(...), download(...)       the same, with host memory that is free again on return
 //     reaches(other)                   whether `copy` can read that driver's memory
 //     is_emulated()                    optional and static: whether the default device is software
+//
+// A system whose queue can be captured into a graph also has:
+//
+//     is_capturing()                   if so, temporaries come from the next two, and none waits
+//     allocate_in_graph(bytes), deallocate_in_graph(p)
 
 struct any_system {};
 
 /// The first argument of each function below.
 template <class System>
 struct on : driver<System>::tag {};
+
+/// A slot that the host can wait for. A system specialises it, with these members:
+///
+///     returned(call)   throws if the current context cannot wait; `call` is the name for errors
+///     slot()           the `result` of a `do_reduce`; for a `std::size_t`, also a `count`
+///     wait()           waits for all queued work, and returns the `T`
+template <class System, class T>
+class returned;
+
+/// Stands for `size_for<System>`: a `size_on<System>`, or on the host a `std::size_t`. Grids and
+/// scratch follow the bound. The size may be 0, but the bound is not if the primitive has a slot.
+struct any_size {
+    template <class Size>
+    any_size(const Size&);
+};
 
 // Functors. A system calls them with scalars, unless its tag names a lane engine as `lanes`;
 // lanes/varying.hpp states what an engine supplies. Before a call on `n` elements, each functor is
@@ -59,51 +79,50 @@ void vet_visitor(any_system&, F& f, std::size_t n) = delete;
 // An operator may not commute, and must never see a value that is not from the input.
 
 template <class In, class F>
-void do_for_each(any_system, In first, std::size_t n, F& f, launch shape) = delete;
+void do_for_each(any_system, In first, any_size n, F& f, launch shape) = delete;
 
 template <class In, class Out, class F>
-void do_transform(any_system, In first, std::size_t n, Out out, F& f) = delete;
+void do_transform(any_system, In first, any_size n, Out out, F& f) = delete;
 
-/// A floating result has the same bits on every run.
-template <class In, class Acc, class Op>
-Acc do_reduce(any_system, In first, std::size_t n, Acc init, Op& op) = delete;
+/// A floating result has the same bits on every run, whatever the bound.
+template <class In, class Acc, class Op, class Out>
+void do_reduce(any_system, In first, any_size n, Acc init, Op& op, Out result) = delete;
 
 /// In both scans, `out` may be `first`.
 template <class Acc, class In, class Out, class Op>
-void do_inclusive_scan(any_system, In first, std::size_t n, Out out, Op& op) = delete;
+void do_inclusive_scan(any_system, In first, any_size n, Out out, Op& op) = delete;
 
 template <class In, class Out, class Acc, class Op>
-void do_exclusive_scan(any_system, In first, std::size_t n, Out out, const Acc& init,
-                       Op& op) = delete;
+void do_exclusive_scan(any_system, In first, any_size n, Out out, const Acc& init, Op& op) = delete;
 
-// The next four count all their results and return that count, but write none past `room`.
+// The next four write how many results there are to `count`, but none of those past `room`.
 
 template <class In, class Out, class Pred>
-std::size_t do_copy_if(any_system, In first, std::size_t n, Out out, std::size_t room,
-                       Pred& pred) = delete;
+void do_copy_if(any_system, In first, any_size n, Out out, std::size_t room, Pred& pred,
+                std::size_t* count) = delete;
 
 template <class In, class Out, class Flags>
-std::size_t do_copy_flagged(any_system, In first, std::size_t n, Out out, std::size_t room,
-                            Flags flags) = delete;
+void do_copy_flagged(any_system, In first, any_size n, Out out, std::size_t room, Flags flags,
+                     std::size_t* count) = delete;
 
 template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
-std::size_t do_reduce_by_key(any_system, Keys keys, std::size_t n, Values values, OutKeys out_keys,
-                             OutValues out_values, std::size_t room, Op& op) = delete;
+void do_reduce_by_key(any_system, Keys keys, any_size n, Values values, OutKeys out_keys,
+                      OutValues out_values, std::size_t room, Op& op, std::size_t* count) = delete;
 
 /// It counts in `Length`, an unsigned type of 32 or 64 bits.
 template <class Length, class Keys, class OutKeys, class OutLengths>
-std::size_t do_run_length_encode(any_system, Keys keys, std::size_t n, OutKeys out_keys,
-                                 OutLengths out_lengths, std::size_t room) = delete;
+void do_run_length_encode(any_system, Keys keys, any_size n, OutKeys out_keys,
+                          OutLengths out_lengths, std::size_t room, std::size_t* count) = delete;
 
-/// Sorts two or more rows of `data` stably, by the `key_rank` of the low `bits` of their keys.
-/// `spare` has room for as many. A value is `no_value`, or an `opaque` of at most 16 bytes. If the
-/// call fails, `data` still holds every row.
+/// Sorts rows of `data` stably, by the `key_rank` of the low `bits` of their keys. The bound is at
+/// least 2, and `spare` has room for it. A value is `no_value`, or an `opaque` of at most 16 bytes.
+/// If the call fails, `data` still holds every row.
 template <class Key, class Value, class Order>
-void do_sort(any_system, rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, int bits,
+void do_sort(any_system, rows<Key, Value> data, rows<Key, Value> spare, any_size n, int bits,
              Order order) = delete;
 
 /// Copies keys and values, or fails before it has changed either.
 template <class Key, class Value>
-void do_move_rows(any_system, rows<Key, Value> from, std::size_t n, rows<Key, Value> to) = delete;
+void do_move_rows(any_system, rows<Key, Value> from, any_size n, rows<Key, Value> to) = delete;
 
 } // namespace weft::detail

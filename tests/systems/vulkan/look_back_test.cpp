@@ -1,6 +1,8 @@
 // The kernels assume nothing about how groups are scheduled, or how wide a subgroup is.
 #include "primitives.hpp"
+#include "support/counted.hpp"
 
+#include <cstddef>
 #include <string>
 
 namespace test {
@@ -44,6 +46,17 @@ TEST_F(look_back, works_with_a_pipeline_for_whole_tiles) {
         tuning.whole_tiles_from = 0;
         tuning.stall_one_in = 5;
     });
+}
+
+TEST_F(look_back, finds_the_tile_that_a_count_cuts_short) {
+    const vulkan_context own = pretending();
+    const auto scope = own.make_current();
+    auto& tuning = own.native().runtime().tuning;
+    tuning.whole_tiles_from = 0;
+    tuning.order = tile_order::backwards;
+    const std::size_t tile = std::size_t{own.native().runtime().threads()} * tuning.compact_words;
+    for (const std::size_t count : {std::size_t{0}, tile - 1, 2 * tile, 3 * tile + 1, 5 * tile})
+        expect_counted_primitives<weft::vulkan>(5 * tile, count);
 }
 
 TEST_F(vulkan_test, the_tile_sizes_of_a_gpu_work_on_any_device) {

@@ -60,6 +60,7 @@ template <class Library>
 class library_call {
 public:
     explicit library_call(std::string_view name) : name_(name) {
+        weft::detail::current_driver<cuda>().require_own_stream(name);
         if (shared_.handle != nullptr) return;
         typename Library::handle made = nullptr;
         weft::detail::allocate_or_trim(context<cuda>::current(),

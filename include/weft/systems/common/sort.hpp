@@ -7,6 +7,7 @@
 #include <weft/core/error.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/core/pointer.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/temporary.hpp>
 #include <weft/lanes/memory.hpp>
 #include <weft/systems/common/key_rank.hpp>
@@ -76,30 +77,34 @@ void require_key_bits(int bits) {
 /// Sorts a copy of the keys with their positions, and gathers the values. `data` changes only in
 /// the last step, so a failure never parts a key from its value.
 template <class System, class Index, class Key, class Value, class Order>
-void sort_through_positions(rows<Key, Value> data, rows<Key, Value> spare, std::size_t n, int bits,
-                            Order order) {
+void sort_through_positions(rows<Key, Value> data, rows<Key, Value> spare, size_on<System> size,
+                            int bits, Order order) {
     using position = opaque_of<Index>;
     const on<System> system{};
     std::identity same;
-    fetch<System, Value> from_position{{data.values, n}};
+    const std::size_t bound = size.bound();
+    const size_for<System> n = for_system(size);
+    fetch<System, Value> from_position{{data.values, bound}};
 
-    const temporary<System, Index> position_memory(2 * n);
-    const temporary<System, Key> more_keys(n);
+    const temporary<System, Index> position_memory(2 * bound);
+    const temporary<System, Key> more_keys(bound);
     Index* const positions = position_memory.data();
     do_transform(system, counting_iterator<Index>(0), n, positions, same);
     do_transform(system, data.keys, n, spare.keys, same);
     do_sort(system, rows<Key, position>{spare.keys, reinterpret_cast<position*>(positions)},
-            rows<Key, position>{more_keys.data(), reinterpret_cast<position*>(positions + n)}, n,
-            bits, order);
+            rows<Key, position>{more_keys.data(), reinterpret_cast<position*>(positions + bound)},
+            n, bits, order);
     do_transform(system, positions, n, spare.values, from_position);
     do_move_rows(system, spare, n, data);
 }
 
-/// Sorts `keys`, and `values` along with them unless they are `no_value`. All memory is in hand
+/// Sorts `keys`, and `values` along with them unless they are `no_value`. With a `count`, it sorts
+/// only so many of them. All memory is in hand
 /// before the first key moves, and if a driver fails later, the columns still hold every row.
 template <class System, class Key, class Value, class Order>
 void sort_columns(pointer<System, Key> keys, pointer<System, Value> values,
-                  sort_temporaries<System, Key, Value> given, int bits, Order order) {
+                  sort_temporaries<System, Key, Value> given, int bits, Order order,
+                  pointer<System, const std::size_t> count = {}) {
     static_assert(std::is_trivially_copyable_v<Value>,
                   "sort_by_key moves values of a trivially copyable type");
     constexpr bool has_values = rows<Key, Value>::has_values;
@@ -114,16 +119,17 @@ void sort_columns(pointer<System, Key> keys, pointer<System, Value> values,
     const spare_column<System, Value> spare_values(values.size(), given.values);
     const rows<Key, moved_value> data{keys.data(), reinterpret_cast<moved_value*>(values.data())},
         spare{spare_keys.data(), reinterpret_cast<moved_value*>(spare_values.data())};
-    if (n < 2 || bits == 0) return;
+    const size_on<System> size = for_system(size_on<System>(n, count));
+    if (size.bound() < 2 || bits == 0) return;
 
     std::optional<lent_scratch<System>> lent;
     if (given.scratch != nullptr) lent.emplace(*given.scratch);
     if constexpr (sizeof(moved_value) <= 16)
-        do_sort(on<System>{}, data, spare, n, bits, order);
+        do_sort(on<System>{}, data, spare, for_system(size), bits, order);
     else if (n <= UINT32_MAX)
-        sort_through_positions<System, std::uint32_t>(data, spare, n, bits, order);
+        sort_through_positions<System, std::uint32_t>(data, spare, size, bits, order);
     else
-        sort_through_positions<System, std::uint64_t>(data, spare, n, bits, order);
+        sort_through_positions<System, std::uint64_t>(data, spare, size, bits, order);
 }
 
 } // namespace weft::detail

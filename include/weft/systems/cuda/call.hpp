@@ -3,12 +3,16 @@
 
 #include <weft/core/block_pool.hpp>
 #include <weft/core/context.hpp>
+#include <weft/core/divide_up.hpp>
+#include <weft/core/error.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/temporary.hpp>
+#include <weft/systems/contract.hpp>
 #include <weft/systems/cuda/driver.hpp>
 #include <weft/systems/cuda/runtime.hpp>
 
 #include <algorithm>
+#include <climits>
 #include <cstddef>
 #include <string_view>
 
@@ -17,11 +21,11 @@ namespace weft::detail::cuda_impl {
 /// One primitive's hold on the current context, with its device selected.
 class cuda_call {
 public:
-    /// For a call that needs neither scratch nor a result, and so can be part of a CUDA graph.
+    /// For a call that needs no scratch, and so nothing of its stream.
     struct capturable {};
 
     cuda_call(std::string_view name, capturable) : name_(name) {}
-    explicit cuda_call(std::string_view name) : name_(name) { driver_.require_own_stream(name); }
+    explicit cuda_call(std::string_view name) : name_(name) { driver_.require_usable_stream(name); }
 
     cudaStream_t stream() const { return driver_.stream(); }
     void check(cudaError_t status) const { check_cuda(status, name_); }
@@ -42,27 +46,39 @@ private:
     reporting_scope reporting_{driver_.reports(), name_, driver_.stream()};
 };
 
-/// A value that a kernel writes and the host waits for.
+/// The blocks of a grid for one or more elements.
+inline unsigned count_tiles(std::size_t n, std::size_t tile_size) {
+    const std::size_t tiles = divide_up(n, tile_size);
+    if (tiles > INT_MAX)
+        throw invalid_argument(
+            message("cuda: ", n, " elements need more than the ", INT_MAX, " blocks of a grid"));
+    return static_cast<unsigned>(tiles);
+}
+
+} // namespace weft::detail::cuda_impl
+
+/// A kernel writes the value straight to the host's memory.
 template <class T>
-class returned {
+class weft::detail::returned<weft::cuda, T> {
 public:
-    returned() = default;
+    explicit returned(std::string_view call) {
+        driver_.require_own_stream(call);
+        slot_ = driver_.pinned_pool().take(std::max(sizeof(T), allocation_alignment));
+    }
     returned(const returned&) = delete;
     returned& operator=(const returned&) = delete;
     ~returned() { driver_.pinned_pool().give_back(slot_); }
 
-    T* address() const { return static_cast<T*>(slot_.data); }
+    T* slot() const { return static_cast<T*>(slot_.data); }
 
-    /// The call has selected the device and ruled out a capture, which need not be asked again.
-    T wait(const cuda_call& call) const {
-        check_cuda(cudaStreamSynchronize(call.stream()), "queued work");
+    T wait() const {
+        cuda_impl::check_cuda(cudaStreamSynchronize(driver_.stream()), "queued work");
         driver_.reports().deliver();
-        return *address();
+        return *slot();
     }
 
 private:
     driver<cuda>& driver_ = current_driver<cuda>();
-    block slot_ = driver_.pinned_pool().take(std::max(sizeof(T), allocation_alignment));
+    cuda_impl::device_scope scope_{driver_.device()};
+    block slot_;
 };
-
-} // namespace weft::detail::cuda_impl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/core/iterator_traits.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/systems/cuda/call.hpp>
@@ -67,26 +68,18 @@ struct compact_pass {
     }
 };
 
-template <class Tested, class Pred, class Values, class Out>
-std::size_t compact(const cuda_call& call, Tested tested, std::size_t n, Pred pred, Values values,
-                    Out out, std::size_t room) {
-    if (n == 0) return 0;
-    const returned<std::size_t> kept;
-    run_pass(
-        call, n,
-        compact_pass<Tested, Pred, Values, Out>{tested, pred, values, out, room, kept.address()});
-    return kept.wait(call);
-}
-
 template <class In, class Out, class Pred>
-std::size_t do_copy_if(on<cuda>, In first, std::size_t n, Out out, std::size_t room, Pred& pred) {
-    return compact(cuda_call("copy_if"), first, n, pred, nullptr, out, room);
+void do_copy_if(on<cuda>, In first, size_on<cuda> n, Out out, std::size_t room, Pred& pred,
+                std::size_t* count) {
+    run_pass(cuda_call("copy_if"), n,
+             compact_pass<In, Pred, std::nullptr_t, Out>{first, pred, nullptr, out, room, count});
 }
 
 template <class In, class Out, class Flags>
-std::size_t do_copy_flagged(on<cuda>, In first, std::size_t n, Out out, std::size_t room,
-                            Flags flags) {
-    return compact(cuda_call("copy_flagged"), flags, n, cast_to<bool>{}, first, out, room);
+void do_copy_flagged(on<cuda>, In first, size_on<cuda> n, Out out, std::size_t room, Flags flags,
+                     std::size_t* count) {
+    run_pass(cuda_call("copy_flagged"), n,
+             compact_pass<Flags, cast_to<bool>, In, Out>{flags, {}, first, out, room, count});
 }
 
 } // namespace weft::detail::cuda_impl

@@ -85,16 +85,44 @@ public:
         return *static_cast<T*>(held.get());
     }
 
+    /// Whether calls are recorded into a CUDA graph instead of run.
+    bool is_capturing() const noexcept {
+        const device_scope scope(device_);
+        return capture() != capture_of::none;
+    }
+
     /// Pooled memory passes from call to call in the order of one stream. That fails if the stream
-    /// is recording a graph, or is another one for each thread.
+    /// is another one for each thread, and a call would ruin the capture of any that it waits for.
+    void require_usable_stream(std::string_view action) const {
+        require_own_thread(action);
+        if (capture() == capture_of::another_stream)
+            throw invalid_argument(message("cuda: ", action,
+                                           " cannot use the legacy default stream ",
+                                           "while another is capturing a CUDA graph"));
+    }
+
+    /// For what cannot be part of a graph.
     void require_own_stream(std::string_view action) const {
-        if (stream_ == cudaStreamPerThread && std::this_thread::get_id() != maker_)
-            throw invalid_argument(message("cuda: ", action, " on cudaStreamPerThread is for the ",
-                                           "thread that made the context; give each its own"));
-        if (is_capturing())
+        require_own_thread(action);
+        if (capture() != capture_of::none)
             throw invalid_argument(message(
-                "cuda: ", action, " cannot run while the stream is capturing a CUDA graph; only ",
-                "for_each, transform, fill and copies within the device can be captured"));
+                "cuda: ", action,
+                " cannot run while the stream is capturing a CUDA graph. Allocate ",
+                "beforehand, and give a weft::result to each call that would return a value"));
+    }
+
+    /// The graph gets a node that allocates and one that frees, so each launch has its own memory.
+    void* allocate_in_graph(std::size_t bytes) const {
+        const device_scope scope(device_);
+        require_usable_stream("a call that needs scratch");
+        void* data = nullptr;
+        check_cuda_allocation(cudaMallocAsync(&data, bytes, stream_), bytes);
+        return data;
+    }
+
+    void deallocate_in_graph(void* data) const noexcept {
+        const device_scope scope(device_);
+        cudaFreeAsync(data, stream_);
     }
 
     void* allocate(std::size_t bytes) {
@@ -195,13 +223,22 @@ private:
         require_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
     }
 
+    enum class capture_of : std::uint8_t { none, own_stream, another_stream };
+
     /// The legacy stream is also out of use while any stream that it would wait for captures.
-    bool is_capturing() const noexcept {
+    capture_of capture() const noexcept {
         cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
         if (cudaStreamIsCapturing(stream_, &status) != cudaErrorStreamCaptureImplicit)
-            return status != cudaStreamCaptureStatusNone;
+            return status == cudaStreamCaptureStatusNone ? capture_of::none
+                                                         : capture_of::own_stream;
         cudaGetLastError();
-        return true;
+        return capture_of::another_stream;
+    }
+
+    void require_own_thread(std::string_view action) const {
+        if (stream_ == cudaStreamPerThread && std::this_thread::get_id() != maker_)
+            throw invalid_argument(message("cuda: ", action, " on cudaStreamPerThread is for the ",
+                                           "thread that made the context; give each its own"));
     }
 
     void free_deferred() noexcept {

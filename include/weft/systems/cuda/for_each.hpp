@@ -5,24 +5,25 @@
 #include <weft/core/divide_up.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/iterator_traits.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
+#include <weft/lanes/size.hpp>
 #include <weft/systems/cuda/call.hpp>
-#include <weft/systems/cuda/interop.hpp>
+#include <weft/systems/cuda/slice.hpp>
 #include <weft/systems/cuda/tuning.hpp>
-
-#include <cub/device/device_transform.cuh>
 
 #include <algorithm>
 #include <climits>
 #include <cstddef>
-#include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace weft::detail::cuda_impl {
 
 /// Neither CUB nor Thrust lets the caller choose the grid.
 template <class In, class F>
-__global__ void for_each_kernel(In first, std::size_t n, F f) {
+__global__ void for_each_kernel(In first, size_on<cuda> size, F f) {
+    const std::size_t n = weft::load(size);
     const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
     for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n; i += stride) {
         auto&& element = first[i];
@@ -31,7 +32,7 @@ __global__ void for_each_kernel(In first, std::size_t n, F f) {
 }
 
 template <class In, class F>
-void do_for_each(on<cuda>, In first, std::size_t n, F& f, launch shape) {
+void do_for_each(on<cuda>, In first, size_on<cuda> n, F& f, launch shape) {
     const cuda_call call("for_each", cuda_call::capturable{});
     const auto kernel = for_each_kernel<In, F>;
 
@@ -48,31 +49,51 @@ void do_for_each(on<cuda>, In first, std::size_t n, F& f, launch shape) {
     if (shape.blocks > INT_MAX)
         throw invalid_argument(
             message("for_each: ", shape.blocks, " blocks, but a grid has at most ", INT_MAX));
-    if (n == 0) return;
+    if (n.bound() == 0) return;
     if (shape.blocks == 0)
-        shape.blocks =
-            static_cast<unsigned>(std::min(divide_up(n, shape.threads), tuning::for_each_blocks));
+        shape.blocks = static_cast<unsigned>(
+            std::min(divide_up(n.bound(), shape.threads), tuning::for_each_blocks));
 
     kernel<<<shape.blocks, shape.threads, 0, call.stream()>>>(first, n, f);
     call.check(cudaPeekAtLastError());
 }
 
-/// `f`, with its result converted to `T`.
-template <class T, class Element, class F>
-struct returning {
-    mutable F f;
-
-    __device__ T operator()(const Element& element) const { return static_cast<T>(f(element)); }
-};
+/// A block asks L2 for its whole tile at once, and then takes it an element a thread at a time. So
+/// loads overlap however long `f` is, and although `out` may be `first`.
+template <class In, class Out, class F>
+__global__
+__launch_bounds__(tuning::transform_threads) void transform_kernel(In first, size_on<cuda> size,
+                                                                   Out out, F f, unsigned tile) {
+    constexpr unsigned threads = tuning::transform_threads;
+    const std::size_t n = weft::load(size), base = std::size_t{blockIdx.x} * tile;
+    if (base >= n) return;
+    const auto count = static_cast<unsigned>(min(n - base, std::size_t{tile}));
+    const In from = first + static_cast<std::ptrdiff_t>(base);
+    const Out to = out + static_cast<std::ptrdiff_t>(base);
+    if constexpr (std::is_pointer_v<In>) {
+#pragma unroll 1
+        for (unsigned at = threadIdx.x * cache_line; at < count * sizeof *from;
+             at += threads * cache_line)
+            prefetch_line(reinterpret_cast<const std::byte*>(from) + at);
+    }
+#pragma unroll 1
+    for (unsigned i = threadIdx.x; i < count; i += threads) {
+        const value_of<In>& element = from[i];
+        put(to, i, f(element));
+    }
+}
 
 template <class In, class Out, class F>
-void do_transform(on<cuda>, In first, std::size_t n, Out out, F& f) {
+void do_transform(on<cuda>, In first, size_on<cuda> n, Out out, F& f) {
     const cuda_call call("transform", cuda_call::capturable{});
-    const auto output = cub_output(out);
-    // Plain `Transform` stages the input by bulk copies, which fault on sm_120 in CUB 3.0.
-    call.check(cub::DeviceTransform::TransformStableArgumentAddresses(
-        first, output, static_cast<std::int64_t>(n),
-        returning<value_of<decltype(output)>, value_of<In>, F>{f}, call.stream()));
+    if (n.bound() == 0) return;
+    const std::size_t items =
+        std::clamp<std::size_t>(n.bound() / tuning::resident_threads, 1,
+                                divide_up(tuning::transform_bytes, sizeof(value_of<In>)));
+    const auto tile = static_cast<unsigned>(items * tuning::transform_threads);
+    transform_kernel<<<count_tiles(n.bound(), tile), tuning::transform_threads, 0, call.stream()>>>(
+        first, n, out, f, tile);
+    call.check(cudaPeekAtLastError());
 }
 
 } // namespace weft::detail::cuda_impl

@@ -1,20 +1,16 @@
-// Thrust's iterators as weft takes them, and weft's iterators and operators as Thrust and CUB do.
+// Thrust's iterators as weft takes them, and weft's as Thrust does.
 #pragma once
 
 #include <weft/core/iterator_facade.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/core/systems.hpp>
-#include <weft/lanes/functional.hpp>
 
-#include <cuda/functional>
-#include <cuda/std/functional>
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/iterator_traits.h>
 #include <thrust/type_traits/unwrap_contiguous_iterator.h>
 
 #include <concepts>
-#include <functional>
 #include <iterator>
 #include <type_traits>
 
@@ -38,41 +34,6 @@ struct contiguous<It> {
     static auto* address(const It& it) { return thrust::unwrap_contiguous_iterator(it); }
 };
 
-namespace cuda_impl {
-
-/// `it` over elements of type `T`.
-template <class T, class It>
-auto cub_input(It it) {
-    if constexpr (std::same_as<value_of<It>, T>)
-        return it;
-    else
-        return transform_iterator(it, cast_to<T>{});
-}
-
-/// Likewise for an output. One that discards takes any type.
-template <class It>
-auto cub_output(It it) {
-    if constexpr (is_discard<It>)
-        return discard_iterator<discarded>{};
-    else
-        return it;
-}
-
-/// The operator under the name that CUB's tuning tables know it by.
-template <class Op>
-auto cub_operator() {
-    using generic = typename family<Op>::generic;
-    if constexpr (std::same_as<generic, std::plus<>>)
-        return ::cuda::std::plus<>{};
-    else if constexpr (std::same_as<generic, minimum<>>)
-        return ::cuda::minimum<>{};
-    else if constexpr (std::same_as<generic, maximum<>>)
-        return ::cuda::maximum<>{};
-    else
-        return generic{};
-}
-
-} // namespace cuda_impl
 } // namespace weft::detail
 
 // Thrust takes an iterator that it does not know for the host's, so it is told where weft's point.

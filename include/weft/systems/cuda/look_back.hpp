@@ -8,24 +8,27 @@
 //     shared                              a warp's shared memory
 //     summarise(slice, shared)            reads; it returns notes, whose `total` is the summary
 //     emit(slice, shared, notes, before)  writes; `before` is null for the first slice
+//     count                               optional: a slot that is set to 0 if the input is empty
 //
 // Blocks start in order, as CUB assumes too, so a tile's predecessors are running or done.
 #pragma once
 
-#include <weft/core/divide_up.hpp>
-#include <weft/core/error.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/temporary.hpp>
+#include <weft/lanes/size.hpp>
 #include <weft/systems/cuda/call.hpp>
 #include <weft/systems/cuda/slice.hpp>
 #include <weft/systems/cuda/tile_status.hpp>
 #include <weft/systems/cuda/tuning.hpp>
 #include <weft/systems/cuda/warp.hpp>
 
-#include <climits>
 #include <cstddef>
 
 namespace weft::detail::cuda_impl {
+
+template <class Pass>
+concept counts_results = requires(Pass pass) { pass.count; };
 
 template <class Pass>
 struct tile_memory {
@@ -55,10 +58,15 @@ __device__ void find_prefixes(Pass& pass, Summaries& summaries, unsigned slices,
 
 template <class Pass>
 __global__ __launch_bounds__(Pass::shape.warps* warp_size) void pass_kernel(
-    std::size_t n, Pass pass, tile_statuses<typename Pass::summary> statuses) {
+    size_on<cuda> size, Pass pass, tile_statuses<typename Pass::summary> statuses) {
     using part = slice<Pass::shape.items>;
     constexpr unsigned tile_size = Pass::shape.warps * part::capacity;
     __shared__ tile_memory<Pass> memory;
+
+    const std::size_t n = weft::load(size);
+    if constexpr (counts_results<Pass>) {
+        if (n == 0 && blockIdx.x == 0 && threadIdx.x == 0) *pass.count = 0;
+    }
 
     // The warps past the end of the input take no part. A barrier does not wait for those that
     // left.
@@ -81,20 +89,11 @@ __global__ __launch_bounds__(Pass::shape.warps* warp_size) void pass_kernel(
     pass.emit(own, memory.of_warp[warp], notes, base > 0 ? &memory.summaries[warp] : nullptr);
 }
 
-/// The tiles of one or more elements.
-inline unsigned count_tiles(std::size_t n, tuning::tile_shape shape) {
-    const std::size_t tiles = divide_up(n, shape.warps * warp_size * shape.items);
-    if (tiles > INT_MAX)
-        throw invalid_argument(
-            message("cuda: ", n, " elements need more than the ", INT_MAX, " blocks of a grid"));
-    return static_cast<unsigned>(tiles);
-}
-
-/// Queues a pass over one or more elements.
+/// Queues a pass over a bound of one or more elements.
 template <class Pass>
-void run_pass(const cuda_call& call, std::size_t n, const Pass& pass) {
+void run_pass(const cuda_call& call, size_on<cuda> n, const Pass& pass) {
     using status_array = tile_statuses<typename Pass::summary>;
-    const unsigned tiles = count_tiles(n, Pass::shape);
+    const unsigned tiles = count_tiles(n.bound(), Pass::shape.warps * Pass::part::capacity);
     const temporary<cuda, typename status_array::status> memory(tiles > 1 ? tiles : 0);
     if (tiles > 1)
         call.check(cudaMemsetAsync(memory.data(), 0, tiles * sizeof *memory.data(), call.stream()));

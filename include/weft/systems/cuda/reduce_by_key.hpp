@@ -5,6 +5,7 @@
 #pragma once
 
 #include <weft/core/iterator_traits.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/systems/cuda/call.hpp>
@@ -189,29 +190,19 @@ struct runs_pass {
     }
 };
 
-template <class Keys, class Runs, class OutKeys, class OutValues>
-std::size_t reduce_runs(const cuda_call& call, Keys keys, std::size_t n, Runs runs,
-                        OutKeys out_keys, OutValues out_values, std::size_t room) {
-    if (n == 0) return 0;
-    const returned<std::size_t> count;
-    run_pass(call, n,
-             runs_pass<Keys, Runs, OutKeys, OutValues>{keys, runs, out_keys, out_values, room,
-                                                       count.address()});
-    return count.wait(call);
-}
-
 template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
-std::size_t do_reduce_by_key(on<cuda>, Keys keys, std::size_t n, Values values, OutKeys out_keys,
-                             OutValues out_values, std::size_t room, Op& op) {
-    return reduce_runs(cuda_call("reduce_by_key"), keys, n, run_folds<Acc, Values, Op>{values, op},
-                       out_keys, out_values, room);
+void do_reduce_by_key(on<cuda>, Keys keys, size_on<cuda> n, Values values, OutKeys out_keys,
+                      OutValues out_values, std::size_t room, Op& op, std::size_t* count) {
+    using pass = runs_pass<Keys, run_folds<Acc, Values, Op>, OutKeys, OutValues>;
+    run_pass(cuda_call("reduce_by_key"), n,
+             pass{keys, {values, op}, out_keys, out_values, room, count});
 }
 
 template <class Length, class Keys, class OutKeys, class OutLengths>
-std::size_t do_run_length_encode(on<cuda>, Keys keys, std::size_t n, OutKeys out_keys,
-                                 OutLengths out_lengths, std::size_t room) {
-    return reduce_runs(cuda_call("run_length_encode"), keys, n, run_lengths<Length>{}, out_keys,
-                       out_lengths, room);
+void do_run_length_encode(on<cuda>, Keys keys, size_on<cuda> n, OutKeys out_keys,
+                          OutLengths out_lengths, std::size_t room, std::size_t* count) {
+    using pass = runs_pass<Keys, run_lengths<Length>, OutKeys, OutLengths>;
+    run_pass(cuda_call("run_length_encode"), n, pass{keys, {}, out_keys, out_lengths, room, count});
 }
 
 } // namespace weft::detail::cuda_impl

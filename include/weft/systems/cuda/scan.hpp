@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/systems/cuda/call.hpp>
@@ -80,15 +81,16 @@ struct scan_pass : summary_pass<Acc, In, Op> {
 };
 
 template <class Acc, class In, class Out, class Op>
-void do_inclusive_scan(on<cuda>, In first, std::size_t n, Out out, Op& op) {
+void do_inclusive_scan(on<cuda>, In first, size_on<cuda> n, Out out, Op& op) {
     const cuda_call call("inclusive_scan");
-    if (n > 0) run_pass(call, n, scan_pass<Acc, In, Out, Op, no_init>{{first, op}, out, {}});
+    if (n.bound() > 0)
+        run_pass(call, n, scan_pass<Acc, In, Out, Op, no_init>{{first, op}, out, {}});
 }
 
 template <class In, class Out, class Acc, class Op>
-void do_exclusive_scan(on<cuda>, In first, std::size_t n, Out out, const Acc& init, Op& op) {
+void do_exclusive_scan(on<cuda>, In first, size_on<cuda> n, Out out, const Acc& init, Op& op) {
     const cuda_call call("exclusive_scan");
-    if (n > 0) run_pass(call, n, scan_pass<Acc, In, Out, Op, Acc>{{first, op}, out, init});
+    if (n.bound() > 0) run_pass(call, n, scan_pass<Acc, In, Out, Op, Acc>{{first, op}, out, init});
 }
 
 } // namespace weft::detail::cuda_impl

@@ -67,6 +67,12 @@ __device__ void put(const Out& out, std::size_t i, const T& value) {
     if constexpr (!is_discard<Out>) out[i] = static_cast<value_of<Out>>(value);
 }
 
+inline constexpr unsigned cache_line = 128;
+
+__device__ inline void prefetch_line(const std::byte* address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
+
 /// A slice in shared memory. Loads from an address pass through no registers, so that a
 /// multiprocessor can have its whole shared memory on the way.
 template <class T, unsigned Items>
@@ -97,10 +103,9 @@ private:
     /// Asks for a later slice in L2. Its tile then loads sooner, and so keeps others waiting less.
     __device__ static void prefetch(const std::byte* from) {
 #pragma unroll
-        for (unsigned at = 0; at < whole; at += warp_size * 128)
-            if (const unsigned own = at + this_lane() * 128; own < whole)
-                asm volatile(
-                    "prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(from + own)));
+        for (unsigned at = 0; at < whole; at += warp_size * cache_line)
+            if (const unsigned own = at + this_lane() * cache_line; own < whole)
+                prefetch_line(from + own);
     }
 
     /// The copy is as far from a whole chunk as the original, so only its ends go byte by byte.

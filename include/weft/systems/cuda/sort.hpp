@@ -1,43 +1,86 @@
-// Sorts on cuda: CUB's radix sort, after setting NaNs aside and finding the digits that matter.
+// Sorts on cuda: CUB's radix sort, on the digits that matter.
+//
+// CUB needs its size on the host, and would order NaNs by their bits. So where there is a count or
+// may be a NaN, it sorts a copy in which those and the rows past the count have the last key.
 #pragma once
 
 #include <weft/core/arguments.hpp>
 #include <weft/core/iterators.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
+#include <weft/core/temporary.hpp>
+#include <weft/lanes/size.hpp>
 #include <weft/systems/common/gpu_sort.hpp>
 #include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/common/rows.hpp>
+#include <weft/systems/common/waiting.hpp>
 #include <weft/systems/cuda/call.hpp>
 #include <weft/systems/cuda/compact.hpp>
+#include <weft/systems/cuda/for_each.hpp>
 #include <weft/systems/cuda/reduce.hpp>
+#include <weft/systems/cuda/tuning.hpp>
 
 #include <cub/device/device_radix_sort.cuh>
 
+#include <bit>
 #include <climits>
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <limits>
 #include <type_traits>
 
 namespace weft::detail::cuda_impl {
 
-struct is_nan_or_not {
-    bool wanted;
-
+struct is_nan {
     template <class Key>
     WEFT_HD bool operator()(Key key) const {
-        return weft::isnan(key) == wanted;
+        return weft::isnan(key);
     }
 };
 
-/// Copies the rows with NaNs, or the others, in order.
-template <class Key, class Value>
-void copy_rows_if(const cuda_call& call, rows<Key, Value> from, std::size_t n, rows<Key, Value> to,
-                  is_nan_or_not keep) {
-    compact(call, from.keys, n, keep, from.keys, to.keys, n);
-    if constexpr (rows<Key, Value>::has_values)
-        compact(call, from.keys, n, keep, from.values, to.values, n);
+/// A key that CUB puts behind all numbers, or among the last of them.
+template <class Key, class Order>
+Key last_key(Order) {
+    constexpr bool down = std::same_as<Order, descending_t>;
+    if constexpr (std::integral<Key>)
+        return down ? std::numeric_limits<Key>::min() : std::numeric_limits<Key>::max();
+    else
+        return std::bit_cast<Key>(~rank_of<Key>{0} >> (down ? 0 : 1));
 }
+
+template <class Key, class Value>
+struct pad_row {
+    rows<Key, Value> from, to;
+    size_on<cuda> n;
+    Key last;
+
+    __device__ void operator()(std::size_t i) const {
+        const bool is_row = i < weft::load(n);
+        Key key = is_row ? from.keys[i] : last;
+        if constexpr (!std::integral<Key>) key = weft::isnan(key) ? last : key;
+        to.keys[i] = key;
+        if constexpr (rows<Key, Value>::has_values)
+            to.values[i] = is_row ? from.values[i] : Value{};
+    }
+};
+
+/// The sort is stable, so the NaNs end the rows in their first order, and get their bits back.
+template <class Key, class Value>
+struct restore_row {
+    rows<Key, Value> from, to;
+    size_on<cuda> n;
+    const Key* nans;
+    const std::size_t* nan_count;
+
+    __device__ void operator()(std::size_t i) const {
+        to.put(i, from, i);
+        if constexpr (!std::integral<Key>) {
+            if (const std::size_t numbers = weft::load(n) - *nan_count; i >= numbers)
+                to.keys[i] = nans[i - numbers];
+        }
+    }
+};
 
 /// Sorts `data` by `bits`, and returns whichever of `data` and `spare` holds the result.
 template <class Key, class Value, class Order>
@@ -71,29 +114,52 @@ rows<Key, Value> cub_sort(const cuda_call& call, rows<Key, Value> data, rows<Key
     return {keys.Current(), values.Current()};
 }
 
+/// Only the last kernel changes `data`, so that holds every row if another cannot be loaded.
 template <class Key, class Value, class Order>
-void do_sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, std::size_t n,
+void sort_padded(const cuda_call& call, rows<Key, Value> data, rows<Key, Value> spare,
+                 size_on<cuda> n, int bits, Order order) {
+    constexpr bool floating = !std::integral<Key>;
+    const size_on<cuda> all = n.bound();
+    const temporary<cuda, Key> keys(n.bound()), nans(floating ? n.bound() : 0);
+    const temporary<cuda, Value> values(data.has_values ? n.bound() : 0);
+    const temporary<cuda, std::size_t> nan_count(floating ? 1 : 0);
+    const rows<Key, Value> padded{keys.data(), values.data()};
+    const counting_iterator<std::size_t> positions(0);
+
+    if constexpr (floating) {
+        is_nan keep;
+        do_copy_if(on<cuda>{}, data.keys, n, nans.data(), n.bound(), keep, nan_count.data());
+    }
+    pad_row<Key, Value> pad{data, padded, n, last_key<Key>(order)};
+    do_for_each(on<cuda>{}, positions, all, pad, {});
+    restore_row<Key, Value> restore{cub_sort(call, padded, spare, n.bound(), {0, bits}, order),
+                                    data, n, nans.data(), nan_count.data()};
+    do_for_each(on<cuda>{}, positions, n, restore, {});
+}
+
+template <class Key>
+bool may_have_nans(const Key* keys, size_on<cuda> n) {
+    if constexpr (std::integral<Key>) {
+        return false;
+    } else {
+        std::bit_or<> any;
+        return !looks_at_keys(n, tuning::nan_search_rows) ||
+               reduce_and_wait(on<cuda>{}, transform_iterator(keys, is_nan{}), n, 0u, any) != 0;
+    }
+}
+
+template <class Key, class Value, class Order>
+void do_sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, size_on<cuda> n,
              int bits, Order order) {
     static_assert(lane_scalar<Key>,
                   "on cuda, sort keys are integers of at most 64 bits, float or double");
     const cuda_call call("sort");
-    if constexpr (std::integral<Key>) {
-        const bit_range open = bits_to_sort<cuda>(data.keys, n, bits);
-        if (open.width() > 0)
-            do_move_rows(system, cub_sort(call, data, spare, n, open, order), n, data);
-    } else {
-        // CUB would order NaNs by their bits, the negative ones first.
-        const transform_iterator nan_flags(data.keys, is_nan_or_not{true});
-        std::plus<> add;
-        const std::size_t numbers = n - do_reduce(system, nan_flags, n, std::size_t{0}, add);
-        // Between any two kernels `data` holds every row, in case the next one cannot be loaded.
-        if (numbers < n) {
-            copy_rows_if(call, data, n, spare, {false});
-            copy_rows_if(call, data, n, spare + numbers, {true});
-            do_move_rows(system, spare, n, data);
-        }
-        do_move_rows(system, cub_sort(call, data, spare, numbers, {0, bits}, order), numbers, data);
-    }
+    if (!n.count().empty() || may_have_nans(data.keys, n))
+        return sort_padded(call, data, spare, n, bits, order);
+    bit_range open{0, bits};
+    if constexpr (std::integral<Key>) open = bits_to_sort<std::size_t>(data.keys, n, bits);
+    if (open.width() > 0)
+        do_move_rows(system, cub_sort(call, data, spare, n.bound(), open, order), n, data);
 }
 
 } // namespace weft::detail::cuda_impl

@@ -10,6 +10,20 @@ inline constexpr unsigned for_each_threads = 256;
 /// Above this many blocks, each thread of a `for_each` takes more than one element.
 inline constexpr std::size_t for_each_blocks = 32768;
 
+inline constexpr unsigned transform_threads = 256;
+/// What each thread of a `transform` reads, so that a multiprocessor has 48 KB on the way.
+inline constexpr std::size_t transform_bytes = 24;
+/// A thread takes more than one element only once there are this many threads, which fill the GPU.
+inline constexpr std::size_t resident_threads = 132 * 2048;
+
+/// The tile of a reduction whose operator commutes: enough loads on the way to hide their latency.
+inline constexpr unsigned reduce_threads = 256, reduce_items = 16;
+/// Several waves of blocks, which even out their ends, and fewer totals than one tile takes.
+inline constexpr std::size_t reduce_blocks = 132 * 30;
+
+/// From this size on, waiting to learn that there are no NaNs costs less than copying the rows.
+inline constexpr std::size_t nan_search_rows = std::size_t{1} << 20;
+
 /// The shared memory that a tile of a single pass fills. Five tiles share a multiprocessor.
 inline constexpr std::size_t tile_bytes = std::size_t{44} << 10;
 inline constexpr std::size_t tile_warps = 6;

@@ -50,16 +50,16 @@ std::size_t compact(on<System> system, In first, Tested tested, std::size_t n, O
 }
 
 template <host_system System, class In, class Out, class Pred>
-std::size_t do_copy_if(on<System> system, In first, std::size_t n, Out out, std::size_t room,
-                       Pred& pred) {
-    return compact(system, first, first, n, out, room, pred);
+void do_copy_if(on<System> system, In first, std::size_t n, Out out, std::size_t room, Pred& pred,
+                std::size_t* count) {
+    *count = compact(system, first, first, n, out, room, pred);
 }
 
 template <host_system System, class In, class Out, class Flags>
-std::size_t do_copy_flagged(on<System> system, In first, std::size_t n, Out out, std::size_t room,
-                            Flags flags) {
+void do_copy_flagged(on<System> system, In first, std::size_t n, Out out, std::size_t room,
+                     Flags flags, std::size_t* count) {
     std::identity is_set;
-    return compact(system, first, flags, n, out, room, is_set);
+    *count = compact(system, first, flags, n, out, room, is_set);
 }
 
 } // namespace weft::detail::host_impl

@@ -21,7 +21,11 @@
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
 
 #include <sys/mman.h>
 
@@ -137,3 +141,21 @@ private:
 };
 
 } // namespace weft::detail::host_impl
+
+template <weft::host_system System, class T>
+class weft::detail::returned<System, T> {
+public:
+    explicit returned(std::string_view) {}
+
+    auto* slot() { return &value_; }
+
+    T wait() {
+        if constexpr (std::is_scalar_v<T>)
+            return value_;
+        else
+            return std::move(*value_); // NOLINT(bugprone-unchecked-optional-access)
+    }
+
+private:
+    std::conditional_t<std::is_scalar_v<T>, T, std::optional<T>> value_{};
+};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/core/iterator_traits.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/functional.hpp>
 #include <weft/systems/host/loops.hpp>
@@ -32,10 +33,11 @@ template <class System, class In, class Acc, class Op>
     return init;
 }
 
-template <host_system System, class In, class Acc, class Op>
-inline Acc do_reduce(on<System> system, In first, std::size_t n, Acc init, Op& op) {
-    if (n <= tuning::few_elements) return fold_onto(std::move(init), first, n, op);
-    return reduce_tiles(system, first, n, std::move(init), op);
+template <host_system System, class In, class Acc, class Op, class Out>
+inline void do_reduce(on<System> system, In first, std::size_t n, Acc init, Op& op, Out result) {
+    *result = static_cast<value_of<Out>>(n <= tuning::few_elements
+                                             ? fold_onto(std::move(init), first, n, op)
+                                             : reduce_tiles(system, first, n, std::move(init), op));
 }
 
 } // namespace weft::detail::host_impl

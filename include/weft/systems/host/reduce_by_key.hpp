@@ -114,21 +114,23 @@ std::size_t reduce_few_by_key(Keys keys, std::size_t n, Values values, OutKeys o
 
 template <class Acc, host_system System, class Keys, class Values, class OutKeys, class OutValues,
           class Op>
-std::size_t do_reduce_by_key(on<System> system, Keys keys, std::size_t n, Values values,
-                             OutKeys out_keys, OutValues out_values, std::size_t room, Op& op) {
-    if (n <= tuning::few_elements)
-        return reduce_few_by_key<Acc>(keys, n, values, out_keys, out_values, room, op);
+void do_reduce_by_key(on<System> system, Keys keys, std::size_t n, Values values, OutKeys out_keys,
+                      OutValues out_values, std::size_t room, Op& op, std::size_t* count) {
+    if (n <= tuning::few_elements) {
+        *count = reduce_few_by_key<Acc>(keys, n, values, out_keys, out_values, room, op);
+        return;
+    }
     const runs_pass<System, Acc, Keys, Values, OutKeys, OutValues, Op> pass{
         system, keys, values, n, out_keys, out_values, room, op};
-    return run_pass<System>(tiling{n, tuning::tile_size<value_of<Keys>, Acc>}, {}, pass).ended;
+    *count = run_pass<System>(tiling{n, tuning::tile_size<value_of<Keys>, Acc>}, {}, pass).ended;
 }
 
 template <class Length, host_system System, class Keys, class OutKeys, class OutLengths>
-std::size_t do_run_length_encode(on<System> system, Keys keys, std::size_t n, OutKeys out_keys,
-                                 OutLengths out_lengths, std::size_t room) {
+void do_run_length_encode(on<System> system, Keys keys, std::size_t n, OutKeys out_keys,
+                          OutLengths out_lengths, std::size_t room, std::size_t* count) {
     std::plus<> add;
-    return do_reduce_by_key<Length>(system, keys, n, constant_iterator<Length>(1), out_keys,
-                                    out_lengths, room, add);
+    do_reduce_by_key<Length>(system, keys, n, constant_iterator<Length>(1), out_keys, out_lengths,
+                             room, add, count);
 }
 
 } // namespace weft::detail::host_impl

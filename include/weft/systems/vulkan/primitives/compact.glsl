@@ -10,7 +10,7 @@ void write(position i, item x);
 summary seed() { return summary(0u); }
 summary fold(summary a, summary b) { return summary(a[0] + b[0]); }
 summary element(position i) { return summary(uint(keep(i, read(i)))); }
-void finish(summary total) { store32(call.count, total[0]); }
+void finish(summary total) { give_count(total[0]); }
 
 item own[ITEMS];
 uint kept; // Bit k is item k.

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <weft/core/iterator_traits.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/primitives/look_back.hpp>
-#include <weft/systems/vulkan/primitives/result.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
 
 #include <cstddef>
-#include <cstdint>
 
 namespace weft::detail::vulkan_impl {
 
@@ -18,17 +17,15 @@ inline constexpr const char* compact_glsl =
 
 /// Keeps the elements for which `keep(i, element)` holds.
 template <class In, class Out, class Keep>
-std::size_t compact_on(const char* name, const In& first, std::size_t n, const Out& out,
-                       std::size_t room, const Keep& keep) {
+void compact_on(const char* name, const In& first, size_on<vulkan> n, const Out& out,
+                std::size_t room, std::size_t* count, const Keep& keep) {
     using item = value_of<In>;
     vulkan_runtime& runtime = current_runtime();
-    if (n == 0) return 0;
-    const host_result<std::uint32_t> kept(runtime);
     const pass_settings job{.name = name,
                             .tile =
                                 shape_for(runtime, runtime.tuning.compact_words, words_in<item>),
                             .summary_words = 1,
-                            .count = kept.address(),
+                            .count = address_of(count),
                             .room = room};
     run_pass(runtime, job, n, [&](trace& call) {
         call.define("ITEM_WORDS", words_in<item>);
@@ -40,20 +37,20 @@ std::size_t compact_on(const char* name, const In& first, std::size_t n, const O
             give_plain<bool>(keep(i, unpack<item>("x[{n}]")));
         });
     });
-    return kept.wait();
 }
 
 template <class In, class Out, class Pred>
-std::size_t do_copy_if(on<vulkan>, In first, std::size_t n, Out out, std::size_t room, Pred& pred) {
-    return compact_on("copy_if", first, n, out, room,
-                      [&](const traced_index&, const auto& x) { return call_traced(pred, x); });
+void do_copy_if(on<vulkan>, In first, size_on<vulkan> n, Out out, std::size_t room, Pred& pred,
+                std::size_t* count) {
+    compact_on("copy_if", first, n, out, room, count,
+               [&](const traced_index&, const auto& x) { return call_traced(pred, x); });
 }
 
 template <class In, class Out, class Flags>
-std::size_t do_copy_flagged(on<vulkan>, In first, std::size_t n, Out out, std::size_t room,
-                            Flags flags) {
-    return compact_on("copy_flagged", first, n, out, room,
-                      [&](const traced_index& i, const auto&) { return read_traced(flags, i); });
+void do_copy_flagged(on<vulkan>, In first, size_on<vulkan> n, Out out, std::size_t room,
+                     Flags flags, std::size_t* count) {
+    compact_on("copy_flagged", first, n, out, room, count,
+               [&](const traced_index& i, const auto&) { return read_traced(flags, i); });
 }
 
 } // namespace weft::detail::vulkan_impl

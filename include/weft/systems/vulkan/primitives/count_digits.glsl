@@ -4,8 +4,8 @@ R"glsl(
 shared uint counts[DIGITS];
 
 void run() {
-    const uint tile = call.first_group + gl_WorkGroupID.x;
-    take_tile(tile, call.n);
+    uint tile;
+    if (!find_tile(tile)) return;
 
     key keys[ITEMS];
     UNROLLED(k, ITEMS) if (has_striped(k)) keys[k] = read_key(striped_position(k));

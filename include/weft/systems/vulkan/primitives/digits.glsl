@@ -4,6 +4,7 @@ R"glsl(
 
 layout(push_constant) uniform parameters {
     uvec2 table;
+    uvec2 table_size; // Where a COUNTED sort leaves the count for that scan.
     uint n;
     uint tiles;
     uint shift;
@@ -20,5 +21,17 @@ uint digit_of(key x);
 
 summary fold(summary a, summary b) { return summary(a[0] + b[0]); }
 
-uvec2 table_entry(uint digit, uint tile) { return at(call.table, digit * call.tiles + tile, 4u); }
+uint columns; // Of the table.
+
+uvec2 table_entry(uint digit, uint tile) { return at(call.table, digit * columns + tile, 4u); }
+
+// Returns whether this group has a tile.
+bool find_tile(out uint tile) {
+    const uint n = size();
+    tile = tile_of(call.first_group + gl_WorkGroupID.x, n, call.n);
+    columns = COUNTED != 0 ? tiles_in(n) : call.tiles;
+    if (is_at_the_end(tile, n) && call.table_size != uvec2(0u)) store64(call.table_size, uvec2(DIGITS * columns, 0u));
+    take_tile(tile, n);
+    return !is_past_the_end(tile, n);
+}
 )glsl"

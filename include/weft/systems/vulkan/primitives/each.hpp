@@ -5,6 +5,7 @@
 #include <weft/core/divide_up.hpp>
 #include <weft/core/error.hpp>
 #include <weft/systems/vulkan/primitives/kernel.hpp>
+#include <weft/systems/vulkan/primitives/size.hpp>
 #include <weft/systems/vulkan/runtime.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
 
@@ -41,14 +42,15 @@ inline bool is_short(const trace& call) {
 
 /// Traces `visit(offset, i, element)` for the element at `offset + i`, and runs it on all `n`.
 template <class In, class Visit>
-void visit_each(vulkan_runtime& runtime, const char* name, const In& first, std::size_t n,
+void visit_each(vulkan_runtime& runtime, const char* name, const In& first, size_on<vulkan> n,
                 launch shape, const Visit& visit) {
     using element = value_of<In>;
     const unsigned threads = each_threads(runtime, shape);
-    for (std::size_t done = 0; done < n; done += slice_size) {
+    for (std::size_t done = 0; done < n.bound(); done += slice_size) {
         const auto offset = static_cast<std::ptrdiff_t>(done);
         tile_shape tile{threads, 0};
         const kernel each(runtime, {name, 4, false}, [&](trace& out) {
+            trace_size(out, n, done);
             out.include(each_glsl);
             out.define("ELEMENT_WORDS", words_in<element>);
             trace_reader<element>("element read(position i)", first + offset);
@@ -64,7 +66,7 @@ void visit_each(vulkan_runtime& runtime, const char* name, const In& first, std:
                                  : 1;
             tile.define(out);
         });
-        const auto count = static_cast<std::uint32_t>(std::min(slice_size, n - done));
+        const auto count = static_cast<std::uint32_t>(std::min(slice_size, n.bound() - done));
         const std::size_t tiles = divide_up(count, tile.size());
         each.dispatch(std::min<std::size_t>(
                           {tiles, shape.blocks != 0 ? shape.blocks : tiles, each.max_groups()}),
@@ -73,7 +75,7 @@ void visit_each(vulkan_runtime& runtime, const char* name, const In& first, std:
 }
 
 template <class In, class Out, class F>
-void transform_on(vulkan_runtime& runtime, const char* name, const In& first, std::size_t n,
+void transform_on(vulkan_runtime& runtime, const char* name, const In& first, size_on<vulkan> n,
                   const Out& out, F& f) {
     visit_each(runtime, name, first, n, {},
                [&](std::ptrdiff_t offset, const traced_index& i, const auto& x) {

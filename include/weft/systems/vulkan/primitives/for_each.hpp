@@ -3,6 +3,7 @@
 
 #include <weft/core/arguments.hpp>
 #include <weft/core/iterator_traits.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/primitives/each.hpp>
@@ -14,7 +15,7 @@
 namespace weft::detail::vulkan_impl {
 
 template <class In, class F>
-void do_for_each(on<vulkan>, In first, std::size_t n, F& f, launch shape) {
+void do_for_each(on<vulkan>, In first, size_on<vulkan> n, F& f, launch shape) {
     visit_each(current_runtime(), "for_each", first, n, shape,
                [&](std::ptrdiff_t offset, const traced_index& i, auto& x) {
                    const auto before = x;
@@ -25,7 +26,7 @@ void do_for_each(on<vulkan>, In first, std::size_t n, F& f, launch shape) {
 }
 
 template <class In, class Out, class F>
-void do_transform(on<vulkan>, In first, std::size_t n, Out out, F& f) {
+void do_transform(on<vulkan>, In first, size_on<vulkan> n, Out out, F& f) {
     transform_on(current_runtime(), "transform", first, n, out, f);
 }
 

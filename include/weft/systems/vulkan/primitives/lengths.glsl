@@ -9,8 +9,8 @@ summary fold(summary a, summary b) { return summary(a[0] + b[0], max(a[1], b[1])
 summary element(position i) { return starts_at(i) ? summary(1u, i.x) : seed(); }
 
 void finish(summary total) {
-    if (total[0] <= call.room) write_length(position(total[0] - 1u, 0u), uint[1](call.n - total[1]));
-    store32(call.count, total[0]);
+    if (total[0] <= call.room) write_length(position(total[0] - 1u, 0u), uint[1](size() - total[1]));
+    give_count(total[0]);
 }
 
 uint starts, runs; // Of the thread, as bits; and of the subgroup, as a count.

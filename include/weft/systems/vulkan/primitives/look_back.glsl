@@ -18,6 +18,8 @@ layout(push_constant) uniform parameters {
     TRACED_ARGUMENTS;
 } call;
 
+void give_count(uint results) { store64(call.count, uvec2(results, 0u)); }
+
 // What a pass supplies. The whole group calls `summarise` and `emit`.
 summary summarise();
 void emit(summary before, bool has_before);
@@ -107,26 +109,33 @@ bool look_back() {
     return true;
 }
 
-#if TILE_ORDER == 0
-uint choose_tile(uint last_tile) { return call.first_group + gl_WorkGroupID.x; }
-#elif TILE_ORDER == 1
+#if TILE_ORDER == 2
+#define GROUP (call.first_group + gl_NumWorkGroups.x - 1u - gl_WorkGroupID.x)
+#else
+#define GROUP (call.first_group + gl_WorkGroupID.x)
+#endif
+
+#if TILE_ORDER == 1
 shared uint own_ticket;
 
-uint choose_tile(uint last_tile) {
+uint choose_tile(uint own, uint last_tile) {
     if (THREAD == 0u) own_ticket = last_tile == 0u ? 0u : atomicAdd(uint_cell(call.ticket).held, 1u);
     barrier();
     return own_ticket;
 }
 #else
-uint choose_tile(uint last_tile) { return call.first_group + gl_NumWorkGroups.x - 1u - gl_WorkGroupID.x; }
+uint choose_tile(uint own, uint last_tile) { return own; }
 #endif
 
 shared uint silent_end;
 shared summary tiles_before;
 
 void run() {
-    const uint last_tile = (call.n - 1u) / TILE, tile = choose_tile(last_tile);
-    take_tile(tile, call.n);
+    const uint n = size(), place = tile_of(GROUP, n, call.n);
+    if (COUNTS_RESULTS != 0 && n == 0u && is_at_the_end(place, n)) give_count(0u);
+    if (is_past_the_end(place, n)) return;
+    const uint last_tile = (n - 1u) / TILE, tile = choose_tile(place, last_tile);
+    take_tile(tile, n);
 
     const summary own = summarise();
     if (THREAD == 0u && tile < last_tile) publish(tile, HAS_SUMMARY, own);

@@ -8,6 +8,7 @@
 #include <weft/systems/vulkan/device/heap.hpp>
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/primitives/kernel.hpp>
+#include <weft/systems/vulkan/primitives/size.hpp>
 #include <weft/systems/vulkan/runtime.hpp>
 
 #include <cstddef>
@@ -44,14 +45,15 @@ struct pass_settings {
 };
 
 /// `describe` includes a pass, and traces its functions.
-inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, std::size_t n,
+inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, size_on<vulkan> size,
                      description describe) {
     struct parameters {
         VkDeviceAddress ticket, statuses, saved, count;
         std::uint32_t n, only_summarise = 0, first_group = 0, room = 0;
     };
-    const std::uint32_t count = kernel_size(job.name, n);
-    const std::size_t tiles = divide_up(n, job.tile.size());
+    const std::uint32_t count = kernel_size(job.name, size.bound());
+    const std::size_t tiles = divide_up(size.bound(), job.tile.size()),
+                      n = to_dispatch(size, count);
     // Tiles whose statuses shared a cache line would take it from each other's readers.
     constexpr std::size_t line = vulkan_tuning::cache_line_bytes, ticket_bytes = line;
     const std::size_t status_bytes = divide_up(std::size_t{8} * job.summary_words, line) * line,
@@ -68,7 +70,7 @@ inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, std::siz
         out.define("TILE_ORDER", static_cast<std::size_t>(runtime.tuning.order));
         out.define("PATIENCE", runtime.tuning.patience);
         out.define("STALL_ONE_IN", runtime.tuning.stall_one_in);
-        out.include(group_glsl);
+        trace_tiles(out, runtime, size);
         out.include(look_back_glsl);
         describe(out);
     });

@@ -10,9 +10,11 @@
 #include <weft/systems/vulkan/primitives/each.hpp>
 #include <weft/systems/vulkan/primitives/kernel.hpp>
 #include <weft/systems/vulkan/primitives/result.hpp>
+#include <weft/systems/vulkan/primitives/size.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -27,14 +29,15 @@ struct reduce_parameters {
     VkDeviceAddress results;
     std::uint32_t n;
     std::uint32_t is_last;
+    std::uint32_t first_result;
     std::uint32_t first_group = 0;
-    std::uint32_t unused = 0;
 };
 
 /// `describe(trace&, offset)` traces the functions of reduce.glsl for the input from `offset` on.
 template <class Describe>
-void reduce_tiles(vulkan_runtime& runtime, std::size_t n, unsigned words, bool any_order,
-                  VkDeviceAddress result, const Describe& describe) {
+void reduce_tiles(vulkan_runtime& runtime, size_on<vulkan> size, unsigned words, bool any_order,
+                  const Describe& describe) {
+    const std::size_t n = size.bound();
     const tile_shape tile = shape_for(
         runtime, any_order ? runtime.tuning.reduce_words : runtime.tuning.ordered_reduce_words,
         words, 0, group_bytes(runtime, words));
@@ -42,7 +45,7 @@ void reduce_tiles(vulkan_runtime& runtime, std::size_t n, unsigned words, bool a
                       tiles = divide_up(n, tile.size());
     // Each level is at most half as long as the one before.
     const temporary<vulkan, std::uint32_t> levels(
-        2 * (kernel_size("reduce", tiles) + std::size_t{32}) * words);
+        2 * (kernel_size("reduce", tiles) + std::size_t{64}) * words);
     const std::uint32_t* partials = levels.data();
 
     for (std::size_t done = 0; done < n; done += slice) {
@@ -50,39 +53,43 @@ void reduce_tiles(vulkan_runtime& runtime, std::size_t n, unsigned words, bool a
             tile.define(out);
             out.define("SUMMARY_WORDS", words);
             out.define("ANY_ORDER", any_order);
-            out.include(group_glsl);
+            trace_tiles(out, runtime, size, done);
             out.include(reduce_glsl);
             describe(out, static_cast<std::ptrdiff_t>(done));
         });
         const auto level = [&](const std::uint32_t* from, std::size_t count,
-                               const std::uint32_t* to, bool is_last) {
-            fold.dispatch_tiles(count, tile,
-                                reduce_parameters{address_of(from),
-                                                  is_last ? result : address_of(to),
-                                                  static_cast<std::uint32_t>(count), is_last});
+                               const std::uint32_t* to, std::size_t first_result, bool is_last) {
+            fold.dispatch_tiles(to_dispatch(size, count), tile,
+                                reduce_parameters{address_of(from), address_of(to),
+                                                  static_cast<std::uint32_t>(count), is_last,
+                                                  static_cast<std::uint32_t>(first_result)});
         };
-        level(nullptr, std::min(slice, n - done), partials + done / tile.size() * words,
-              tiles == 1);
+        level(nullptr, std::min(slice, n - done), partials, done / tile.size(), tiles == 1);
         for (std::size_t count = tiles; n - done <= slice && count > 1;
              count = divide_up(count, tile.size())) {
-            level(partials, count, partials + count * words, count <= tile.size());
-            partials += count * words;
+            const std::uint32_t* const next = partials + 1 + count * words;
+            level(partials, count, next, 0, count <= tile.size());
+            partials = next;
         }
     }
 }
 
-template <class In, class Acc, class Op>
-Acc do_reduce(on<vulkan>, In first, std::size_t n, Acc init, Op& op) {
-    vulkan_runtime& runtime = current_runtime();
-    if (n == 0) return init;
-    const host_result<Acc> result(runtime);
-    reduce_tiles(runtime, n, words_in<Acc>, commutes<Op, Acc>, result.address(),
+template <class In, class Acc, class Op, class Out>
+void do_reduce(on<vulkan>, In first, size_on<vulkan> n, Acc init, Op& op, Out result) {
+    reduce_tiles(current_runtime(), n, words_in<Acc>, commutes<Op, Acc>,
                  [&](trace& out, std::ptrdiff_t offset) {
                      trace_reader<Acc>("summary element(position i)", first + offset);
                      trace_operator<Acc>("summary fold(summary a, summary b)", op);
                      out.function("summary seed()", [&] { give<Acc>(argument(init)); });
+                     const char* const writer = "void write_result(position i, summary x)";
+                     if constexpr (std::same_as<Out, word_slot>)
+                         out.function(writer, [&] {
+                             out.statement("store_words({0}, x);",
+                                           trace_ids(out.number(result.address, role::argument)));
+                         });
+                     else
+                         trace_writer<Acc>(writer, result);
                  });
-    return result.wait();
 }
 
 } // namespace weft::detail::vulkan_impl

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <weft/core/iterator_traits.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/primitives/look_back.hpp>
-#include <weft/systems/vulkan/primitives/result.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
 #include <weft/systems/vulkan/trace/elements.hpp>
 
@@ -26,15 +26,11 @@ inline constexpr const char* runs_glsl =
 
 /// Runs a pass over the runs of `keys`, which stages values of `staged_words`.
 template <class Keys, class OutKeys>
-std::size_t pass_over_runs(pass_settings job, unsigned staged_words, const Keys& keys,
-                           std::size_t n, const OutKeys& out_keys, const char* pass_glsl,
-                           description trace_values) {
+void pass_over_runs(const pass_settings& job, unsigned staged_words, const Keys& keys,
+                    size_on<vulkan> n, const OutKeys& out_keys, const char* pass_glsl,
+                    description trace_values) {
     using key = value_of<Keys>;
-    vulkan_runtime& runtime = current_runtime();
-    if (n == 0) return 0;
-    const host_result<std::uint32_t> runs(runtime);
-    job.count = runs.address();
-    run_pass(runtime, job, n, [&](trace& call) {
+    run_pass(current_runtime(), job, n, [&](trace& call) {
         call.define("KEY_WORDS", words_in<key>);
         call.define("VALUE_WORDS", staged_words);
         call.include(staging_glsl);
@@ -48,37 +44,43 @@ std::size_t pass_over_runs(pass_settings job, unsigned staged_words, const Keys&
         });
         trace_values(call);
     });
-    return runs.wait();
 }
 
 template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
-std::size_t do_reduce_by_key(on<vulkan>, Keys keys, std::size_t n, Values values, OutKeys out_keys,
-                             OutValues out_values, std::size_t room, Op& op) {
+void do_reduce_by_key(on<vulkan>, Keys keys, size_on<vulkan> n, Values values, OutKeys out_keys,
+                      OutValues out_values, std::size_t room, Op& op, std::size_t* count) {
     constexpr unsigned words = words_in<Acc>;
     const vulkan_runtime& runtime = current_runtime();
     const tile_shape tile =
         staged_shape(runtime, runtime.tuning.run_words, words_in<value_of<Keys>> + words, words);
-    return pass_over_runs(
-        {.name = "reduce_by_key", .tile = tile, .summary_words = 1 + words, .room = room}, words,
-        keys, n, out_keys, runs_glsl, [&](trace&) {
-            trace_reader<Acc>("value read_value(position i)", values);
-            trace_writer<Acc>("void write_value(position i, value x)", out_values);
-            trace_operator<Acc>("value combine(value a, value b)", op);
-        });
+    pass_over_runs({.name = "reduce_by_key",
+                    .tile = tile,
+                    .summary_words = 1 + words,
+                    .count = address_of(count),
+                    .room = room},
+                   words, keys, n, out_keys, runs_glsl, [&](trace&) {
+                       trace_reader<Acc>("value read_value(position i)", values);
+                       trace_writer<Acc>("void write_value(position i, value x)", out_values);
+                       trace_operator<Acc>("value combine(value a, value b)", op);
+                   });
 }
 
 /// No run outgrows 32 bits here, whatever `Length` is.
 template <class Length, class Keys, class OutKeys, class OutLengths>
-std::size_t do_run_length_encode(on<vulkan>, Keys keys, std::size_t n, OutKeys out_keys,
-                                 OutLengths out_lengths, std::size_t room) {
+void do_run_length_encode(on<vulkan>, Keys keys, size_on<vulkan> n, OutKeys out_keys,
+                          OutLengths out_lengths, std::size_t room, std::size_t* count) {
     constexpr unsigned words = words_in<value_of<Keys>>;
     const vulkan_runtime& runtime = current_runtime();
     const tile_shape tile = staged_shape(runtime, runtime.tuning.length_words, words, words);
-    return pass_over_runs(
-        {.name = "run_length_encode", .tile = tile, .summary_words = 2, .room = room}, words, keys,
-        n, out_keys, lengths_glsl, [&](trace&) {
-            trace_writer<std::uint32_t>("void write_length(position i, uint[1] x)", out_lengths);
-        });
+    pass_over_runs({.name = "run_length_encode",
+                    .tile = tile,
+                    .summary_words = 2,
+                    .count = address_of(count),
+                    .room = room},
+                   words, keys, n, out_keys, lengths_glsl, [&](trace&) {
+                       trace_writer<std::uint32_t>("void write_length(position i, uint[1] x)",
+                                                   out_lengths);
+                   });
 }
 
 } // namespace weft::detail::vulkan_impl

@@ -2,39 +2,52 @@
 
 #include <weft/core/block_pool.hpp>
 #include <weft/core/context.hpp>
+#include <weft/systems/contract.hpp>
 #include <weft/systems/vulkan/device/heap.hpp>
+#include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/runtime.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
 #include <weft/systems/vulkan/trace/elements.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <string_view>
 
 namespace weft::detail::vulkan_impl {
 
-/// A value whose words a kernel writes straight to the host's memory.
-template <class T>
-class host_result {
-public:
-    explicit host_result(vulkan_runtime& runtime)
-        : runtime_(runtime), slot_(runtime.result_pool.take(
-                                 std::max<std::size_t>(4 * words_in<T>, allocation_alignment))) {}
-    host_result(const host_result&) = delete;
-    host_result& operator=(const host_result&) = delete;
-    ~host_result() { runtime_.result_pool.give_back(slot_); }
+/// The slot for the words of a value, as kernels hold it.
+struct word_slot {
+    void* address;
+};
 
-    VkDeviceAddress address() const { return address_of(slot_.data); }
+} // namespace weft::detail::vulkan_impl
+
+/// A kernel writes the value straight to the host's memory.
+template <class T>
+class weft::detail::returned<weft::vulkan, T> {
+public:
+    explicit returned(std::string_view) {}
+    returned(const returned&) = delete;
+    returned& operator=(const returned&) = delete;
+    ~returned() { runtime_.result_pool.give_back(slot_); }
+
+    /// A number of whole words shares its shader with the calls that do not wait.
+    auto slot() const {
+        if constexpr (lane_scalar<T> && sizeof(T) >= 4)
+            return static_cast<T*>(slot_.data);
+        else
+            return vulkan_impl::word_slot{slot_.data};
+    }
 
     T wait() const {
         const auto lock = runtime_.lock();
         runtime_.synchronize();
         const std::byte* words = runtime_.host_memory.place_of(slot_.data, 0).mapped;
-        return from_words<T>(words);
+        return vulkan_impl::from_words<T>(words);
     }
 
 private:
-    vulkan_runtime& runtime_;
-    block slot_;
+    vulkan_impl::vulkan_runtime& runtime_ = vulkan_impl::current_runtime();
+    block slot_ = runtime_.result_pool.take(
+        std::max<std::size_t>(4 * vulkan_impl::words_in<T>, allocation_alignment));
 };
-
-} // namespace weft::detail::vulkan_impl

@@ -36,7 +36,7 @@ summary element(position i) { return summary_of(uint(starts_at(i)), read_value(i
 
 void finish(summary total) {
     if (total[0] <= call.room) write_value(position(total[0] - 1u, 0u), open_of(total));
-    store32(call.count, total[0]);
+    give_count(total[0]);
 }
 
 key keys[ITEMS];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/core/columns.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/primitives/look_back.hpp>
@@ -16,11 +17,12 @@ inline constexpr const char* scan_glsl =
 
 /// An exclusive scan from `*init`, or an inclusive one if that is null.
 template <class Acc, class In, class Out, class Op>
-void scan_on(on<vulkan>, const In& first, std::size_t n, const Out& out, const Acc* init, Op& op) {
+void scan_on(on<vulkan>, const In& first, size_on<vulkan> n, const Out& out, const Acc* init,
+             Op& op) {
     vulkan_runtime& runtime = current_runtime();
-    if (n == 0) return;
+    if (n.bound() == 0) return;
     constexpr unsigned words = words_in<Acc>;
-    const bool in_place = clearance_of<vulkan>(out, n, first, n).in_place;
+    const bool in_place = clearance_of<vulkan>(out, n.bound(), first, n.bound()).in_place;
     const pass_settings job{"scan", staged_shape(runtime, runtime.tuning.scan_words, words, words),
                             words, init != nullptr, in_place};
     run_pass(runtime, job, n, [&](trace& call) {
@@ -35,12 +37,12 @@ void scan_on(on<vulkan>, const In& first, std::size_t n, const Out& out, const A
 }
 
 template <class Acc, class In, class Out, class Op>
-void do_inclusive_scan(on<vulkan> system, In first, std::size_t n, Out out, Op& op) {
+void do_inclusive_scan(on<vulkan> system, In first, size_on<vulkan> n, Out out, Op& op) {
     scan_on<Acc>(system, first, n, out, nullptr, op);
 }
 
 template <class In, class Out, class Acc, class Op>
-void do_exclusive_scan(on<vulkan> system, In first, std::size_t n, Out out, const Acc& init,
+void do_exclusive_scan(on<vulkan> system, In first, size_on<vulkan> n, Out out, const Acc& init,
                        Op& op) {
     scan_on<Acc>(system, first, n, out, &init, op);
 }

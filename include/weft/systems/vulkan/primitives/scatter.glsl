@@ -71,8 +71,8 @@ void place_digits(uint tile) {
 }
 
 void run() {
-    const uint tile = call.first_group + gl_WorkGroupID.x;
-    take_tile(tile, call.n);
+    uint tile;
+    if (!find_tile(tile)) return;
 
     // Rank. Rows past the end take the last digit, which leaves them behind all others.
     key keys[ITEMS];

@@ -15,6 +15,7 @@
 #include <weft/systems/vulkan/primitives/kernel.hpp>
 #include <weft/systems/vulkan/primitives/reduce.hpp>
 #include <weft/systems/vulkan/primitives/scan.hpp>
+#include <weft/systems/vulkan/primitives/size.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
 
 #include <algorithm>
@@ -49,30 +50,35 @@ auto* as_moved(Value* values) {
 template <class Key, class Value>
 class radix_passes {
 public:
-    radix_passes(std::uint32_t n, const key_rank<Key>& rank)
-        : n_(n), rank_(rank), counts_(2 * table_size()) {}
+    radix_passes(size_on<vulkan> n, const key_rank<Key>& rank)
+        : n_(n), rank_(rank), counts_(2 * table_size() + 2) {}
 
     void run(rows<Key, Value> from, rows<Key, Value> to, int low_bit) {
         // A tile on its own finds its places without the table.
         std::uint32_t* const places = counts_.data() + table_size();
+        const auto* const entries = reinterpret_cast<std::size_t*>(places + table_size());
         const auto shift = static_cast<std::uint32_t>(low_bit),
                    tiles = static_cast<std::uint32_t>(tiles_);
+        const std::size_t grid = to_dispatch(n_, bound_);
         if (tiles_ > 1) {
-            start("count_digits", from, [&](trace& out) {
-                out.include(count_digits_glsl);
-            }).dispatch_tiles(n_, tile_, parameters{address_of(counts_.data()), n_, tiles, shift});
+            start("count_digits", from, [&](trace& out) { out.include(count_digits_glsl); })
+                .dispatch_tiles(grid, tile_,
+                                parameters{address_of(counts_.data()), address_of(entries), bound_,
+                                           tiles, shift});
             std::plus<> add;
-            do_exclusive_scan(on<vulkan>{}, counts_.data(), table_size(), places, 0u, add);
+            do_exclusive_scan(on<vulkan>{}, counts_.data(),
+                              size_on<vulkan>(table_size(), {entries, n_.count().size()}), places,
+                              0u, add);
             runtime_.confirm_subgroups(); // or `places` could point anywhere
         }
         start("scatter", from, [&](trace& out) {
             trace_scatter(out, from, to);
-        }).dispatch_tiles(n_, tile_, parameters{address_of(places), n_, tiles, shift});
+        }).dispatch_tiles(grid, tile_, parameters{address_of(places), 0, bound_, tiles, shift});
     }
 
 private:
     struct parameters {
-        VkDeviceAddress table;
+        VkDeviceAddress table, table_size;
         std::uint32_t n, tiles, shift, first_group = 0;
     };
 
@@ -109,7 +115,7 @@ private:
                     tile_.define(out);
                     out.define("SUMMARY_WORDS", 1);
                     out.define("KEY_WORDS", words_in<Key>);
-                    out.include(group_glsl);
+                    trace_tiles(out, runtime_, n_);
                     out.include(digits_glsl);
                     trace_reader<Key>("key read_key(position i)", from.keys);
                     out.function("uint digit_of(key x)", [&] {
@@ -134,21 +140,22 @@ private:
     }
 
     vulkan_runtime& runtime_ = current_runtime();
-    std::uint32_t n_;
+    size_on<vulkan> n_;
+    std::uint32_t bound_ = static_cast<std::uint32_t>(n_.bound());
     key_rank<Key> rank_;
     tile_shape tile_ = choose_shape();
-    std::size_t tiles_ = divide_up(n_, tile_.size());
-    temporary<vulkan, std::uint32_t> counts_; // and after them, their scan
+    std::size_t tiles_ = divide_up(bound_, tile_.size());
+    temporary<vulkan, std::uint32_t> counts_; // then their scan, then how many there are
 };
 
 template <class Key, class Value, class Order>
-void do_sort(on<vulkan> system, rows<Key, Value> data, rows<Key, Value> spare, std::size_t n,
+void do_sort(on<vulkan> system, rows<Key, Value> data, rows<Key, Value> spare, size_on<vulkan> n,
              int bits, Order order) {
     static_assert(lane_scalar<Key>,
                   "on vulkan, sort keys are integers of at most 64 bits, float or double");
-    const std::uint32_t count = kernel_size("sort", n);
-    const bit_range open = bits_to_sort<vulkan>(data.keys, count, bits);
-    radix_passes<Key, Value> passes(count, {bits, order});
+    kernel_size("sort", n.bound());
+    const bit_range open = bits_to_sort<std::uint32_t>(data.keys, n, bits);
+    radix_passes<Key, Value> passes(n, {bits, order});
     rows<Key, Value> from = data, to = spare;
     for (int low = open.low; low < open.high; low += gpu_digit_bits) {
         passes.run(from, to, low);

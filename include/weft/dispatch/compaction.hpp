@@ -1,0 +1,151 @@
+// The calls whose number of results depends on the data. With `no_slot` each returns that number,
+// and with a `count_slot` the size of its output.
+#pragma once
+
+#include <weft/core/config.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/iterator_traits.hpp>
+#include <weft/core/iterators.hpp>
+#include <weft/core/pointer.hpp>
+#include <weft/core/size.hpp>
+#include <weft/core/temporary.hpp>
+#include <weft/dispatch/checks.hpp>
+#include <weft/dispatch/counts.hpp>
+#include <weft/dispatch/in_place.hpp>
+#include <weft/dispatch/vetting.hpp>
+#include <weft/lanes.hpp>
+#include <weft/lanes/size.hpp>
+#include <weft/systems/common/waiting.hpp>
+#include <weft/systems/contract.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <limits>
+#include <string_view>
+#include <type_traits>
+
+namespace weft::detail {
+
+template <class System, class In, class Out, class Pred, class Slot>
+auto compact_if(In first, size_on<System> n, Out out, Pred& pred, Slot slot) {
+    const counting_call<System, Slot> call("copy_if", first, n, out, slot);
+    return purely<Pred>([&] {
+        const auto system = vetting<System>(n.bound())
+                                .iterator(first)
+                                .template function<value_of<In>>(pred)
+                                .system();
+        return compact_into<System>(call.limit, detail::unwrap(out), [&](auto to) {
+            return call.run([&](size_for<System> size, std::size_t room, std::size_t* count) {
+                do_copy_if(system, detail::unwrap(first), size, to, room, pred, count);
+            });
+        });
+    });
+}
+
+template <class System, class In, class Out, class Flags, class Slot>
+auto compact_flagged(In first, size_on<System> n, Out out, Flags flags, Slot slot) {
+    const zip_iterator inputs(first, flags);
+    const counting_call<System, Slot> call("copy_flagged", inputs, n, out, slot);
+    return purely<Flags>([&] {
+        const auto system = vetting<System>(n.bound()).iterator(inputs).system();
+        return compact_into<System>(call.limit, detail::unwrap(out), [&](auto to) {
+            return call.run([&](size_for<System> size, std::size_t room, std::size_t* count) {
+                do_copy_flagged(system, detail::unwrap(first), size, to, room,
+                                detail::unwrap(flags), count);
+            });
+        });
+    });
+}
+
+template <class System, class Keys, class Values, class OutKeys, class OutValues, class Op,
+          class Slot>
+auto fold_runs(Keys keys, size_on<System> n, Values values, OutKeys out_keys, OutValues out_values,
+               Op& op, Slot slot) {
+    using folded = accumulator<Values, OutValues>;
+    const zip_iterator inputs(keys, values);
+    const counting_call<System, Slot> call("reduce_by_key", inputs, n,
+                                           zip_iterator(out_keys, out_values), slot);
+    if (call.limit.in_place()) refuse_overlap("reduce_by_key");
+    return folding<System, folded>(inputs, n.bound(), op, [&](auto system) {
+        return call.run([&](size_for<System> size, std::size_t room, std::size_t* count) {
+            do_reduce_by_key<folded>(system, detail::unwrap(keys), size, detail::unwrap(values),
+                                     detail::unwrap(out_keys), detail::unwrap(out_values), room, op,
+                                     count);
+        });
+    });
+}
+
+template <class Length>
+inline constexpr auto longest_run = static_cast<std::size_t>(std::numeric_limits<Length>::max());
+
+/// A length that has wrapped around is too small, so the lengths no longer add up to `n`.
+template <class System, class Lengths>
+void require_lengths_fit(Lengths lengths, std::size_t runs, size_on<System> n) {
+    using length = value_of<Lengths>;
+    if (n.bound() - runs < longest_run<length>) return; // each of the other runs has an element
+    std::plus<> add;
+    if (reduce_and_wait<System>({}, lengths, runs, std::uint64_t{0}, add) != n.get())
+        throw invalid_argument(message("run_length_encode: a run is longer than the ",
+                                       longest_run<length>, " that a length of ", "the type ",
+                                       type_name<length>(), " holds; use a wider type"));
+}
+
+template <class System>
+struct check_lengths {
+    pointer<System, const std::uint64_t> total;
+    size_on<System> n;
+
+    template <class U>
+    WEFT_HD void operator()(const U&) const {
+        weft::check(weft::load(total, 0) == weft::load(n),
+                    "run_length_encode: a run is longer than its length holds; use a wider type");
+    }
+};
+
+/// The same without a wait.
+template <class System, class Lengths>
+void require_lengths_fit(Lengths lengths, size_on<System> runs, size_on<System> n) {
+    if constexpr (host_system<System>) {
+        require_lengths_fit(lengths, runs.get(), n);
+    } else if (n.bound() > longest_run<value_of<Lengths>> && runs.bound() > 0) {
+        const temporary<System, std::uint64_t> total(1);
+        std::plus<> add;
+        do_reduce(on<System>{}, lengths, runs, std::uint64_t{0}, add, total.data());
+        run_once<System>(check_lengths<System>{total.view(), n});
+    }
+}
+
+template <class System, class In, class OutKeys, class OutLengths, class Slot>
+auto encode_runs(In first, size_on<System> n, OutKeys out_keys, OutLengths out_lengths, Slot slot) {
+    using length = value_of<OutLengths>;
+    static_assert(std::integral<length> || is_discard<OutLengths>,
+                  "run lengths are of an integer type");
+    using counter = std::conditional_t<sizeof(length) <= 4, std::uint32_t, std::uint64_t>;
+    constexpr bool keeps_lengths = !is_discard<OutLengths>;
+    const std::string_view name = keeps_lengths ? "run_length_encode" : "unique";
+    const counting_call<System, Slot> call(name, first, n, zip_iterator(out_keys, out_lengths),
+                                           slot);
+    const auto encode = [&](auto to) {
+        return purely<In>([&] {
+            const auto system = vetting<System>(n.bound()).iterator(first).system();
+            return call.run([&](size_for<System> size, std::size_t room, std::size_t* count) {
+                do_run_length_encode<counter>(system, detail::unwrap(first), size, to,
+                                              detail::unwrap(out_lengths), room, count);
+            });
+        });
+    };
+    if constexpr (keeps_lengths) {
+        if (call.limit.in_place()) refuse_overlap(name);
+        const auto runs = encode(detail::unwrap(out_keys));
+        if constexpr (sizeof(length) < sizeof(std::int64_t) && std::indirectly_readable<OutLengths>)
+            require_lengths_fit(detail::unwrap(out_lengths), runs, call.size);
+        return runs;
+    } else {
+        return compact_into<System>(call.limit, detail::unwrap(out_keys), encode);
+    }
+}
+
+} // namespace weft::detail

@@ -1,0 +1,55 @@
+// Sizes whose count a kernel reads from the device's memory.
+#pragma once
+
+#include <weft/core/size.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/systems/vulkan/primitives/kernel.hpp>
+#include <weft/systems/vulkan/runtime.hpp>
+#include <weft/systems/vulkan/trace/trace.hpp>
+
+#include <algorithm>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::detail::vulkan_impl {
+
+inline constexpr const char* size_glsl =
+#include <weft/systems/vulkan/primitives/size.glsl>
+    ;
+inline constexpr const char* tiles_glsl =
+#include <weft/systems/vulkan/primitives/tiles.glsl>
+    ;
+
+/// Gives a kernel `uint size()`: how many of its `call.n` elements, which start at the element
+/// `skipped` of the input, lie within `n`. Without a count that costs the shader nothing.
+inline void trace_size(trace& out, size_on<vulkan> n, std::size_t skipped = 0) {
+    out.define("COUNTED", !n.count().empty());
+    out.include(size_glsl);
+    out.function("uint size()", [&] {
+        if (n.count().empty()) return out.statement("result = call.n;");
+        const trace_id from =
+            out.add(role::expression, scalar::pair, "uvec2({0}, {1})",
+                    trace_ids(out.number(std::uint32_t(skipped), role::argument),
+                              out.number(std::uint32_t(skipped >> 32), role::argument)));
+        out.statement("result = counted(call.n, {0}, {1});",
+                      trace_ids(from, out.number(n.count().data(), role::argument)));
+    });
+}
+
+/// The same with group.glsl and tiles.glsl, for a kernel whose groups take a tile each.
+inline void trace_tiles(trace& out, const vulkan_runtime& runtime, size_on<vulkan> n,
+                        std::size_t skipped = 0) {
+    trace_size(out, n, skipped);
+    out.define("WHOLE_TILES_FROM", std::min<std::size_t>(runtime.tuning.whole_tiles_from, INT_MAX));
+    out.include(group_glsl);
+    out.include(tiles_glsl);
+}
+
+/// The elements to dispatch tiles for, of a `bound` of `n` or of a part of it. Tiles are even, so
+/// an odd number gives tiles.glsl the group that checks its bounds.
+inline std::size_t to_dispatch(size_on<vulkan> n, std::size_t bound) {
+    return n.count().empty() ? bound : bound | 1;
+}
+
+} // namespace weft::detail::vulkan_impl
