@@ -15,15 +15,18 @@
 #include <type_traits>
 
 namespace weft::detail {
+namespace cuda_impl {
 
 template <class It, class Tag>
 concept thrust_iterator_on = std::is_convertible_v<typename thrust::iterator_system<It>::type, Tag>;
 
+} // namespace cuda_impl
+
 /// Thrust's counting and constant iterators convert to both tags, and belong everywhere.
-template <class System, thrust_iterator_on<thrust::device_system_tag> It>
+template <class System, cuda_impl::thrust_iterator_on<thrust::device_system_tag> It>
 inline constexpr bool reaches_foreign<System, It> =
     std::same_as<System, cuda> ||
-    (host_system<System> && thrust_iterator_on<It, thrust::host_system_tag>);
+    (host_system<System> && cuda_impl::thrust_iterator_on<It, thrust::host_system_tag>);
 
 template <class System>
 inline constexpr bool is_discard<thrust::discard_iterator<System>> = true;
