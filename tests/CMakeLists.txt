@@ -58,6 +58,8 @@ set(conformance
     lanes/floating_test.cpp
     lanes/control_test.cpp
     lanes/atomics_test.cpp
+    lanes/group/group_test.cpp
+    lanes/group/cooperative_test.cpp
     core/iterators_test.cpp
     core/memory_test.cpp
     algorithms/components_test.cpp

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/backend.hpp>
+#include <weft/groups.hpp>
 #include <weft/lanes.hpp>
 #include <weft/parallel.hpp>
 

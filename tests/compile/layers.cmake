@@ -6,7 +6,7 @@ set(layers
     "^lanes[/.]"
     "^systems/"
     "^dispatch/"
-    "^(parallel|backend|shader|weft)\\.hpp"
+    "^(parallel|groups|backend|shader|weft)\\.hpp"
     "^algorithms/"
     "^(linkage|linalg)[/.]")
 

@@ -5,6 +5,7 @@
 #include <weft/core/config.hpp>
 #include <weft/core/effects.hpp>
 #include <weft/core/pointer.hpp>
+#include <weft/lanes/bounds.hpp>
 #include <weft/lanes/memory.hpp>
 #include <weft/lanes/stack_watch.hpp>
 #include <weft/lanes/varying.hpp>
@@ -67,6 +68,8 @@ struct atomic_compare_exchange {
 /// `element = Op{}(element, value)`.
 template <class Op>
 struct atomic_fold {
+    using fold = Op;
+
     template <class T>
     WEFT_HD T operator()(T& element, T value) const {
         static_assert(std::integral<T> || std::same_as<Op, std::plus<>>,
@@ -113,11 +116,14 @@ WEFT_HD inline auto atomic_in(Op op, pointer<System, T> target, const Index& ind
                               const Values&... values) {
     require_atomic_element<T>();
     if constexpr (std::is_void_v<Engine>)
-        return op(target[static_cast<std::size_t>(index)], static_cast<T>(values)...);
+        return WEFT_IN_BOUNDS(
+            index, target.size(),
+            op(target[static_cast<std::size_t>(index)], static_cast<T>(values)...));
     else
-        return varying<T, Engine>(computed{}, op, target.data(),
-                                  index_lanes<Engine, System>(index).storage(),
-                                  varying<T, Engine>(values).storage()...);
+        return WEFT_IN_BOUNDS(index, target.size(),
+                              varying<T, Engine>(computed{}, op, target.data(),
+                                                 index_lanes<Engine, System>(index).storage(),
+                                                 varying<T, Engine>(values).storage()...));
 }
 
 /// An atomic that changes memory counts once for each lane even if all its operands are scalars,
@@ -133,10 +139,11 @@ WEFT_HD inline auto atomic_update(Op op, pointer<System, T> target, const Operan
         return is_active ? atomic_in<void>(op, target, operands...) : T{};
 }
 
-template <class Op, class Array, class... Operands>
+template <class Op, class Array, class Index, class... Values>
     requires requires { typename Array::is_shared; }
-WEFT_HD inline auto atomic_update(Op op, const Array& target, const Operands&... operands) {
-    return target.atomic(op, operands...);
+WEFT_HD inline auto atomic_update(Op op, const Array& target, const Index& index,
+                                  const Values&... values) {
+    return WEFT_IN_BOUNDS(index, target.size(), target.atomic(op, index, values...));
 }
 
 /// What `fence` calls while this thread traces a functor.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/core/config.hpp>
+#include <weft/lanes/bounds.hpp>
 #include <weft/lanes/memory.hpp>
 #include <weft/lanes/operations.hpp>
 #include <weft/lanes/varying.hpp>
@@ -64,12 +65,12 @@ private:
 
 template <class T, std::size_t Size, class U, detail::index_operand Index>
 WEFT_HD inline lane<T, U> load(const local_array<T, Size, U>& from, Index index) {
-    return from.read(index);
+    return WEFT_IN_BOUNDS(index, Size, from.read(index));
 }
 
 template <class T, std::size_t Size, class U, detail::index_operand Index, detail::operand Value>
 WEFT_HD inline void store(local_array<T, Size, U>& to, Index index, Value value) {
-    to.write(index, value);
+    WEFT_IN_BOUNDS(index, Size, to.write(index, value));
 }
 
 } // namespace weft

@@ -8,6 +8,7 @@
 
 #include <weft/core/function_ref.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 
@@ -86,16 +87,28 @@ private:
         asm volatile("" : : : "memory"); // a tail call would give this frame away
     }
 
+    [[gnu::always_inline, gnu::no_sanitize_address]] static std::uint64_t mixed(std::uint64_t x) {
+        x *= 0x9e3779b97f4a7c15u;
+        return x << 32 | x >> 32;
+    }
+
     /// Each step is one to one, so a change to one word always shows.
     [[gnu::noinline, gnu::no_sanitize_address]] static std::uint64_t checksum(std::uintptr_t first,
                                                                               std::uintptr_t last) {
         using word [[gnu::may_alias]] = std::uint64_t;
-        std::uint64_t sum = 0;
-        for (; first + sizeof(word) <= last; first += sizeof(word)) {
-            // NOLINTNEXTLINE(performance-no-int-to-ptr)
-            sum = (sum ^ *reinterpret_cast<const volatile word*>(first)) * 0x9e3779b97f4a7c15u;
-            sum = sum << 32 | sum >> 32;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const auto* next = reinterpret_cast<const volatile word*>(first);
+        std::size_t left = (last - first) / sizeof(word);
+        std::uint64_t sum = 0, second = 0, third = 0, fourth = 0; // a step's latency is four cycles
+        for (; left >= 4; left -= 4, next += 4) {
+            sum = mixed(sum ^ next[0]);
+            second = mixed(second ^ next[1]);
+            third = mixed(third ^ next[2]);
+            fourth = mixed(fourth ^ next[3]);
         }
+        for (; left > 0; --left)
+            sum = mixed(sum ^ *next++);
+        sum = mixed(mixed(mixed(sum) ^ second) ^ third) ^ fourth;
 #ifdef VALGRIND_MAKE_MEM_DEFINED
         (void)VALGRIND_MAKE_MEM_DEFINED(&sum, sizeof sum); // the gaps between variables count too
 #endif

@@ -4,6 +4,7 @@
 #include <weft/core/error.hpp>
 #include <weft/systems/vulkan/compile/compiler.hpp>
 #include <weft/systems/vulkan/compile/dump.hpp>
+#include <weft/systems/vulkan/compile/group_rules.hpp>
 #include <weft/systems/vulkan/compile/writer.hpp>
 #include <weft/systems/vulkan/device/logical_device.hpp>
 #include <weft/systems/vulkan/device/pipeline.hpp>
@@ -14,8 +15,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -27,6 +30,8 @@ struct kernel_traits {
     const char* name;
     std::uint32_t parameter_bytes; ///< The kernel's own push constants, before the traced ones.
     bool uses_subgroups = true;
+    /// The user has written all of it, so its loops are unrolled in the trace.
+    bool is_whole = false;
 };
 
 /// A shader for all traces with one list of operations, and its literals as they were then.
@@ -38,6 +43,8 @@ struct program {
 
     pipeline_recipe recipe;
     std::vector<literal> literals;
+    std::vector<trace_id> twins; ///< For each number, the first that has always been equal to it.
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> equal_numbers; ///< The same, as pairs.
     std::vector<argument_slot> arguments;
     std::uint32_t argument_words = 0;
     std::uint32_t push_words = 0;
@@ -46,7 +53,10 @@ struct program {
 
     bool serves(const trace& call) const {
         return std::all_of(literals.begin(), literals.end(),
-                           [&](const literal& fixed) { return holds(fixed, call); });
+                           [&](const literal& fixed) { return holds(fixed, call); }) &&
+               std::all_of(equal_numbers.begin(), equal_numbers.end(), [&](const auto& pair) {
+                   return call.numbers[pair.first] == call.numbers[pair.second];
+               });
     }
 
     static bool holds(const literal& fixed, const trace& call) {
@@ -86,23 +96,34 @@ public:
 
     /// At first, divisors and small integers are literals. Once one of them has changed, only the
     /// divisors that have not stay so, which ends the compiling.
+    ///
+    /// A whole kernel also has offsets, which are multiples of its threads, and it keeps every
+    /// literal that has held. And it names each pointer many times, so numbers share their words
+    /// while they are equal. Each further compilation then gives up one such assumption for good.
     program& build(const trace& call, const kernel_traits& kernel, const program* earlier) {
+        if (kernel.is_whole) {
+            require_uniform_collectives(call);
+            require_shared_memory(call, device_);
+        }
+        std::vector<bool> has_held(call.operations.size());
+        if (earlier != nullptr)
+            for (const program::literal& fixed : earlier->literals)
+                has_held[fixed.id] = program::holds(fixed, call);
         const auto is_literal = [&](trace_id id) {
             const operation& op = call.operations[id];
             if (earlier != nullptr)
-                return op.kind == role::divisor &&
-                       std::any_of(earlier->literals.begin(), earlier->literals.end(),
-                                   [&](const auto& fixed) {
-                                       return fixed.id == id && program::holds(fixed, call);
-                                   });
-            return op.kind == role::divisor || (op.kind == role::number && !is_real(op.type) &&
-                                                call.numbers[op.count] + 255 <= 510);
+                return has_held[id] && (op.kind == role::divisor || kernel.is_whole);
+            if (op.kind != role::number || is_real(op.type)) return op.kind == role::divisor;
+            const std::uint64_t bits = call.numbers[op.count];
+            return bits + 255 <= 510 || (kernel.is_whole && bits % 64 == 0 && bits <= 65536);
         };
+        program built;
+        find_twins(built, call, kernel.is_whole, earlier);
         const std::uint32_t push_room =
             (std::min(device_.physical.limits.maxPushConstantsSize, most_push_bytes) -
              kernel.parameter_bytes) /
             4;
-        glsl_writer written(call, device_, push_room, is_literal);
+        glsl_writer written(call, device_, push_room, is_literal, built.twins);
         const std::size_t buffer_bytes = 4 * std::size_t{written.argument_words};
         if (buffer_bytes > most_buffer_bytes)
             throw invalid_argument(
@@ -112,11 +133,9 @@ public:
                         "allocation, and make long loops with weft::while_"));
         dump_shader(written.text, kernel.name, call);
 
-        program built{{},
-                      {},
-                      std::move(written.arguments),
-                      written.argument_words,
-                      std::clamp(written.argument_words, 1u, push_room)};
+        built.arguments = std::move(written.arguments);
+        built.argument_words = written.argument_words;
+        built.push_words = std::clamp(written.argument_words, 1u, push_room);
         for (const trace_id id : written.literals)
             built.literals.push_back({id, call.numbers[call.operations[id].count]});
         static constexpr descriptor more{0, 0, 1, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
@@ -129,6 +148,21 @@ public:
     }
 
 private:
+    static void find_twins(program& built, const trace& call, bool shares, const program* earlier) {
+        std::map<std::tuple<trace_id, scalar, std::uint64_t>, trace_id> firsts;
+        for (trace_id id = 0; id < call.operations.size(); ++id) {
+            const operation& op = call.operations[id];
+            trace_id twin = id;
+            if (shares && op.kind <= role::argument) {
+                const trace_id before = earlier != nullptr ? earlier->twins[id] : 0;
+                twin =
+                    firsts.try_emplace({before, op.type, call.numbers[op.count]}, id).first->second;
+            }
+            built.twins.push_back(twin);
+            if (twin != id) built.equal_numbers.emplace_back(call.operations[twin].count, op.count);
+        }
+    }
+
     struct hash_bytes : std::hash<std::string_view> {
         using is_transparent = void;
     };

@@ -42,11 +42,13 @@ public:
     std::uint32_t argument_words = 0;
 
     /// The first `push_words` of the arguments are push constants, and the rest a uniform buffer.
-    /// `is_literal(id)` says which numbers go into the text.
+    /// `is_literal(id)` says which numbers go into the text, and the others have the words of
+    /// `twins[id]`.
     template <class IsLiteral>
     glsl_writer(const trace& source, const logical_device& device, std::uint32_t push_words,
-                IsLiteral is_literal)
-        : source_(source), push_words_(push_words), values_(source.operations.size()) {
+                IsLiteral is_literal, const std::vector<trace_id>& twins)
+        : source_(source), twins_(twins), push_words_(push_words),
+          values_(source.operations.size()) {
         find_uses();
         for (trace_id id = 0; id < values_.size(); ++id)
             write(id, source.operations[id].kind <= role::argument && is_literal(id));
@@ -69,7 +71,8 @@ private:
     static constexpr std::size_t longest_fold = 60;
 
     struct value {
-        std::string text; ///< How its users spell it.
+        std::string text;     ///< How its users spell it.
+        std::string argument; ///< The words that hold a number.
         unsigned uses = 0;
         trace_id last_use = 0;
         unsigned statements_before = 0;
@@ -108,7 +111,7 @@ private:
         case role::number:
         case role::divisor:
         case role::argument:
-            return define(id, literal ? literal_for(id) : argument_for(op), true);
+            return define(id, literal ? literal_for(id) : argument_for(twins_[id]), true);
         case role::thread:
         case role::expression: {
             const bool is_copy = std::string_view(op.text) == "{0}";
@@ -213,17 +216,19 @@ private:
         return number >= 0 ? message(number, width) : message("~", ~number, width);
     }
 
-    std::string argument_for(const operation& op) {
-        const auto next_word = [&] {
-            const std::uint32_t k = argument_words++;
-            return k < push_words_ ? message("call.words[", k, "]")
-                                   : message("MORE(", k - push_words_, ")");
-        };
-        // Functors often name one pointer many times. Each still gets its own words: whether two
-        // are equal may change from call to call.
-        arguments.push_back({op.count, argument_words, is_wide(op.type)});
-        std::string bits = next_word();
-        if (is_wide(op.type)) bits = message("uvec2(", bits, ", ", next_word(), ")");
+    std::string argument_for(trace_id id) {
+        const operation& op = source_.operations[id];
+        std::string& bits = values_[id].argument;
+        if (bits.empty()) {
+            const auto next_word = [&] {
+                const std::uint32_t k = argument_words++;
+                return k < push_words_ ? message("call.words[", k, "]")
+                                       : message("MORE(", k - push_words_, ")");
+            };
+            arguments.push_back({op.count, argument_words, is_wide(op.type)});
+            bits = next_word();
+            if (is_wide(op.type)) bits = message("uvec2(", bits, ", ", next_word(), ")");
+        }
         std::string spelled = spelling_of(op.type).from_bits;
         return spelled.replace(spelled.find("{0}"), 3, bits);
     }
@@ -261,6 +266,7 @@ private:
     }
 
     const trace& source_;
+    const std::vector<trace_id>& twins_;
     std::uint32_t push_words_;
     std::vector<value> values_;
     std::vector<trace_id> blocks_; ///< The operations that opened those we are in.

@@ -3,6 +3,7 @@
 
 #include <weft/core/error.hpp>
 #include <weft/core/systems.hpp>
+#include <weft/lanes/control.hpp>
 #include <weft/lanes/operations.hpp>
 #include <weft/lanes/varying.hpp>
 #include <weft/systems/vulkan/trace/spelling.hpp>
@@ -148,10 +149,10 @@ struct traced_lanes {
         trace& out = trace::current();
         out.statement("if ({0}) {", trace_ids(condition.id));
         out.nest(then);
-        out.statement("} else {");
-        const std::size_t before = out.operations.size();
-        out.nest(otherwise);
-        if (out.operations.size() == before) out.operations.pop_back();
+        if constexpr (!std::same_as<std::remove_const_t<Otherwise>, no_body>) {
+            out.statement("} else {");
+            out.nest(otherwise);
+        }
         out.statement("}");
     }
 

@@ -76,7 +76,7 @@ enum class role : std::uint8_t {
     expression,   ///< Pure.
     place,        ///< An element in memory, which its user spells out.
     local_array,  ///< `count` elements of the type that the text names, for each thread.
-    shared_array, ///< The same for each group.
+    shared_array, ///< The same for each group. Its first operand is the bytes of an element.
     load,         ///< Reads memory, so it keeps its place, but it can be left out.
     atomic,       ///< Has a result, and changes memory or races with others who do.
     collective,   ///< All threads of a group must get here together.
@@ -111,9 +111,9 @@ struct operation {
 };
 static_assert(std::has_unique_object_representations_v<operation>);
 
-// Statements that later passes look for.
+// Texts that later passes look for.
 inline constexpr char loop_head[] = "for (;;) {", loop_test[] = "if (!{0}) break;",
-                      fence_text[] = "fence();";
+                      fence_text[] = "fence();", shared_element[] = "{0}[{1}]";
 
 inline constexpr const char* lane_variable_advice =
     "A variable that changes inside if_ or while_ must be a lane value: declare it as U or as "

@@ -1,0 +1,144 @@
+// Threads that work together.
+//
+// A system supplies a class `Threads`, which stands for the lanes that are running the functor:
+//
+//     engine                           their lane engine, or `void` for scalars
+//     thread(), index(), count()       as lanes of `uint32_t`
+//     subgroup_size()
+//     barrier(site)                    `site` tells barriers apart
+//     ballot(condition), shuffle(number, lane)
+//     cells<T>                         the elements of a shared array
+//     scratch<T>(size)                 cells that last until the next barrier before a `scratch`
+//     read(from, index, ahead), write(to, index, ahead, value)   of cells or an iterator; static
+//     atomic(op, cells, index, operands...)                      static
+#pragma once
+
+#include <weft/core/config.hpp>
+#include <weft/core/iterator_traits.hpp>
+#include <weft/lanes/group/shared_array.hpp>
+#include <weft/lanes/operators.hpp>
+#include <weft/lanes/structs.hpp>
+#include <weft/lanes/varying.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft {
+
+/// What a system allows one group.
+struct group_limits {
+    unsigned threads;
+    std::size_t shared_bytes; ///< For its `shared` arrays together.
+};
+
+namespace detail {
+
+// A macro, since device code can take a literal but no constant of the host.
+#define WEFT_DIVERGENT_BARRIER                                                                     \
+    "the threads of a group may disagree on reaching a barrier, a ballot, a shuffle or a "         \
+    "cooperative call: move it out of the if_, while_, && or || whose condition differs among "    \
+    "them"
+
+/// The shared memory that a system sets aside for `group::scratch`, beyond its `shared_bytes`.
+inline constexpr std::size_t group_scratch_bytes = 1024;
+
+} // namespace detail
+
+/// One group of a `for_each_group`, as its threads see it. `weft::lane<T, Group>` is a `T` in each.
+///
+/// All threads must reach each barrier, ballot and shuffle together.
+template <unsigned Size, class Threads>
+class group {
+    template <class T>
+    using lanes = detail::lane_on<T, typename Threads::engine>;
+    using number = lanes<std::uint32_t>;
+
+public:
+    WEFT_HD explicit group(Threads& threads) : threads_(&threads) {}
+
+    /// The threads in the group.
+    WEFT_HD static constexpr unsigned size() { return Size; }
+
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_INLINE number thread() const { return threads_->thread(); }
+
+    /// Which group this is, of `count()`.
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_INLINE number index() const { return threads_->index(); }
+
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_INLINE number count() const { return threads_->count(); }
+
+    /// Waits for all threads, after which each sees what the others wrote to shared memory.
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_INLINE void barrier(int site = __builtin_LINE()) const { threads_->barrier(site); }
+
+    /// A power of two from 1 to 32. A subgroup is that many consecutive threads.
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_INLINE unsigned subgroup_size() const { return threads_->subgroup_size(); }
+
+    WEFT_HD number subgroup() const { return thread() / subgroup_size(); }
+
+    /// The thread's number in its subgroup.
+    WEFT_HD number lane() const { return thread() % subgroup_size(); }
+
+    /// Bit `k` says whether `condition` holds in lane `k` of this thread's subgroup.
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_INLINE number ballot(const lanes<bool>& condition) const {
+        return threads_->ballot(condition);
+    }
+
+    /// The `value` of lane `from`, modulo the subgroup's size: a number, a tuple or a struct.
+    template <class Value>
+    WEFT_HD auto shuffle(const Value& value, const number& from) const {
+        using result = lanes<detail::plain_t<Value>>;
+        const auto own = detail::convert_numbers<result>(value);
+        const number source = from % subgroup_size();
+        return detail::from_numbers<result>(
+            [&](auto k) { return this->shuffle_number(detail::number_at(k, own), source); });
+    }
+
+    /// `first[index + ahead]`, of any iterator on the system. A constant `ahead` costs nothing.
+    WEFT_HOST_CALLS_ALLOWED
+    template <class It>
+    WEFT_INLINE lanes<detail::value_of<It>> read(const It& first, const number& index,
+                                                 unsigned ahead = 0) const {
+        return Threads::read(first, index, ahead);
+    }
+
+    /// `first[index + ahead] = value`.
+    WEFT_HOST_CALLS_ALLOWED
+    template <class It, class Value>
+    WEFT_INLINE void write(const It& first, const number& index, const Value& value,
+                           unsigned ahead = 0) const {
+        if constexpr (!detail::is_discard<It>)
+            Threads::write(first, index, ahead,
+                           detail::convert_numbers<lanes<detail::value_of<It>>>(value));
+    }
+
+    /// Passes a barrier, and lends an element for each subgroup until the next such call.
+    WEFT_HOST_CALLS_ALLOWED
+    template <class T>
+    WEFT_INLINE shared_array<T, Threads> scratch() const {
+        static_assert(sizeof(T) <= 256, "a group reduces or scans values of at most 256 bytes");
+        barrier();
+        const unsigned subgroups = Size / subgroup_size();
+        return {threads_->template scratch<T>(subgroups), subgroups};
+    }
+
+private:
+    WEFT_HOST_CALLS_ALLOWED
+    template <class Number>
+    WEFT_INLINE Number shuffle_number(const Number& x, const number& source) const {
+        return threads_->shuffle(x, source);
+    }
+
+    Threads* threads_;
+};
+
+template <unsigned Size, class Threads>
+struct detail::engine<group<Size, Threads>> {
+    using type = typename Threads::engine;
+};
+
+} // namespace weft

@@ -1,0 +1,121 @@
+// Merging and sorting within a group, along the merge path (Odeh, Green, Mwassi, Shmueli and Birk,
+// 2012). Both are stable, and `less` sees only elements of the input.
+#pragma once
+
+#include <weft/core/config.hpp>
+#include <weft/lanes/control.hpp>
+#include <weft/lanes/group/group.hpp>
+#include <weft/lanes/group/tiles.hpp>
+#include <weft/lanes/math.hpp>
+#include <weft/lanes/tuples.hpp>
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <type_traits>
+
+namespace weft {
+namespace cooperative {
+
+/// How many of the first `diagonal` elements of a merge come from `a`. `a(i)` and `b(i)` give the
+/// elements of two sorted runs, from any memory. It is one thread's work, so any functor may call
+/// it.
+template <class A, class B, class U, class Less = std::less<>>
+WEFT_HD inline U merge_path(const A& a, const std::type_identity_t<U>& a_count, const B& b,
+                            const std::type_identity_t<U>& b_count, const U& diagonal,
+                            const Less& less = {}) {
+    U low = weft::max(diagonal, b_count) - b_count, high = weft::min(diagonal, a_count);
+    weft::while_([&] { return low < high; },
+                 [&] {
+                     const U middle = low + (high - low) / 2;
+                     const auto b_leads = less(b(diagonal - 1 - middle), a(middle));
+                     high = weft::select(b_leads, middle, high);
+                     low = weft::select(b_leads, low, middle + 1);
+                 });
+    return low;
+}
+
+} // namespace cooperative
+
+namespace detail {
+
+/// `Items` elements from `diagonal` on, of the merge of two runs in `staging`: from `first` to
+/// `middle`, and from there to `last`.
+template <std::size_t Items, class Staging, class U, class Less>
+WEFT_HD inline auto merge_from(Staging staging, const U& first, const U& middle, const U& last,
+                               U diagonal, const Less& less) {
+    diagonal = weft::min(diagonal, last - first);
+    const U taken = cooperative::merge_path(
+        [&](const U& k) { return weft::load(staging, first + k); }, middle - first,
+        [&](const U& k) { return weft::load(staging, middle + k); }, last - middle, diagonal, less);
+
+    // Each step takes one head and reads its successor, with no branch for threads to part at.
+    const auto head = [&](const U& k) {
+        return weft::load(staging, weft::min(k, staging.size() - 1));
+    };
+    U i = first + taken, j = middle + diagonal - taken;
+    auto a = head(i), b = head(j);
+    std::array<decltype(a), Items> items{};
+    unrolled<Items>([&](unsigned k) {
+        const auto takes_b = j < last && (i >= middle || less(b, a));
+        items[k] = weft::select(takes_b, b, a);
+        j += takes_b;
+        i += !takes_b;
+        const auto next = head(weft::select(takes_b, j, i));
+        a = weft::select(takes_b, a, next);
+        b = weft::select(takes_b, next, b);
+    });
+    return items;
+}
+
+} // namespace detail
+
+namespace cooperative {
+
+/// Passes a barrier, and returns as blocked items the merge of the two sorted runs with which
+/// `staging` begins. Together they are at most a tile.
+template <std::size_t Items, class Group, class Staging, class Less = std::less<>>
+WEFT_HD inline auto merge(Group group, Staging staging, const detail::count_in<Group>& a_count,
+                          const detail::count_in<Group>& b_count, const Less& less = {}) {
+    group.barrier();
+    return detail::merge_from<Items, Staging, detail::count_in<Group>>(
+        staging, 0u, a_count, a_count + b_count, group.thread() * unsigned{Items}, less);
+}
+
+/// Sorts the first `count` blocked items, through a shared array with room for a tile. To move
+/// values with their keys, sort structs or tuples.
+template <class Group, class Lanes, std::size_t Items, class Staging, class Less = std::less<>>
+WEFT_HD inline void sort(Group group, std::array<Lanes, Items>& items, Staging staging,
+                         const Less& less = {},
+                         detail::count_in<Group> count = Items * Group::size()) {
+    using number = detail::count_in<Group>;
+    constexpr unsigned each = Items;
+    const number thread = group.thread(), own = thread * each;
+    count = weft::min(count, each * Group::size());
+
+    // Each thread sorts its own items by odd-even transposition, which is stable.
+    detail::unrolled<Items>([&](unsigned round) {
+        detail::unrolled<Items - 1>([&](unsigned k) {
+            if (k % 2 != round % 2) return;
+            const Lanes a = items[k], b = items[k + 1];
+            const auto swaps = own + (k + 1) < count && less(b, a);
+            items[k] = weft::select(swaps, b, a);
+            items[k + 1] = weft::select(swaps, a, b);
+        });
+    });
+
+    // Each round merges the runs of `width` threads in pairs.
+    number width = 1u;
+    weft::while_([&] { return width * each < count; },
+                 [&] {
+                     detail::stage_blocked(group, items, staging);
+                     const number start = (thread & ~(2u * width - 1u)) * each;
+                     items = detail::merge_from<Items, Staging, number>(
+                         staging, weft::min(start, count), weft::min(start + width * each, count),
+                         weft::min(start + 2u * width * each, count), own - start, less);
+                     width *= 2u;
+                 });
+}
+
+} // namespace cooperative
+} // namespace weft

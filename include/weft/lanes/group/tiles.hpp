@@ -1,0 +1,139 @@
+// Cooperative loads and stores of a tile: `Items` elements for each thread of a group.
+//
+// *Striped*, neighbouring threads have neighbouring elements, as memory likes it: item `k` of
+// thread `t` is element `k * size + t`. *Blocked*, each thread has consecutive ones, as a scan or a
+// sort needs it: the item is element `t * Items + k`. Items past the tile's `count` mean nothing.
+#pragma once
+
+#include <weft/core/config.hpp>
+#include <weft/core/iterator_traits.hpp>
+#include <weft/lanes/control.hpp>
+#include <weft/lanes/debug.hpp>
+#include <weft/lanes/group/group.hpp>
+#include <weft/lanes/group/shared_array.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace weft {
+namespace detail {
+
+template <class Group>
+using count_in = lane<std::uint32_t, Group>;
+
+/// Calls `f(k)` for each `k` below `Count`, unrolled, so that items stay in registers.
+template <std::size_t Count, class F>
+WEFT_HD inline void unrolled(const F& f) {
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#endif
+    for (unsigned k = 0; k != Count; ++k)
+        f(k);
+}
+
+template <std::size_t Items, class Group, class Staging>
+WEFT_HD inline void require_tile_room(Staging staging) {
+    weft::check(staging.size() >= Items * Group::size(),
+                "a cooperative call needs a shared array with room for all items of all threads");
+}
+
+/// Puts blocked items into `staging` in order, between two barriers.
+template <class Group, class Lanes, std::size_t Items, class Staging>
+WEFT_HD inline void stage_blocked(Group group, const std::array<Lanes, Items>& items,
+                                  Staging staging) {
+    require_tile_room<Items, Group>(staging);
+    group.barrier();
+    const auto first = group.thread() * unsigned{Items};
+    unrolled<Items>([&](unsigned k) { weft::store(staging, first + k, items[k]); });
+    group.barrier();
+}
+
+} // namespace detail
+
+namespace cooperative {
+
+/// A whole tile, from `in[first]` on.
+template <std::size_t Items, class Group, class In>
+WEFT_HD inline auto load_striped(Group group, const In& in, const detail::count_in<Group>& first) {
+    const auto own = first + group.thread();
+    std::array<lane<detail::value_of<In>, Group>, Items> items{};
+    detail::unrolled<Items>([&](unsigned k) { items[k] = group.read(in, own, k * Group::size()); });
+    return items;
+}
+
+/// The `count` elements from `in[first]` on, or a whole tile if that is fewer.
+template <std::size_t Items, class Group, class In>
+WEFT_HD inline auto load_striped(Group group, const In& in, const detail::count_in<Group>& first,
+                                 const detail::count_in<Group>& count) {
+    const auto thread = group.thread(), own = first + thread;
+    std::array<lane<detail::value_of<In>, Group>, Items> items{};
+    detail::unrolled<Items>([&](unsigned k) {
+        const unsigned ahead = k * Group::size();
+        weft::if_(thread + ahead < count, [&] { items[k] = group.read(in, own, ahead); });
+    });
+    return items;
+}
+
+template <class Group, class Lanes, std::size_t Items, class Out>
+WEFT_HD inline void store_striped(Group group, const std::array<Lanes, Items>& items,
+                                  const Out& out, const detail::count_in<Group>& first,
+                                  const detail::count_in<Group>& count) {
+    const auto thread = group.thread(), own = first + thread;
+    detail::unrolled<Items>([&](unsigned k) {
+        const unsigned ahead = k * Group::size();
+        weft::if_(thread + ahead < count, [&] { group.write(out, own, items[k], ahead); });
+    });
+}
+
+/// Reads striped, and changes to blocked in `staging`, a shared array with room for a tile. With an
+/// odd number of items, threads do not meet in a bank of shared memory.
+template <std::size_t Items, class Group, class In, class Staging>
+WEFT_HD inline auto load_blocked(Group group, const In& in, const detail::count_in<Group>& first,
+                                 const detail::count_in<Group>& count, Staging staging) {
+    const auto striped = cooperative::load_striped<Items>(group, in, first, count);
+    const auto thread = group.thread();
+    detail::require_tile_room<Items, Group>(staging);
+    group.barrier();
+    detail::unrolled<Items>(
+        [&](unsigned k) { weft::store(staging, thread + k * Group::size(), striped[k]); });
+    group.barrier();
+    std::array<lane<typename Staging::value_type, Group>, Items> items{};
+    detail::unrolled<Items>(
+        [&](unsigned k) { items[k] = weft::load(staging, thread * unsigned{Items} + k); });
+    return items;
+}
+
+template <class Group, class Lanes, std::size_t Items, class Out, class Staging>
+WEFT_HD inline void store_blocked(Group group, std::array<Lanes, Items> items, const Out& out,
+                                  const detail::count_in<Group>& first,
+                                  const detail::count_in<Group>& count, Staging staging) {
+    detail::stage_blocked(group, items, staging);
+    detail::unrolled<Items>(
+        [&](unsigned k) { items[k] = weft::load(staging, group.thread() + k * Group::size()); });
+    cooperative::store_striped(group, items, out, first, count);
+}
+
+/// Calls `f(element)` in some thread for each of the `count` elements from `in[first]` on. A thread
+/// has `Items` loads under way at a time.
+template <std::size_t Items, class Group, class In, class F>
+WEFT_HD inline void for_each(Group group, const In& in, detail::count_in<Group> first,
+                             detail::count_in<Group> count, const F& f) {
+    constexpr unsigned tile = Items * Group::size();
+    weft::while_([&] { return count >= tile; },
+                 [&] {
+                     const auto items = cooperative::load_striped<Items>(group, in, first);
+                     detail::unrolled<Items>([&](unsigned k) { f(items[k]); });
+                     first += tile;
+                     count -= tile;
+                 });
+    auto own = group.thread();
+    weft::while_([&] { return own < count; },
+                 [&] {
+                     f(group.read(in, first + own));
+                     own += Group::size();
+                 });
+}
+
+} // namespace cooperative
+} // namespace weft

@@ -1,0 +1,61 @@
+// for_each_group on vulkan. The whole kernel is traced.
+#pragma once
+
+#include <weft/core/error.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/lanes/group/group.hpp>
+#include <weft/systems/vulkan/driver.hpp>
+#include <weft/systems/vulkan/groups/threads.hpp>
+#include <weft/systems/vulkan/primitives/kernel.hpp>
+#include <weft/systems/vulkan/trace/functor.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace weft::detail::vulkan_impl {
+
+inline constexpr const char* threads_glsl =
+#include <weft/systems/vulkan/groups/threads.glsl>
+    ;
+
+inline group_limits do_limits_of_groups(on<vulkan>) {
+    const VkPhysicalDeviceLimits& limits = current_runtime().device.physical.limits;
+    return {
+        std::min({limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0], 1024u}),
+        limits.maxComputeSharedMemorySize - group_scratch_bytes};
+}
+
+/// `describe(threads)` traces the body of the kernel.
+inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_threads&> describe) {
+    struct parameters {
+        std::uint32_t first_group, groups;
+    };
+    vulkan_runtime& runtime = current_runtime();
+    if (size % runtime.subgroup_size() != 0)
+        throw invalid_argument(message("for_each_group: ", size, " threads do not fill this ",
+                                       "device's subgroups of ", runtime.subgroup_size()));
+    const kernel groups(
+        runtime,
+        {.name = "for_each_group", .parameter_bytes = sizeof(parameters), .is_whole = true},
+        [&](trace& out) {
+            out.define("THREADS", size);
+            out.include(threads_glsl);
+            traced_threads threads{std::min(runtime.subgroup_size(), 32u)};
+            out.function("void run()", [&] { describe(threads); });
+        });
+    for (std::uint32_t done = 0, next = 0; done < count; done += next) {
+        next = std::min(count - done, groups.max_groups());
+        groups.dispatch(next, parameters{done, count});
+    }
+}
+
+template <unsigned Size, class F, class... T>
+void do_for_each_group(on<vulkan>, unsigned count, const F& f, shared<T>... arrays) {
+    dispatch_groups(Size, count, [&](traced_threads& threads) {
+        call_watched(f, group<Size, traced_threads>(threads),
+                     shared_array<T, traced_threads>(shared_cells<T>::declare(arrays.size),
+                                                     static_cast<std::uint32_t>(arrays.size))...);
+    });
+}
+
+} // namespace weft::detail::vulkan_impl
