@@ -63,7 +63,8 @@ set(conformance
     core/iterators_test.cpp
     core/memory_test.cpp
     algorithms/components_test.cpp
-    algorithms/counting_test.cpp
+    algorithms/histogram_test.cpp
+    algorithms/unique_test.cpp
     backend_test.cpp)
 
 set(host_only systems/host/threads_test.cpp systems/host/ordinary_code_test.cpp

@@ -1,56 +1,19 @@
 #pragma once
 
+#include <weft/algorithms/detail/histogram_groups.hpp>
+#include <weft/algorithms/detail/histogram_serial.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <tuple>
 #include <utility>
 
 namespace weft {
 namespace detail {
-
-/// Stretches of the input count into different copies of the bins, so that threads seldom meet.
-inline constexpr int histogram_stretch_bits = 14;
-inline constexpr std::size_t histogram_max_copies = 256;
-inline constexpr std::size_t histogram_max_counters = std::size_t{1} << 20;
-
-template <class System, class Count>
-struct count_into_copies {
-    using is_lanewise = void;
-    pointer<System, Count> counters;
-    std::uint64_t bins, stride, copy_mask;
-
-    template <class Pair>
-    WEFT_HD void operator()(const Pair& position_and_bin) const {
-        const auto bin = cast<std::uint64_t>(std::get<1>(position_and_bin));
-        const auto copy = (std::get<0>(position_and_bin) >> histogram_stretch_bits) & copy_mask;
-        if_(bin < bins, [&] { atomic_add(counters, copy * stride + bin, 1); });
-    }
-};
-
-template <class System, class Count>
-struct add_copies {
-    using is_lanewise = void;
-    pointer<System, Count> counters;
-    std::uint64_t stride;
-
-    template <class U>
-    WEFT_HD auto operator()(U place) const {
-        lane<Count, U> total = 0;
-        while_([&] { return place < counters.size(); },
-               [&] {
-                   total += load(counters, place);
-                   place += stride;
-               });
-        return total;
-    }
-};
 
 /// The bin of a value between `low` and `high`, or `bins` for any other.
 struct even_bin {
@@ -65,13 +28,31 @@ struct even_bin {
     }
 };
 
+/// `counts` does not overlap the input.
+template <class System, class In, class Count>
+void count_bins(In first, std::size_t n, pointer<System, Count> counts) {
+    parallel<System>::fill(counts.begin(), counts.size(), 0);
+    // Without the bins that no element can reach, a negative one falls past the last.
+    constexpr auto greatest = static_cast<std::size_t>(std::numeric_limits<value_of<In>>::max());
+    const auto reached = counts.subspan(0, std::min(counts.size() - 1, greatest) + 1);
+
+    constexpr std::size_t slice = std::size_t{1} << 31; // both forms count in 32 bits
+    for (std::size_t done = 0; done < n; done += slice) {
+        const auto in = detail::unwrap(first + static_cast<std::ptrdiff_t>(done));
+        const auto size = static_cast<std::uint32_t>(std::min(slice, n - done));
+        if constexpr (host_system<System>)
+            add_to_counts(in, size, reached);
+        else
+            count_on_groups(in, size, reached);
+    }
+}
+
 } // namespace detail
 
 /// Sets `counts[b]` to the number of elements that equal `b`, and ignores elements that have no
 /// bin. Counts are 32- or 64-bit integers, of a type that can hold `n`.
 template <class System, iterator_on<System> In, writable_range_on<System> Counts>
 void histogram(In first, std::size_t n, Counts&& counts) {
-    using par = parallel<System>;
     using count = detail::range_value<Counts>;
     static_assert(
         std::integral<detail::value_of<In>>,
@@ -82,21 +63,14 @@ void histogram(In first, std::size_t n, Counts&& counts) {
     detail::require_room("histogram", "the input", first, n);
 
     const auto bins = detail::view_of<System>(counts);
-    const std::size_t stride = (bins.size() / 16 + 1) * 16; // copies share no cache line
-    const std::size_t copies = std::bit_floor(std::clamp<std::size_t>(
-        std::min(n >> detail::histogram_stretch_bits, detail::histogram_max_counters / stride), 1,
-        detail::histogram_max_copies));
-
-    const detail::temporary<System, count> memory(copies * stride);
-    const pointer<System, count> counters = memory.view();
-    const counting_iterator<std::uint64_t> positions(0);
-    const zip_iterator numbered(positions, first);
-    par::fill(counters.begin(), counters.size(), 0);
-    par::for_each(
-        numbered, numbered + static_cast<std::ptrdiff_t>(n),
-        detail::count_into_copies<System, count>{counters, bins.size(), stride, copies - 1});
-    par::transform(positions, bins.size(), bins.begin(),
-                   detail::add_copies<System, count>{counters, stride});
+    if (bins.empty()) return;
+    const detail::clearance clear =
+        n > 0 ? detail::clearance_of<System>(bins.begin(), bins.size(), first, n)
+              : detail::clearance{bins.size()};
+    if (!clear.in_place && clear.elements == bins.size()) return detail::count_bins(first, n, bins);
+    const detail::temporary<System, count> apart(bins.size());
+    detail::count_bins(first, n, apart.view());
+    weft::copy(apart.view(), bins);
 }
 
 /// As `histogram`, with bins of equal width from `low` up to, but not including, `high`. Values

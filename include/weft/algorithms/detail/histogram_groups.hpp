@@ -1,0 +1,227 @@
+// A histogram on groups. Each group counts a stretch of the input in shared memory, and then adds
+// what it has found to the counts.
+#pragma once
+
+#include <weft/core/divide_up.hpp>
+#include <weft/groups.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// Measured on an NVIDIA H100.
+namespace histogram_shape {
+
+/// A group that fills shared memory has its multiprocessor to itself, so it needs all the threads
+/// that it can get. Every device allows the second number.
+inline constexpr unsigned threads = 1024, fewest_threads = 128;
+/// The loads that a thread has under way. Twice as many gain 1%, and take longer to trace.
+inline constexpr unsigned items = 8;
+/// Enough groups that the last to end leave little of the device idle, and the fewest that fill it.
+inline constexpr std::size_t many_groups = 1024, few_groups = 128;
+/// With so many elements for each slot, clearing the slots and adding them up takes little time.
+inline constexpr std::size_t elements_per_slot = 16;
+/// Copies of the bins take at most this many slots, which leaves room for a second group.
+inline constexpr std::size_t copied_slots = 8192;
+/// Each window reads the input again. From about 24 on, atomics in global memory are faster.
+inline constexpr std::size_t most_windows = 16;
+
+} // namespace histogram_shape
+
+/// The input, cut into stretches. Narrow elements in memory are read a word at a time, and those
+/// before the first whole word and after the last belong to the first stretch.
+template <class In>
+struct stretched_input {
+    using element = value_of<In>;
+    /// In which a negative element comes after every bin.
+    using bin_type = std::conditional_t<(sizeof(element) > 4), std::uint64_t, std::uint32_t>;
+    static constexpr unsigned per_word =
+        std::is_pointer_v<In> && sizeof(element) < 4 ? 4 / sizeof(element) : 1;
+
+    In first;
+    std::uint32_t n, head = 0, words = n, stretch = 0;
+
+    stretched_input(In elements, std::uint32_t count) : first(elements), n(count) {
+        if constexpr (per_word > 1) {
+            head = std::min<std::uint32_t>(
+                -reinterpret_cast<std::uintptr_t>(first) % 4 / sizeof(element), n);
+            words = (n - head) / per_word;
+        }
+    }
+
+    /// Chooses the stretch for `windows` groups each that have `slots`, and returns all groups.
+    std::size_t cut(std::size_t slots, std::size_t windows) {
+        using namespace histogram_shape;
+        const std::size_t work = words * windows, tile = std::size_t{threads} * items;
+        const std::size_t wanted =
+            std::clamp(slots * elements_per_slot / per_word, work / many_groups, work / few_groups);
+        stretch = static_cast<std::uint32_t>((wanted / tile + 1) * tile);
+        return std::max<std::size_t>(divide_up(words, stretch), 1) * windows;
+    }
+
+    /// Calls `count(bin)` for each element of a stretch.
+    template <class Group, class U, class F>
+    WEFT_HD void for_each_bin(Group group, const U& which, const F& count) const {
+        const U start = which * stretch, size = weft::min(words - start, stretch);
+        const auto count_element = [&](const auto& x) { count(cast<bin_type>(x)); };
+        if constexpr (per_word == 1) {
+            cooperative::for_each<histogram_shape::items>(group, first, start, size, count_element);
+        } else {
+            const auto* const whole = reinterpret_cast<const std::uint32_t*>(first + head);
+            using narrow = std::conditional_t<std::same_as<element, bool>, std::uint8_t, element>;
+            cooperative::for_each<histogram_shape::items / 2>(
+                group, whole, start, size, [&](const U& word) {
+                    unrolled<per_word>([&](unsigned k) {
+                        count_element(cast<narrow>(word >> 32 / per_word * k));
+                    });
+                });
+            const U stray =
+                select(group.thread() < head, group.thread(), group.thread() + words * per_word);
+            weft::if_(which == 0u && stray < n, [&] { count_element(group.read(first, stray)); });
+        }
+    }
+};
+
+/// Calls `f(i)` in some thread for each `i` below `count`.
+template <class Group, class F>
+WEFT_HD inline void for_each_index(Group group, std::uint32_t count, const F& f) {
+    auto i = group.thread();
+    weft::while_([&] { return i < count; },
+                 [&] {
+                     f(i);
+                     i += Group::size();
+                 });
+}
+
+/// For bins that fit shared memory, as one window or a few. Neighbouring groups take the windows of
+/// one stretch, so that all but the first read it from the cache. Few bins have up to 32 copies,
+/// one in each bank, so that the lanes of a subgroup never meet: only some GPUs add a subgroup's
+/// ones at once.
+template <class System, class In, class Count>
+struct count_in_windows {
+    stretched_input<In> input;
+    pointer<System, Count> counts;
+    std::uint32_t windows, window_bins, copy_bits;
+
+    template <class Group, class Slots>
+    WEFT_HD void operator()(Group group, Slots slots) const {
+        const auto thread = group.thread();
+        const std::uint32_t copies = 1u << copy_bits;
+        for_each_index(group, window_bins * copies,
+                       [&](const auto& i) { weft::store(slots, i, 0u); });
+        group.barrier();
+
+        const auto low = group.index() % windows * window_bins, copy = thread & (copies - 1);
+        const auto size = weft::min(static_cast<std::uint32_t>(counts.size()) - low, window_bins);
+        input.for_each_bin(group, group.index() / windows, [&](const auto& bin) {
+            const auto own = bin - low;
+            weft::if_(own < size, [&] {
+                weft::atomic_add(slots, (cast<std::uint32_t>(own) << copy_bits) + copy, 1u);
+            });
+        });
+        group.barrier();
+
+        for_each_index(group, window_bins, [&](const auto& bin) {
+            lane<std::uint32_t, Group> total = 0u, k = 0u;
+            weft::while_([&] { return k < copies; },
+                         [&] {
+                             total += weft::load(slots, (bin << copy_bits) + (copy ^ k));
+                             k += 1u;
+                         });
+            weft::if_(total > 0u, [&] { weft::atomic_add(counts, low + bin, total); });
+        });
+    }
+};
+
+/// For more bins. Most elements go straight to the counts, where atomics on one bin would queue up.
+/// So the first bin to arrive at each slot of a direct-mapped cache keeps it, and a frequent bin is
+/// likely to be that one.
+template <class System, class In, class Count>
+struct count_through_cache {
+    stretched_input<In> input;
+    pointer<System, Count> counts;
+    std::uint32_t slot_bits;
+
+    template <class Group, class Slots>
+    WEFT_HD void operator()(Group group, Slots tags, Slots sums) const {
+        using bin_type = typename stretched_input<In>::bin_type;
+        const auto last_bin = static_cast<bin_type>(counts.size() - 1);
+        const std::uint32_t mask = tags.size() - 1;
+        for_each_index(group, tags.size(), [&](const auto& i) {
+            weft::store(tags, i, 0u);
+            weft::store(sums, i, 0u);
+        });
+        group.barrier();
+
+        // A tag is a bin's high bits, plus one. Mixing it in spreads bins that differ only there.
+        const auto mixed = [&](const auto& low, const auto& tag) {
+            return (low ^ tag * 0x9e3779b9u >> (32 - slot_bits)) & mask;
+        };
+        input.for_each_bin(group, group.index(), [&](const auto& bin) {
+            weft::if_(bin <= last_bin, [&] {
+                const auto tag = cast<std::uint32_t>(bin >> slot_bits) + 1u;
+                const auto slot = mixed(cast<std::uint32_t>(bin), tag);
+                auto owner = weft::atomic_load(tags, slot);
+                weft::if_(owner == 0u,
+                          [&] { owner = weft::atomic_compare_exchange(tags, slot, 0u, tag); });
+                weft::if_(
+                    owner == 0u || owner == tag, [&] { weft::atomic_add(sums, slot, 1u); },
+                    [&] { weft::atomic_add(counts, bin, 1u); });
+            });
+        });
+        group.barrier();
+
+        for_each_index(group, tags.size(), [&](const auto& slot) {
+            const auto tag = weft::load(tags, slot);
+            weft::if_(tag > 0u, [&] {
+                const auto bin = cast<bin_type>(tag - 1u) << slot_bits | mixed(slot, tag);
+                weft::atomic_add(counts, bin, weft::load(sums, slot));
+            });
+        });
+    }
+};
+
+template <class System, class F, class... Arrays>
+void run_in_large_groups(std::size_t groups, const F& f, Arrays... arrays) {
+    using namespace histogram_shape;
+    if (limits_of_groups<System>().threads >= threads)
+        for_each_group<System, threads>(groups, f, arrays...);
+    else
+        for_each_group<System, fewest_threads>(groups, f, arrays...);
+}
+
+/// Adds the elements to `counts`, which has only bins that they can reach.
+template <class System, class In, class Count>
+void count_on_groups(In first, std::uint32_t n, pointer<System, Count> counts) {
+    using word = std::uint32_t;
+    stretched_input input(first, n);
+    const std::size_t room = limits_of_groups<System>().shared_bytes / sizeof(word);
+    const std::size_t windows = divide_up(counts.size(), room);
+    if (windows > histogram_shape::most_windows) {
+        const shared<word> slots{std::bit_floor(room / 2)};
+        const std::size_t groups = input.cut(slots.size, 1);
+        const auto slot_bits = static_cast<word>(std::countr_zero(slots.size));
+        return run_in_large_groups<System>(
+            groups, count_through_cache<System, In, Count>{input, counts, slot_bits}, slots, slots);
+    }
+
+    const std::size_t bins = divide_up(counts.size(), windows);
+    const std::size_t copies = std::bit_floor(
+        std::clamp<std::size_t>(std::min(room, histogram_shape::copied_slots) / bins, 1, 32));
+    // A size may cost a shader, so there are few of them.
+    const shared<word> slots{std::min(std::bit_ceil(bins * copies), room)};
+    const std::size_t groups = input.cut(bins * copies, windows);
+    run_in_large_groups<System>(
+        groups,
+        count_in_windows<System, In, Count>{input, counts, static_cast<word>(windows),
+                                            static_cast<word>(bins),
+                                            static_cast<word>(std::countr_zero(copies))},
+        slots);
+}
+
+} // namespace weft::detail
