@@ -39,6 +39,12 @@ WEFT_HD inline T skipped() {
     }
 }
 
+/// Lanes that are recorded from plain operands, even on the right of an `&&` that a plain condition
+/// has settled. The report must then vanish with the unused load, which only the engine can
+/// arrange.
+template <class Engine>
+concept guards_its_own = Engine::traits.records && Engine::traits.may_be_scalar;
+
 /// Runs `access()` in the lanes whose `index` lies within `size` elements. The others report their
 /// index, and get zero.
 WEFT_HOST_CALLS_ALLOWED
@@ -46,10 +52,14 @@ template <class Index, class Access>
 WEFT_HD inline auto in_bounds(const Index& index, std::size_t size, const Access& access) {
     using engine = engine_of<Index>;
     using result = decltype(access());
-    const auto complain = [&] {
-        send_report<channel::bounds, engine>("index {} is out of bounds for size {}", index, size);
+    const char* const text = "index {} is out of bounds for size {}";
+    [[maybe_unused]] const auto complain = [&] {
+        send_report<channel::bounds, engine>(text, index, size);
     };
-    if constexpr (std::is_void_v<engine>) {
+    if constexpr (guards_its_own<engine_of<result>>) {
+        return reporter<engine_of<result>>::guard(is_within(index, size), access, text, index,
+                                                  size);
+    } else if constexpr (std::is_void_v<engine>) {
         if (is_within(index, size)) return access();
         complain();
         return skipped<result>();

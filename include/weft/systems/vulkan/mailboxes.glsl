@@ -23,4 +23,15 @@ bool open_report(int channel, uint site) {
 
 void report_value(uint k, uvec2 bits) { store64(at(own_report, k + 1u, 8u), bits); }
 void report_value(uint k, uint bits) { report_value(k, uvec2(bits, 0u)); }
+
+bool confirm_index(bool is_within, uvec2 index, uvec2 size, uint site) {
+    if (!is_within && open_report(BOUNDS_CHANNEL, site)) {
+        report_value(0u, index);
+        report_value(1u, size);
+    }
+    return is_within;
+}
+bool confirm_index(bool is_within, uint index, uvec2 size, uint site) {
+    return confirm_index(is_within, uvec2(index, 0u), size, site);
+}
 )glsl"

@@ -34,12 +34,12 @@ public:
     void connect(trace& out) {
         bool uses[std::size(all_channels)] = {}, uses_any = false;
         for (const operation& op : out.operations)
-            if (op.kind == role::statement)
-                for (std::size_t k = 0; k < std::size(uses); ++k)
-                    if (op.text == opens_report[k]) uses[k] = uses_any = true;
+            if (const std::optional<channel> kind = channel_of(op))
+                uses[static_cast<std::size_t>(*kind)] = uses_any = true;
         if (!uses_any) return;
 
         out.define("REPORT_BYTES", sizeof(sent_report));
+        out.define("BOUNDS_CHANNEL", static_cast<std::size_t>(channel::bounds));
         out.include(mailboxes_glsl);
         for (const channel kind : all_channels) {
             const auto k = static_cast<std::uint32_t>(kind);

@@ -3,6 +3,7 @@
 
 #include <weft/core/effects.hpp>
 #include <weft/core/error.hpp>
+#include <weft/lanes/control.hpp>
 #include <weft/lanes/debug.hpp>
 #include <weft/lanes/report.hpp>
 #include <weft/systems/vulkan/trace/engine.hpp>
@@ -17,6 +18,7 @@
 #include <iterator>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -25,6 +27,17 @@ namespace weft::detail::vulkan_impl {
 /// For each channel, the statement that opens a report. mailboxes.glsl has the functions.
 inline constexpr char opens_report[][32] = {
     "if (open_report(0, {n}u)) {", "if (open_report(1, {n}u)) {", "if (open_report(2, {n}u)) {"};
+
+/// The same for the channel of bounds, as an expression.
+inline constexpr char confirms_index[] = "confirm_index({0}, {1}, {2}, {n}u)";
+
+/// The channel on which an operation reports, if it does.
+inline std::optional<channel> channel_of(const operation& op) {
+    if (op.text == confirms_index) return channel::bounds;
+    for (const channel kind : all_channels)
+        if (op.text == opens_report[static_cast<std::size_t>(kind)]) return kind;
+    return {};
+}
 
 /// What the host knows of a report before it is made. Sites last as long as the process.
 class report_sites {
@@ -115,5 +128,29 @@ struct weft::detail::reporter<Engine> {
             vulkan_impl::trace_bits(values)...};
         vulkan_impl::trace_report({text, nullptr, kind, {shown_as<shown_type<Values>>...}, {}},
                                   [&](std::uint32_t k) { return bits[k]; });
+    }
+
+    /// `access()` where `is_within` holds. The result depends on the report, so the writer leaves
+    /// that out wherever it leaves out a load.
+    template <class Access, class Index>
+    static auto guard(const varying<bool, Engine>& is_within, const Access& access,
+                      const char* text, const Index& index, std::size_t size) {
+        using namespace vulkan_impl;
+        trace& out = trace::current();
+        const auto before = static_cast<std::ptrdiff_t>(out.operations.size());
+        decltype(access()) got{};
+        weft::if_(is_within, [&] { got = access(); });
+        const bool is_atomic =
+            std::any_of(out.operations.begin() + before, out.operations.end(),
+                        [](const operation& op) { return op.kind == role::atomic; });
+        const report made{
+            text, nullptr, channel::bounds, {shown_as<shown_type<Index>>, shown::natural}, {}};
+        const trace_id index_bits = trace_bits(index), size_bits = trace_plain_bits(size);
+        const variable<bool> confirmed{
+            out.add(is_atomic ? role::atomic : role::load, scalar::boolean, confirms_index,
+                    trace_ids(is_within.storage().id, index_bits, size_bits),
+                    report_sites::number_of(made))};
+        return weft::select(varying<bool, Engine>(computed{}, op::copy{}, confirmed), got,
+                            decltype(got){});
     }
 };
