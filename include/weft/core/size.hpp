@@ -65,6 +65,9 @@ public:
     result() = default;
     explicit result(const T& value) : cell_(1, value) {}
 
+    result(result&&) noexcept = default;
+    result& operator=(result&&) noexcept = default;
+
     /// Waits for the current context's calls, and returns the element.
     T get() const { return to_vector(cell_).at(0); }
 
@@ -92,7 +95,7 @@ using size_for = std::conditional_t<host_system<System>, std::size_t, size_on<Sy
 
 /// On the host every earlier call is over, so a count can simply be read.
 template <class System>
-size_for<System> for_system(size_on<System> n) {
+inline size_for<System> for_system(size_on<System> n) {
     if constexpr (host_system<System>)
         return n.count().empty() ? n.bound() : std::min(n.count()[0], n.bound());
     else

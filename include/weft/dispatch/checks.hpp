@@ -56,22 +56,26 @@ void require_apart(std::string_view call, const In& in, std::size_t n, const Out
     if (found.in_place || found.elements < out_n) refuse_overlap(call);
 }
 
+[[gnu::noinline]] inline void require_count_clear(std::string_view call, const std::size_t* count,
+                                                  column written, std::size_t room) {
+    const column own{reinterpret_cast<std::uintptr_t>(count), sizeof *count, column::forwards};
+    if (own.clear_of(1, written, room) == 0) refuse_overlap(call);
+}
+
 /// Tiles read the count while others write, so it must not lie among the `room` elements of `out`.
 template <class System, class Out>
-void require_count_apart(std::string_view call, size_on<System> n, const Out& out,
-                         std::size_t room) {
+inline void require_count_apart(std::string_view call, size_on<System> n, const Out& out,
+                                std::size_t room) {
     if (n.count().empty() || room == 0) return;
-    const column count{reinterpret_cast<std::uintptr_t>(n.count().data()), sizeof(std::size_t),
-                       column::forwards};
     for_each_column<System>(out, [&](const column& written) {
-        if (count.clear_of(1, written, room) == 0) refuse_overlap(call);
+        require_count_clear(call, n.count().data(), written, room);
     });
 }
 
 /// For a call that writes one element for each that it reads, and so can work in place.
 template <class System, class In, class Out>
-void require_one_to_one(std::string_view call, const In& first, size_on<System> size,
-                        const Out& out) {
+inline void require_one_to_one(std::string_view call, const In& first, size_on<System> size,
+                               const Out& out) {
     const std::size_t n = size.bound();
     if (n == 0) return;
     require_room(call, "the input", first, n);

@@ -83,7 +83,7 @@ inline constexpr auto longest_run = static_cast<std::size_t>(std::numeric_limits
 
 /// A length that has wrapped around is too small, so the lengths no longer add up to `n`.
 template <class System, class Lengths>
-void require_lengths_fit(Lengths lengths, std::size_t runs, size_on<System> n) {
+inline void require_lengths_fit(Lengths lengths, std::size_t runs, size_on<System> n) {
     using length = value_of<Lengths>;
     if (n.bound() - runs < longest_run<length>) return; // each of the other runs has an element
     std::plus<> add;
