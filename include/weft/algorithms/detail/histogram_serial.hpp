@@ -118,6 +118,7 @@ void add_to_counts(In first, std::size_t n, pointer<System, Count> counts) {
     using namespace histogram_tuning;
     const std::size_t bins = counts.size();
     const std::size_t workers = host_impl::workers_for<System>(divide_up(n, tile));
+    const rules_scope may_write({});
     histogram_input<System, In> input(first, n, bins);
 
     if (n <= tile) {
