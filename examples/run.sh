@@ -23,9 +23,10 @@ show() {
 }
 
 cd "$root"
-for example in info collatz fibonacci ccl regression; do
+for example in info collatz fibonacci ccl regression nbody; do
     show "build/examples/bin/weft-$example" "${backend[@]}"
 done
+show build/examples/bin/weft-bvh build/examples/spheres.png "${backend[@]}"
 show build/examples/bin/weft-wordcount LICENSE "${backend[@]}"
 sample=build/examples/people
 show build/examples/bin/weft-people $sample.csv --truth $sample.truth.csv

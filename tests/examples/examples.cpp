@@ -322,6 +322,36 @@ TEST_F(sandbox, wordcount_refuses_what_it_cannot_read) {
     expect_refusal("weft-wordcount", "FILE is required");
 }
 
+// bvh and nbody
+
+TEST_P(on_system, bvh_draws_the_spheres_that_its_rays_hit) {
+    const std::string out = report("weft-bvh out.png --spheres 1001 --width 61 --height 47");
+    EXPECT_THAT(out, StartsWith("spheres: 1001\nrays: 2867\nchecked: 2867\nhits: "));
+    const rows picture = draw_png(read("out.png"));
+    ASSERT_EQ(picture.size(), 47u);
+    EXPECT_EQ(picture.front(), std::string(61, '.'));
+    const int hits = std::stoi(out.substr(out.rfind(' ')));
+    EXPECT_NEAR(hits, 880, 2); // a ray may graze a sphere
+}
+
+TEST_P(on_system, bvh_takes_one_sphere_and_equal_morton_codes) {
+    for (const std::string count : {"1", "2", "100000"})
+        EXPECT_THAT(report("weft-bvh --width 24 --height 24 --seed 5 --spheres " + count),
+                    ContainsRegex("checked: 576\nhits: [1-9]"));
+}
+
+TEST_F(sandbox, bvh_refuses_an_empty_scene_and_a_file_that_it_cannot_write) {
+    expect_refusal("weft-bvh --spheres 0", "must be at least 1");
+    expect_refusal("weft-bvh --height 0", "must be at least 1");
+    expect_refusal("weft-bvh missing/out.png", "missing/out.png");
+}
+
+TEST_P(on_system, nbody_moves_bodies_that_fill_no_whole_tile) {
+    EXPECT_THAT(report("weft-nbody --bodies 777 --steps 3 --seed 2"),
+                ContainsRegex("^bodies: 777\nsteps: 3\nkinetic energy: [0.]*[1-9]"));
+    EXPECT_THAT(report("weft-nbody --bodies 1"), StartsWith("bodies: 1\nsteps: 10\n"));
+}
+
 // shader
 
 TEST_F(sandbox, shader_checks_three_shaders_against_the_portable_versions) {
@@ -340,8 +370,13 @@ TEST_F(sandbox, shader_checks_three_shaders_against_the_portable_versions) {
 
 // All of them
 
-const rows commands = {"weft-info", "weft-collatz", "weft-fibonacci", "weft-ccl",
-                       "weft-wordcount /dev/null"};
+const rows commands = {"weft-info",
+                       "weft-collatz",
+                       "weft-fibonacci",
+                       "weft-ccl",
+                       "weft-wordcount /dev/null",
+                       "weft-bvh --spheres 9 --width 9 --height 9",
+                       "weft-nbody --bodies 9"};
 
 TEST_F(sandbox, all_give_help) {
     for (const std::string& command : commands) {
