@@ -78,6 +78,19 @@ TEST_F(packs, carry_structs_and_tuples_as_accumulators) {
     EXPECT_TRUE(mostly_packs());
 }
 
+TEST_F(packs, scan_wide_structs_in_order_and_in_place) {
+    const auto compose = weft::lanewise([]<class U>(const span_of<U>& f, const span_of<U>& g) {
+        return span_of<U>{g.low * f.low, g.low * f.high + g.high};
+    });
+    std::vector<span_of<u64>> maps = random_bits<span_of<u64>>(many, 3), expected(many);
+    for (span_of<u64>& f : maps)
+        f.low |= 1;
+    const span_of<u64> init{3, 4};
+    std::exclusive_scan(maps.begin(), maps.end(), expected.begin(), init, compose);
+    par::exclusive_scan(maps.begin(), many, maps.begin(), init, compose);
+    EXPECT_TRUE(same(maps, expected));
+}
+
 /// It has made no promise to work on lanes, and would not compile on them.
 template <class F>
 span_of<F> operator+(const span_of<F>& a, const span_of<F>& b) {

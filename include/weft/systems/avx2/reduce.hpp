@@ -61,6 +61,16 @@ WEFT_AVX2_KERNEL void reduce_packs(In first, std::size_t n, Op& op, Acc* eight) 
     store_pack(eight, totals);
 }
 
+template <class Acc, folds_by_stretches In, class Op>
+WEFT_AVX2_KERNEL void reduce_packs(In first, std::size_t n, Op& op, Acc* eight) {
+    const lane_scope scope;
+    const std::size_t stretch = n / pack_width;
+    pack<Acc> totals = gather_pack(first, stretch);
+    for (std::size_t i = 1; i < stretch; ++i)
+        overwrite(totals, combine_packs(op, totals, gather_pack(first + i, stretch)));
+    store_pack(eight, totals);
+}
+
 template <class Acc, class In, class Op>
 WEFT_AVX2 Acc reduce_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, Op& op) {
     // Gathering a member into a pack takes longer than adding it to one of cpu's many totals.

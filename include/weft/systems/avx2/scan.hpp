@@ -6,6 +6,7 @@
 #include <weft/systems/avx2/shuffle.hpp>
 #include <weft/systems/cpu/scan.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -42,6 +43,13 @@ WEFT_AVX2 pack<T> scan_pack(const pack<T>& x, unsigned heads, pack<T>& carry, Op
     return recast<T>(result);
 }
 
+/// What precedes each lane of an inclusive scan, which continued from `incoming`.
+template <class T>
+WEFT_AVX2 pack<T> exclusive_of(const pack<T>& scanned, const pack<T>& incoming) {
+    const pack<bool> first_lane = unblocked<0, 1, 1, 1, 1, 1, 1, 1>(1);
+    return blend(first_lane, incoming, shuffle<0, 0, 1, 2, 3, 4, 5, 6>(scanned));
+}
+
 template <bool Exclusive, class In, class Out, class Acc, class Op>
 WEFT_AVX2_KERNEL Acc scan_packs(In first, std::size_t n, Out out, Acc before, Op& op, traffic bus) {
     const lane_scope scope;
@@ -50,16 +58,40 @@ WEFT_AVX2_KERNEL Acc scan_packs(In first, std::size_t n, Out out, Acc before, Op
     for_each_pack(n, bus.ahead, [&](std::size_t i) {
         const pack<Acc> incoming = recast<Acc>(carry);
         const pack<Acc> scanned = scan_pack(read_pack<Acc>(first, i), 0, carry, op);
-        if constexpr (Exclusive) {
-            const pack<bool> first_lane = unblocked<0, 1, 1, 1, 1, 1, 1, 1>(1);
-            write_lanes(
-                out, i,
-                lanes_of(blend(first_lane, incoming, shuffle<0, 0, 1, 2, 3, 4, 5, 6>(scanned))),
-                mode);
-        } else {
+        if constexpr (Exclusive)
+            write_lanes(out, i, lanes_of(exclusive_of(scanned, incoming)), mode);
+        else
             write_lanes(out, i, lanes_of(scanned), mode);
-        }
     });
+    return lane_of(carry, 0);
+}
+
+/// The elements that a lane scans on its own. Beside their 32 calls of the operator, the five that
+/// join the lanes hardly count, and the partial results still fit L1.
+inline constexpr std::size_t scan_stretch = 16, scan_block = scan_stretch * pack_width;
+
+/// Scans whole blocks: each lane its stretch, then the totals of the lanes, which are handed back.
+template <bool Exclusive, class Acc, class Op>
+WEFT_AVX2_KERNEL Acc scan_stretches(const Acc* first, std::size_t n, Acc* out, Acc before, Op& op,
+                                    lookahead ahead) {
+    const lane_scope scope;
+    pack<Acc> carry = splat(before), partial[scan_stretch - 1];
+    for (std::size_t i = 0; i < n; i += scan_block) {
+        for (std::size_t k = 0; k < scan_block; k += lookahead::round)
+            ahead.fetch(i + k);
+        pack<Acc> total = gather_pack(first + i, scan_stretch);
+        for (std::size_t k = 1; k < scan_stretch; ++k) {
+            overwrite(partial[k - 1], total);
+            overwrite(total, combine_packs(op, total, gather_pack(first + i + k, scan_stretch)));
+        }
+        const pack<Acc> incoming = recast<Acc>(carry), through = scan_pack(total, 0, carry, op),
+                        earlier = exclusive_of(through, incoming);
+        scatter_pack(out + i + (Exclusive ? 0 : scan_stretch - 1), scan_stretch,
+                     Exclusive ? earlier : through);
+        for (std::size_t k = 0; k + 1 < scan_stretch; ++k)
+            scatter_pack(out + i + k + (Exclusive ? 1 : 0), scan_stretch,
+                         combine_packs(op, earlier, partial[k]));
+    }
     return lane_of(carry, 0);
 }
 
@@ -67,7 +99,12 @@ template <bool Exclusive, class In, class Out, class Acc, class Op>
 WEFT_AVX2 void scan_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, Out out,
                          Acc carry, Op& op, traffic bus) {
     std::size_t done = 0;
-    if constexpr (accumulates_packs<Op, In, Acc>) {
+    if constexpr (accumulates_packs<Op, In, Acc> && folds_by_stretches<In> &&
+                  std::same_as<Out, Acc*>) {
+        if (system.uses_packs)
+            carry = scan_stretches<Exclusive>(first, done = n - n % scan_block, out, carry, op,
+                                              bus.ahead);
+    } else if constexpr (accumulates_packs<Op, In, Acc>) {
         if (system.uses_packs)
             carry = scan_packs<Exclusive>(first, done = whole_packs(n), out, carry, op, bus);
     }

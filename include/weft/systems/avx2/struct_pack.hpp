@@ -12,6 +12,8 @@
 #include <bit>
 #include <concepts>
 #include <cstddef>
+#include <iterator>
+#include <type_traits>
 #include <utility>
 
 namespace weft::detail::avx2_impl {
@@ -101,6 +103,29 @@ concept dense =
     one_of<place<sizeof(T)>, place<4 * number_count<T>>, place<8 * number_count<T>>> &&
     has_numbers_of<T>(sizeof(T) / number_count<T>, std::make_index_sequence<number_count<T>>{});
 
+/// An array of structs for which shuffles cost more than they save. There each lane folds a stretch
+/// of its own, and so hardly meets another lane.
+template <class It>
+concept folds_by_stretches =
+    std::is_pointer_v<It> && lane_struct<std::iter_value_t<It>> &&
+    (!dense<std::iter_value_t<It>> || pack<number_type<0, std::iter_value_t<It>>>::wide);
+
+/// Eight structs that lie `stride` apart.
+template <class T>
+WEFT_AVX2 pack<T> gather_pack(const T* from, std::size_t stride) {
+    return from_packs<T>([&]<std::size_t k>(place<k> at) {
+        return generate<number_type<k, T>>(
+            [&](unsigned lane) { return number_at(at, from[lane * stride]); });
+    });
+}
+
+template <class T>
+WEFT_AVX2 void scatter_pack(T* to, std::size_t stride, const pack<T>& x) {
+    [&]<std::size_t... lane>(std::index_sequence<lane...>) {
+        ((to[lane * stride] = lane_of(x, lane)), ...);
+    }(std::make_index_sequence<pack_width>{});
+}
+
 /// Four numbers that lie `Stride` apart from `first[k]` on, and four from `second[k]` on.
 template <std::size_t Stride, std::size_t k, class Number>
 WEFT_AVX2 pack<Number> load_strided(const Number* first, const Number* second) {
@@ -118,14 +143,14 @@ WEFT_AVX2 pack<Number> load_strided(const Number* first, const Number* second) {
 
 template <compound T>
 WEFT_AVX2 pack<T> load_pack(const T* from) {
-    return from_packs<T>([&]<std::size_t k>(place<k> at) {
-        using number = number_type<k, T>;
-        if constexpr (dense<T>)
+    if constexpr (dense<T>)
+        return from_packs<T>([&]<std::size_t k>(place<k>) {
+            using number = number_type<k, T>;
             return load_strided<number_count<T>, k>(reinterpret_cast<const number*>(from),
                                                     reinterpret_cast<const number*>(from + 4));
-        else
-            return generate<number>([&](unsigned lane) { return number_at(at, from[lane]); });
-    });
+        });
+    else
+        return gather_pack(from, 1);
 }
 
 /// Pack `Nth` of the sequence that has, lane after lane, every `Step`-th number from `k` on.
@@ -139,17 +164,14 @@ WEFT_AVX2 pack<number_type<0, T>> interleaved(const pack<T>& x) {
 }
 
 template <compound T>
-WEFT_AVX2 void store_pack(T* to, const pack<T>& x, stores mode = stores::cached) {
-    for_each_place<T>([&]<std::size_t k>(place<k> at) {
-        if constexpr (dense<T>) {
+WEFT_AVX2 void store_pack(T* to, const pack<T>& x, [[maybe_unused]] stores mode = stores::cached) {
+    if constexpr (dense<T>)
+        for_each_place<T>([&]<std::size_t k>(place<k>) {
             store_pack(reinterpret_cast<number_type<0, T>*>(to) + k * pack_width, interleaved<k>(x),
                        mode);
-        } else {
-            const spilled numbers(x[at]);
-            for (unsigned lane = 0; lane < pack_width; ++lane)
-                number_at(at, to[lane]) = numbers.lanes[lane];
-        }
-    });
+        });
+    else
+        scatter_pack(to, 1, x);
 }
 
 } // namespace weft::detail::avx2_impl
