@@ -50,9 +50,7 @@ constexpr bool takes_values(std::index_sequence<k...>) {
 /// How many values `T` takes, or `Limit + 1` if that is more.
 template <class T, bool Braced, std::size_t Limit, std::size_t Known = 0>
 constexpr std::size_t count_values() {
-    if constexpr (Known > Limit)
-        return Known;
-    else if constexpr (takes_values<T, Braced>(std::make_index_sequence<Known + 1>{}))
+    if constexpr (Known <= Limit && takes_values<T, Braced>(std::make_index_sequence<Known + 1>{}))
         return count_values<T, Braced, Limit, Known + 1>();
     else
         return Known;

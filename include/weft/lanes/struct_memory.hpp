@@ -64,7 +64,7 @@ struct part_of_elements {
             return from_numbers<lane_on<Part, engine>>(
                 [&](auto k) { return weft::load(numbers(k), position(k, i)); });
         };
-        const auto lanes = WEFT_IN_BOUNDS(index, elements.size(), with_wide_enough(index, read));
+        auto lanes = WEFT_IN_BOUNDS(index, elements.size(), with_wide_enough(index, read));
         if constexpr (lane_struct<Part> && serves_as_scalar<engine>)
             return loaded_struct<Part, engine>{lanes};
         else
