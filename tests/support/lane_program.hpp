@@ -20,8 +20,25 @@ template <template <class> class Each>
 using for_each_type = std::tuple<Each<bool>, Each<i8>, Each<u8>, Each<i16>, Each<u16>, Each<i32>,
                                  Each<u32>, Each<i64>, Each<u64>, Each<float>, Each<double>>;
 
-inline constexpr unsigned cells_of_a_lane = 4;
+inline constexpr unsigned cells_of_a_lane = 4, local_size = 5;
 constexpr u32 constant_shift = 5;
+
+/// In memory it has padding, within and at its end.
+template <class Narrow, class Real, class Word>
+struct mixed_record {
+    Narrow narrow;
+    Real real;
+    Word word;
+};
+using plain_record = mixed_record<i8, double, u32>;
+
+/// Each lane keeps to its own few cells of each type, so their order does not matter.
+template <class System>
+struct program_cells {
+    weft::pointer<System, u32> words;
+    weft::pointer<System, float> reals;
+    weft::pointer<System, plain_record> records;
+};
 
 /// Registers of every type, in the lanes of `U`. What C++ leaves undefined is kept out, as are
 /// subnormals. An inexact result goes to `rough`, which nothing reads.
@@ -46,9 +63,12 @@ public:
                     x = converted<T>(weft::cast<i64>(bits) >> (bits & 63u));
                 }
             });
+        for (unsigned k = 0; k < local_size; ++k) {
+            weft::store(local_words_, k, bits + k);
+            weft::store(local_bytes_, k, bits >> k);
+        }
     }
 
-    /// Each lane keeps to its own few of `cells`, so their order does not matter.
     template <class Cells>
     [[gnu::noinline]] void run(std::span<const instruction> program, const Cells& cells) {
         for (std::size_t k = 0; k < program.size(); ++k) {
@@ -73,7 +93,21 @@ public:
             } else if (next.kind == instruction::plain) {
                 plain = plain * 3 + 1;
             } else if (next.kind == instruction::access) {
-                access(next, cells);
+                access(next, cells.words);
+            } else if (next.kind == instruction::real_access) {
+                real_access(next, cells.reals);
+            } else if (next.kind == instruction::local_access) {
+                next.type % 2 == 0 ? local_access(next, local_words_)
+                                   : local_access(next, local_bytes_);
+            } else if (next.kind == instruction::structure) {
+                structure(next, cells.records);
+            } else if (next.kind == instruction::draw) {
+                in<u32>(next.target) =
+                    weft::random_bits(next.number, in<i64>(next.a), in<u8>(next.b));
+            } else if (next.kind == instruction::check) {
+                // It would fail in each lane that is not active.
+                const lane<bool> holds = condition();
+                weft::if_(holds, [&] { weft::check(holds, "an idle lane was checked"); });
             } else {
                 with_type(next.type, [&]<class T>(T) { step<T>(next); });
             }
@@ -124,12 +158,15 @@ private:
                                          : !left || (in<u8>(next.b) > 9 && right());
     }
 
+    lane<u32> cell(const instruction& next) {
+        return first_cell_ + in<u16>(next.a) % cells_of_a_lane;
+    }
+
     template <class Cells>
-    void access(const instruction& next, const Cells& cells) {
-        const lane<u32> a = in<u32>(next.a), b = in<u32>(next.b),
-                        i = first_cell_ + in<u16>(next.a) % cells_of_a_lane;
+    [[gnu::noinline]] void access(const instruction& next, const Cells& cells) {
+        const lane<u32> a = in<u32>(next.a), b = in<u32>(next.b), i = cell(next);
         lane<u32>& target = in<u32>(next.target);
-        const unsigned k = next.operation % 7;
+        const unsigned k = next.operation % 13;
         if (k == 0) weft::store(cells, i, a);
         if (k == 1) target = weft::load(cells, i);
         if (k == 2) target = weft::atomic_load(cells, i);
@@ -137,6 +174,51 @@ private:
         if (k == 4) target = weft::atomic_min(cells, i, a);
         if (k == 5) target = weft::atomic_max(cells, i, a);
         if (k == 6) target = weft::atomic_compare_exchange(cells, i, a & 1u, b);
+        if (k == 7) target = weft::atomic_and(cells, i, a);
+        if (k == 8) target = weft::atomic_or(cells, i, a);
+        if (k == 9) target = weft::atomic_xor(cells, i, a);
+        if (k == 10) target = weft::atomic_exchange(cells, i, a);
+        if (k == 11) weft::atomic_store(cells, i, a);
+        if (k == 12) weft::fence();
+    }
+
+    template <class Cells>
+    [[gnu::noinline]] void real_access(const instruction& next, const Cells& cells) {
+        const lane<float> a = in<float>(next.a);
+        const lane<u32> i = cell(next);
+        lane<float>& target = in<float>(next.target);
+        const unsigned k = next.operation % 5;
+        if (k == 0) weft::atomic_store(cells, i, a);
+        if (k == 1) target = tamed<float>(weft::atomic_load(cells, i));
+        if (k == 2) target = tamed<float>(weft::atomic_exchange(cells, i, a));
+        if (k >= 3) target = tamed<float>(weft::atomic_add(cells, i, a));
+    }
+
+    /// It stores and then loads, each by a plain index or by lanes.
+    template <class T>
+    [[gnu::noinline]] void local_access(const instruction& next,
+                                        weft::local_array<T, local_size, U>& array) {
+        const unsigned k = next.operation, fixed = next.number % local_size;
+        if (k % 3 == 0) weft::store(array, fixed, in<T>(next.a));
+        if (k % 3 == 1) weft::store(array, in<u16>(next.a) % local_size, in<T>(next.a));
+        in<T>(next.target) =
+            k % 4 == 0 ? weft::load(array, fixed) : weft::load(array, in<u8>(next.b) % local_size);
+    }
+
+    template <class Cells>
+    [[gnu::noinline]] void structure(const instruction& next, const Cells& cells) {
+        const lane<plain_record> made{in<i8>(next.a), in<double>(next.a), in<u32>(next.b)};
+        const lane<u32> i = cell(next);
+        const unsigned k = next.operation % 6;
+        if (k == 0) record_ = made;
+        if (k == 1) record_ = weft::select(in<bool>(next.b), made, record_);
+        if (k == 2) record_ = weft::load(cells, i);
+        if (k == 3) weft::store(cells, i, made);
+        if (k == 4) record_.real = weft::load(cells, i, &plain_record::real);
+        if (k == 5) weft::store(cells, i, &plain_record::narrow, made.narrow);
+        in<i8>(next.target) = record_.narrow;
+        in<double>(next.target) = record_.real;
+        in<u32>(next.target) ^= record_.word;
     }
 
     template <class T>
@@ -273,7 +355,10 @@ private:
 
     template <class T>
     static lane<T> rounded(unsigned k, const lane<T>& a, const lane<T>& b) {
-        return k % 3 == 0 ? a / b : k % 3 == 1 ? weft::sqrt(a) : weft::fma(a, a, weft::abs(b));
+        return k % 4 == 0   ? a / b
+               : k % 4 == 1 ? weft::sqrt(a)
+               : k % 4 == 2 ? weft::rsqrt(a)
+                            : weft::fma(a, a, weft::abs(b));
     }
 
     static lane<float> inexact(unsigned k, const lane<float>& a, const lane<float>& b) {
@@ -314,6 +399,9 @@ private:
     }
 
     lane<u32> first_cell_;
+    lane<plain_record> record_{1, 2, 3};
+    weft::local_array<u64, local_size, U> local_words_;
+    weft::local_array<i8, local_size, U> local_bytes_;
 };
 
 } // namespace test

@@ -4,6 +4,7 @@
 #include "data.hpp"
 
 #include <cstddef>
+#include <iterator>
 #include <random>
 #include <vector>
 
@@ -16,6 +17,11 @@ struct instruction {
         compute,
         convert,
         access,
+        real_access,
+        local_access,
+        structure,
+        draw,
+        check,
         constant,
         plain,
         early_return,
@@ -35,14 +41,18 @@ inline std::vector<instruction> random_program(std::mt19937_64& random, std::siz
     const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
     for (instruction& next : program) {
         using enum instruction::opcode;
-        const unsigned choice = below(depth < 2 ? 23 : 20), r = registers_of_a_type;
+        constexpr instruction::opcode rare[] = {real_access,  real_access, local_access,
+                                                local_access, structure,   structure,
+                                                draw,         check};
+        const unsigned choice = below(depth < 2 ? 26 : 23), r = registers_of_a_type;
         next = {choice < 12    ? compute
                 : choice < 16  ? convert
                 : choice < 18  ? access
-                : choice == 18 ? constant
-                : choice == 19 ? (depth == 0 ? plain : early_return)
-                : choice == 20 ? branch
-                : choice == 21 ? loop
+                : choice < 21  ? rare[below(std::size(rare))]
+                : choice == 21 ? constant
+                : choice == 22 ? (depth == 0 ? plain : early_return)
+                : choice == 23 ? branch
+                : choice == 24 ? loop
                                : guard,
                 below(type_count),
                 below(type_count),
