@@ -19,7 +19,7 @@
 namespace bench {
 
 #if WEFT_HAS_CUDA
-__global__ __launch_bounds__(tile_bodies) void nbody_kernel(const body<float>* bodies,
+__global__ __launch_bounds__(tile_bodies, 1) void nbody_kernel(const body<float>* bodies,
                                                             body<float>* moved,
                                                             vector3<float>* velocities,
                                                             unsigned n) {

@@ -27,6 +27,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstddef>
+#include <utility>
 
 namespace weft {
 
@@ -53,7 +54,7 @@ void for_each_group(std::size_t count, const F& f, shared<T>... arrays) {
                                        System::name, " allows at most ", most.threads));
     const std::size_t bytes =
         (std::size_t{0} + ... + (std::min<std::size_t>(arrays.size, UINT_MAX) * sizeof(T)));
-    if (bytes > most.shared_bytes)
+    if (std::cmp_greater(bytes, most.shared_bytes))
         throw invalid_argument(message("for_each_group: ", bytes, " bytes of shared memory, but ",
                                        System::name, " allows a group at most ",
                                        most.shared_bytes));

@@ -74,7 +74,7 @@ struct stretched_input {
         } else {
             const auto* const whole = reinterpret_cast<const std::uint32_t*>(first + head);
             using narrow = std::conditional_t<std::same_as<element, bool>, std::uint8_t, element>;
-            cooperative::for_each<histogram_shape::items / 2>(
+            cooperative::for_each<histogram_shape::items>(
                 group, whole, start, size, [&](const U& word) {
                     unrolled<per_word>([&](unsigned k) {
                         count_element(cast<narrow>(word >> 32 / per_word * k));
@@ -98,6 +98,10 @@ WEFT_HD inline void for_each_index(Group group, std::uint32_t count, const F& f)
                  });
 }
 
+/// Bytes arrive faster than they can be tested, so each value has a slot, with a bin or without.
+template <class In>
+inline constexpr bool counts_all_bytes = sizeof(value_of<In>) == 1;
+
 /// For bins that fit shared memory, as one window or a few. Neighbouring groups take the windows of
 /// one stretch, so that all but the first read it from the cache. Few bins have up to 32 copies,
 /// one in each bank, so that the lanes of a subgroup never meet: only some GPUs add a subgroup's
@@ -106,12 +110,11 @@ template <class System, class In, class Count>
 struct count_in_windows {
     stretched_input<In> input;
     pointer<System, Count> counts;
-    std::uint32_t windows, window_bins, copy_bits;
+    std::uint32_t windows, window_bins, copies;
 
     template <class Group, class Slots>
     WEFT_HD void operator()(Group group, Slots slots) const {
         const auto thread = group.thread();
-        const std::uint32_t copies = 1u << copy_bits;
         for_each_index(group, window_bins * copies,
                        [&](const auto& i) { weft::store(slots, i, 0u); });
         group.barrier();
@@ -120,9 +123,12 @@ struct count_in_windows {
         const auto size = weft::min(static_cast<std::uint32_t>(counts.size()) - low, window_bins);
         input.for_each_bin(group, group.index() / windows, [&](const auto& bin) {
             const auto own = bin - low;
-            weft::if_(own < size, [&] {
-                weft::atomic_add(slots, (cast<std::uint32_t>(own) << copy_bits) + copy, 1u);
-            });
+            if constexpr (counts_all_bytes<In>)
+                weft::atomic_add(slots, (bin & 255u) * copies + copy, 1u);
+            else
+                weft::if_(own < size, [&] {
+                    weft::atomic_add(slots, cast<std::uint32_t>(own) * copies + copy, 1u);
+                });
         });
         group.barrier();
 
@@ -130,10 +136,10 @@ struct count_in_windows {
             lane<std::uint32_t, Group> total = 0u, k = 0u;
             weft::while_([&] { return k < copies; },
                          [&] {
-                             total += weft::load(slots, (bin << copy_bits) + (copy ^ k));
+                             total += weft::load(slots, bin * copies + (copy ^ k));
                              k += 1u;
                          });
-            weft::if_(total > 0u, [&] { weft::atomic_add(counts, low + bin, total); });
+            weft::if_(total > 0u && bin < size, [&] { weft::atomic_add(counts, low + bin, total); });
         });
     }
 };
@@ -210,9 +216,9 @@ void count_on_groups(In first, std::uint32_t n, pointer<System, Count> counts) {
             groups, count_through_cache<System, In, Count>{input, counts, slot_bits}, slots, slots);
     }
 
-    const std::size_t bins = divide_up(counts.size(), windows);
-    const std::size_t copies = std::bit_floor(
-        std::clamp<std::size_t>(std::min(room, histogram_shape::copied_slots) / bins, 1, 32));
+    const std::size_t bins = counts_all_bytes<In> ? 256 : divide_up(counts.size(), windows);
+    const std::size_t fitting = std::min(room, histogram_shape::copied_slots) / bins;
+    const std::size_t copies = std::bit_floor(std::clamp<std::size_t>(fitting, 1, 32));
     // A size may cost a shader, so there are few of them.
     const shared<word> slots{std::min(std::bit_ceil(bins * copies), room)};
     const std::size_t groups = input.cut(bins * copies, windows);
@@ -220,7 +226,7 @@ void count_on_groups(In first, std::uint32_t n, pointer<System, Count> counts) {
         groups,
         count_in_windows<System, In, Count>{input, counts, static_cast<word>(windows),
                                             static_cast<word>(bins),
-                                            static_cast<word>(std::countr_zero(copies))},
+                                            static_cast<word>(copies)},
         slots);
 }
 

@@ -4,6 +4,7 @@
 
 #include <weft/core/config.hpp>
 #include <weft/lanes/control.hpp>
+#include <weft/lanes/functional.hpp>
 #include <weft/lanes/group/group.hpp>
 #include <weft/lanes/group/tiles.hpp>
 #include <weft/lanes/math.hpp>
@@ -28,7 +29,7 @@ WEFT_HD inline U merge_path(const A& a, const std::type_identity_t<U>& a_count, 
     weft::while_([&] { return low < high; },
                  [&] {
                      const U middle = low + (high - low) / 2;
-                     const auto b_leads = less(b(diagonal - 1 - middle), a(middle));
+                     const auto b_leads = detail::call_on_lanes(less, b(diagonal - 1 - middle), a(middle));
                      high = weft::select(b_leads, middle, high);
                      low = weft::select(b_leads, low, middle + 1);
                  });
@@ -57,7 +58,7 @@ WEFT_HD inline auto merge_from(Staging staging, const U& first, const U& middle,
     auto a = head(i), b = head(j);
     std::array<decltype(a), Items> items{};
     unrolled<Items>([&](unsigned k) {
-        const auto takes_b = j < last && (i >= middle || less(b, a));
+        const auto takes_b = j < last && (i >= middle || call_on_lanes(less, b, a));
         items[k] = weft::select(takes_b, b, a);
         j += takes_b;
         i += !takes_b;
@@ -98,7 +99,7 @@ WEFT_HD inline void sort(Group group, std::array<Lanes, Items>& items, Staging s
         detail::unrolled<Items - 1>([&](unsigned k) {
             if (k % 2 != round % 2) return;
             const Lanes a = items[k], b = items[k + 1];
-            const auto swaps = own + (k + 1) < count && less(b, a);
+            const auto swaps = own + (k + 1) < count && detail::call_on_lanes(less, b, a);
             items[k] = weft::select(swaps, b, a);
             items[k + 1] = weft::select(swaps, a, b);
         });

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -27,8 +28,8 @@ public:
         __asan_unpoison_memory_region(stack, bytes);
 #endif
 #ifdef __x86_64__
-        void** const return_address = reinterpret_cast<void**>(stack + bytes) - 1;
-        *return_address = nullptr; // where an unwinder stops
+        std::byte* const return_address = stack + bytes - sizeof(entry);
+        std::memset(return_address, 0, sizeof(entry)); // where an unwinder stops
         registers_ = {return_address, nullptr, begin};
 #else
         getcontext(&registers_);
