@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <string>
@@ -163,13 +164,24 @@ private:
         }
     }
 
-    struct hash_bytes : std::hash<std::string_view> {
+    /// Of the operations' texts and counts, a third of the bytes, since every call pays for it.
+    struct hash_operations {
         using is_transparent = void;
+
+        std::size_t operator()(std::string_view bytes) const {
+            std::size_t hash = 0;
+            for (; !bytes.empty(); bytes.remove_prefix(sizeof(operation))) {
+                operation op{};
+                std::memcpy(&op, bytes.data(), sizeof op);
+                hash = 31 * hash + (reinterpret_cast<std::uintptr_t>(op.text) ^ op.count);
+            }
+            return hash;
+        }
     };
 
     const logical_device& device_;
     std::unordered_map<std::string, pipeline> pipelines_;
-    std::unordered_map<std::string, program, hash_bytes, std::equal_to<>> programs_;
+    std::unordered_map<std::string, program, hash_operations, std::equal_to<>> programs_;
 };
 
 } // namespace weft::detail::vulkan_impl

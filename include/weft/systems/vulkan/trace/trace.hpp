@@ -177,7 +177,14 @@ public:
 
     [[gnu::noinline]] trace_id add(role kind, scalar type, const char* text,
                                    trace_ids operands = {}, std::uint32_t count = 0) {
-        operations.push_back({text, operands, count, kind, type});
+        // Field by field: a copy of a fresh struct would wait for its narrow stores.
+        operation& added = operations.emplace_back();
+        added.text = text;
+        for (std::size_t k = 0; k < 3; ++k)
+            added.operands.ids[k] = operands[k];
+        added.count = count;
+        added.kind = kind;
+        added.type = type;
         return static_cast<trace_id>(operations.size() - 1);
     }
 
