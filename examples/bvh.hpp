@@ -161,9 +161,11 @@ struct refit {
         const auto corner = [&](const U& k) { return weft::atomic_load(nodes.corners, k); };
         const auto publish = [&](const box<weft::lane<float, U>>& bounds) {
             U k = 6u * node;
-            for (const auto& at : {bounds.low, bounds.high})
-                for (const auto& x : {at.x, at.y, at.z})
-                    weft::atomic_store(nodes.corners, k++, x);
+            const auto put = [&](const auto&... x) {
+                (weft::atomic_store(nodes.corners, k++, x), ...);
+            };
+            const auto& [low, high] = bounds;
+            put(low.x, low.y, low.z, high.x, high.y, high.z);
             weft::fence();
         };
         const auto comes_second = [&] {
