@@ -21,6 +21,8 @@ if(WEFT_ENABLE_CUDA OR WEFT_ENABLE_VULKAN)
     weft_add_program(weft-bench-gpu PORTABLE gpu.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 endif()
 
+weft_add_program(weft-bench-kernels PORTABLE kernels.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
+
 if(weft_linalg_missing)
     message(WARNING "weft-bench-linalg is left out: it needs ${weft_linalg_missing}")
 else()

@@ -150,6 +150,7 @@ def tables(suites: dict[str, Suite]) -> dict[str, str]:
             lambda case: shown(ratio(busy.time(case, "avx2"), host.time(case, "avx2"))),
         ),
         "Small inputs, as a share of the serial time": beside(suites["small"], "avx2", "serial"),
+        "Kernels and chains, in ms": in_milliseconds(suites["kernels"], lambda _: True),
         "Entity resolution, in ms": in_milliseconds(suites["linkage"], lambda _: True),
         **{
             f"Linear algebra on {name}, as a share of the direct call": beside(
@@ -194,7 +195,7 @@ def main() -> None:
     require_agreement(rows)
     suites = {
         name: Suite(row for row in rows if row[0] == name)
-        for name in ("gpu", "host", "busy", "small", "linkage", "linalg")
+        for name in ("gpu", "host", "busy", "small", "kernels", "linkage", "linalg")
     }
     hardware = "".join(f"- {name}: {own.hardware}\n" for name, own in suites.items() if own.seconds)
     parts = [f"### {title}\n\n{body}" for title, body in tables(suites).items() if body]

@@ -42,6 +42,7 @@ endfunction()
 set(conformance
     parallel/sort_by_key_test.cpp
     parallel/sort_test.cpp
+    parallel/structs_test.cpp
     parallel/reduce_by_key_test.cpp
     parallel/scan_test.cpp
     parallel/reduce_test.cpp
@@ -51,6 +52,7 @@ set(conformance
     parallel/purity_test.cpp
     parallel/room_test.cpp
     parallel/overlap_test.cpp
+    parallel/results_test.cpp
     lanes/plain_variables_test.cpp
     lanes/short_circuit_test.cpp
     lanes/operands_test.cpp
@@ -58,6 +60,8 @@ set(conformance
     lanes/floating_test.cpp
     lanes/control_test.cpp
     lanes/atomics_test.cpp
+    lanes/random_test.cpp
+    lanes/debug_test.cpp
     lanes/group/group_test.cpp
     lanes/group/cooperative_test.cpp
     core/iterators_test.cpp
@@ -68,7 +72,7 @@ set(conformance
     backend_test.cpp)
 
 set(host_only systems/host/threads_test.cpp systems/host/ordinary_code_test.cpp
-              systems/host/heap_test.cpp)
+              systems/host/heap_test.cpp systems/host/fibers_test.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     list(APPEND host_only systems/avx2/packs_test.cpp)
 endif()
@@ -77,6 +81,7 @@ weft_add_gtest(generated-host SOURCES lanes/generated_test.cpp)
 
 if(WEFT_ENABLE_CUDA)
     weft_add_gtest(cuda PORTABLE ${conformance} systems/cuda/cuda_test.cu systems/cuda/faults_test.cu
+                   systems/cuda/reports_test.cu SOURCES systems/cuda/other_file.cu
                    LIBRARIES weft_test_heap_watch)
     target_link_options(weft-test-cuda PRIVATE
         LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaFreeAsync,--wrap=cudaHostAlloc,--wrap=cudaFreeHost
@@ -95,6 +100,18 @@ if(WEFT_ENABLE_VULKAN)
     add_subdirectory(systems/vulkan)
 else()
     weft_skip(vulkan:not_built "this build lacks the vulkan system")
+endif()
+
+# WEFT_CHECK_BOUNDS holds for a whole program.
+weft_add_gtest(bounds-host SOURCES lanes/bounds_test.cpp)
+weft_leave_unoptimised(bounds-host)
+if(WEFT_ENABLE_CUDA)
+    weft_add_gtest(bounds-cuda PORTABLE lanes/bounds_test.cpp)
+endif()
+if(WEFT_ENABLE_VULKAN)
+    weft_add_gtest(bounds-vulkan SOURCES lanes/bounds_test.cpp LIBRARIES weft::vulkan)
+    weft_leave_unoptimised(bounds-vulkan)
+    weft_repeats_sources(bounds-vulkan)
 endif()
 
 # One program with every system starts wherever it is run.

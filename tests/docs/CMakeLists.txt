@@ -32,7 +32,8 @@ weft_add_program(weft-test-readme SOURCES readme.cpp)
 weft_leave_unoptimised(readme)
 add_test(NAME docs:readme COMMAND weft-test-readme)
 
-weft_add_gtest(docs PORTABLE library_test.cpp LIBRARIES ${weft_vulkan_if_enabled})
+weft_add_gtest(docs PORTABLE library_test.cpp groups_test.cpp results_test.cpp structs_test.cpp
+               random_test.cpp debugging_test.cpp LIBRARIES ${weft_vulkan_if_enabled})
 weft_leave_unoptimised(docs)
 
 add_library(weft-test-docs-domains OBJECT domains.cpp)

@@ -2,7 +2,8 @@
 
 weft_add_program(weft-test-threads LIBRARIES weft_test_support
                  SOURCES ../systems/host/threads_test.cpp ../parallel/pipeline_test.cpp
-                         ../algorithms/components_test.cpp ../algorithms/counting_test.cpp)
+                         ../algorithms/components_test.cpp ../algorithms/histogram_test.cpp
+                         ../systems/host/fibers_test.cpp)
 set_target_properties(weft-test-threads PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
 
 function(weft_add_fuzzer name)

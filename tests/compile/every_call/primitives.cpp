@@ -6,6 +6,7 @@
 #include <weft/algorithms/label_image.hpp>
 #include <weft/algorithms/unique.hpp>
 
+#include <array>
 #include <functional>
 
 namespace test {
@@ -46,6 +47,46 @@ void primitives() {
     expect(par::capabilities().backend == System::name);
 }
 
+/// Sorts, merges and scans the 64 numbers from 63 down, and draws on the rest of the vocabulary.
+template <class System>
+struct whole_kernel {
+    weft::pointer<System, unsigned> out;
+
+    template <class Group, class Staging>
+    WEFT_HD void operator()(Group group, Staging staging) const {
+        namespace cooperative = weft::cooperative;
+        const auto t = group.thread();
+        weft::local_array<unsigned, 2, Group> own;
+        weft::store(own, t % 2u, 63u - t);
+        std::array items{weft::load(own, t % 2u)};
+        cooperative::sort(group, items, staging);
+        cooperative::store_blocked(group, items, out.begin(), 0u, 64u, staging);
+        items = cooperative::merge<1>(group, staging, 32u, 32u);
+        const auto total = cooperative::inclusive_scan(group, items, std::plus<>{});
+        weft::check(total == 2016u && group.ballot(true) != 0u, "the scan is wrong");
+        weft::if_(t > 64u,
+                  [&] { weft::print("{} {}", weft::random_bits(1u, t), weft::rsqrt(2.0F)); });
+        weft::fence();
+        group.barrier();
+        weft::atomic_xor(out, t, items[0]);
+    }
+};
+
+template <class System>
+void kernels() {
+    using par = weft::parallel<System>;
+    weft::allocation<System, unsigned> out(64);
+    weft::for_each_group<System, 64>(1, whole_kernel<System>{out}, weft::shared<unsigned>{64});
+    expect(holds(out, {0, 0, 1, 5}));
+
+    weft::result<System> count;
+    weft::result<System, unsigned> total;
+    const auto n = par::copy_if(out.begin(), 4, out.begin(), below_shift{}, count);
+    par::sort(out.begin(), n);
+    par::sum(out.begin(), n, total);
+    expect(n.get() == 3 && total.get() == 1);
+}
+
 template <class System>
 void algorithms() {
     const weft::allocation<System, int> in{3, 0, 1, 1};
@@ -64,6 +105,7 @@ void algorithms() {
 int main() {
     return test::check_each_system([]<class System>(System) {
         test::primitives<System>();
+        test::kernels<System>();
         test::algorithms<System>();
     });
 }

@@ -34,13 +34,15 @@ inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_t
     if (size % runtime.subgroup_size() != 0)
         throw invalid_argument(message("for_each_group: ", size, " threads do not fill this ",
                                        "device's subgroups of ", runtime.subgroup_size()));
+    traced_threads threads{
+        std::min(runtime.subgroup_size() / (runtime.tuning.wide_ballots ? 2 : 1), 32u)};
     const kernel groups(
         runtime,
         {.name = "for_each_group", .parameter_bytes = sizeof(parameters), .is_whole = true},
         [&](trace& out) {
             out.define("THREADS", size);
             out.include(threads_glsl);
-            traced_threads threads{std::min(runtime.subgroup_size(), 32u)};
+            out.define("LANES", threads.lanes);
             out.function("void run()", [&] { describe(threads); });
         });
     for (std::uint32_t done = 0, next = 0; done < count; done += next) {

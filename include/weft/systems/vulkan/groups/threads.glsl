@@ -1,5 +1,5 @@
 R"glsl(
-// A user's group. Its subgroups have at most 32 lanes, so a wider one of the device is several.
+// A user's group. Its subgroups have LANES lanes, at most 32, so a wider one of the device is several.
 
 layout(push_constant) uniform parameters {
     uint first_group;
@@ -10,11 +10,13 @@ layout(push_constant) uniform parameters {
 #define SUBGROUPS uint(THREADS / SUBGROUP)
 #define THREAD (gl_SubgroupID * SUBGROUP + gl_SubgroupInvocationID)
 
-#if SUBGROUP <= 32
+#if LANES == SUBGROUP
 #define ballot(condition) subgroupBallot(condition).x
 #define shuffle(x, lane) subgroupShuffle(x, lane)
 #else
-#define ballot(condition) subgroupBallot(condition)[gl_SubgroupInvocationID / 32u]
-#define shuffle(x, lane) subgroupShuffle(x, gl_SubgroupInvocationID & ~31u | (lane))
+#define FIRST_LANE (gl_SubgroupInvocationID / LANES * LANES)
+#define ballot(condition) \
+    bitfieldExtract(subgroupBallot(condition)[FIRST_LANE / 32u], int(FIRST_LANE % 32u), LANES)
+#define shuffle(x, lane) subgroupShuffle(x, FIRST_LANE + (lane))
 #endif
 )glsl"
