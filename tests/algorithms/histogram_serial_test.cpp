@@ -2,7 +2,7 @@
 #include "support/conformance.hpp"
 #include "support/data.hpp"
 
-#include <weft/algorithms/detail/histogram_serial.hpp>
+#include <weft/algorithms/histogram.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -47,7 +47,7 @@ void expect_private_bins(MakeIterator iterator) {
                 if (std::cmp_greater_equal(+value, 0) && std::cmp_less(+value, bins))
                     ++expected[static_cast<std::size_t>(+value)];
             fenced<System, Count> counts(bins);
-            weft::detail::count_in_private_bins(iterator(values), n, counts.view());
+            weft::histogram<System>(iterator(values), n, counts.view());
             EXPECT_TRUE(counts.holds(expected)) << n << " elements, " << bins << " bins";
         }
 }

@@ -14,7 +14,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <type_traits>
 
 namespace weft::detail {
@@ -29,12 +28,6 @@ public:
     histogram_input(In first, std::size_t n, std::size_t bins)
         : first_(first), tiles_{n, histogram_tuning::tile}, queue_(tiles_.count()),
           system_(vetting<System>(n).iterator(first).system()), last_(static_cast<bin>(bins - 1)) {}
-
-    /// Of `bins` bins, those that an element can reach.
-    static std::size_t reachable(std::size_t bins) {
-        constexpr auto largest = static_cast<bin>(std::numeric_limits<value>::max());
-        return bins > largest ? static_cast<std::size_t>(largest) + 1 : bins;
-    }
 
     /// Counts tiles until none is left.
     template <class Tally>
@@ -112,7 +105,8 @@ void count_in_rows(std::size_t workers, std::size_t copies, pointer<System, Coun
         });
 }
 
-/// Adds up to 2^32 - 1 elements to `counts`, with the tally that suits the number of bins.
+/// Adds up to 2^32 - 1 elements to `counts`, with the tally that suits the number of bins. There
+/// is at least one, and none beyond the greatest value of the elements' type.
 template <class System, class In, class Count>
 void add_to_counts(In first, std::size_t n, pointer<System, Count> counts) {
     using namespace histogram_tuning;
@@ -142,20 +136,6 @@ void add_to_counts(In first, std::size_t n, pointer<System, Count> counts) {
             input.count_into(shared_tally<Count>(counts));
         });
     }
-}
-
-/// Sets `counts[b]` to the number of elements that equal `b`. They must not overlap the input.
-template <class System, class In, class Count>
-void count_in_private_bins(In first, std::size_t n, pointer<System, Count> counts) {
-    parallel<System>::fill(counts.begin(), counts.size(), 0);
-    const auto in = detail::unwrap(first);
-    const std::size_t bins =
-        histogram_input<System, decltype(detail::unwrap(first))>::reachable(counts.size());
-    if (bins == 0) return;
-    constexpr std::size_t round = std::size_t{1} << 31; // so that tallies need only 32 bits
-    for (std::size_t done = 0; done < n; done += round)
-        add_to_counts(host_impl::advanced(in, done), std::min(round, n - done),
-                      counts.subspan(0, bins));
 }
 
 } // namespace weft::detail
