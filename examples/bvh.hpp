@@ -90,12 +90,12 @@ struct tree {
         const auto visit_branch = [&](const U& node) {
             weft::check(size + 2u <= deepest, "the tree is deeper than the stack");
             const branch<U> children = weft::load(branches, node);
-            weft::store(stack, size++ % deepest, children.right);
-            weft::store(stack, size++ % deepest, children.left);
+            weft::store(stack, size++, children.right);
+            weft::store(stack, size++, children.left);
         };
         weft::while_([&] { return size > 0u; },
                      [&] {
-                         const U node = weft::load(stack, --size % deepest);
+                         const U node = weft::load(stack, --size);
                          weft::if_(distance_to(box_of(node, corner), inverse) < first.distance,
                                    [&] {
                                        weft::if_(

@@ -223,17 +223,20 @@ struct traced_lanes {
                                    8 * sizeof(T));
     }
 
+    /// With a loop's own counter as the index, lavapipe 22 reaches the wrong element. The `min`
+    /// makes the index another value.
     template <class T, std::size_t Size>
     static variable<T> apply(op::load_local, const array<T, Size>& own,
                              variable<std::uint32_t> index) {
-        return {trace::current().add(role::load, scalar_of<T>, "{0}[{1}]",
-                                     trace_ids(own.id, index.id))};
+        return {trace::current().add(role::load, scalar_of<T>, "{0}[min({1}, {n}u)]",
+                                     trace_ids(own.id, index.id), Size - 1)};
     }
 
     template <class T, std::size_t Size>
     static void apply(op::store_local, array<T, Size>& own, variable<std::uint32_t> index,
                       variable<T> x) {
-        trace::current().statement("{0}[{1}] = {2};", trace_ids(own.id, index.id, x.id));
+        trace::current().statement("{0}[min({1}, {n}u)] = {2};", trace_ids(own.id, index.id, x.id),
+                                   Size - 1);
     }
 
     /// Atomics.
