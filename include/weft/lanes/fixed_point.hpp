@@ -9,6 +9,7 @@
 #include <weft/lanes/bits.hpp>
 #include <weft/lanes/control.hpp>
 #include <weft/lanes/math.hpp>
+#include <weft/lanes/operations.hpp>
 #include <weft/lanes/operators.hpp>
 #include <weft/lanes/varying.hpp>
 
@@ -29,7 +30,7 @@ WEFT_HD constexpr plain_t<U> constant(std::uint64_t fraction) {
 template <class U>
 WEFT_HD inline U product(const U& a, const U& b) {
     if constexpr (width<U> == 32) {
-        return cast<std::uint32_t>(cast<std::uint64_t>(a) * cast<std::uint64_t>(b) >> 32);
+        return apply_as<std::uint32_t>(op::multiply_high{}, a, b);
     } else {
         const U a_high = a >> 32, b_high = b >> 32;
         return a_high * b_high + (a_high * (b & UINT32_MAX) >> 32) +

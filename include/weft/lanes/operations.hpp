@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 #include <type_traits>
 
@@ -51,6 +52,13 @@ struct shift_left {
 
 struct shift_right {
     WEFT_HD constexpr auto operator()(auto x, auto count) const { return x >> count; }
+};
+
+/// The high half of a product of two `uint32_t`.
+struct multiply_high {
+    WEFT_HD constexpr std::uint32_t operator()(std::uint32_t a, std::uint32_t b) const {
+        return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
+    }
 };
 
 struct min {

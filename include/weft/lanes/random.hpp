@@ -26,6 +26,17 @@ concept random_word = std::unsigned_integral<plain_t<U>> && sizeof(plain_t<U>) >
 template <class U>
 using real_like = std::conditional_t<sizeof(plain_t<U>) == 4, float, double>;
 
+/// The high and the low half of a product. Scalars get both from one multiplication.
+template <class U>
+WEFT_HD inline std::tuple<U, U> multiply_wide(const U& a, std::uint32_t b) {
+    if constexpr (is_varying<U>) {
+        return weft::tuple_of(fixed_point::product<U>(a, b), a * b);
+    } else {
+        const std::uint64_t whole = std::uint64_t{a} * b;
+        return weft::tuple_of(static_cast<U>(whole >> 32), static_cast<U>(whole));
+    }
+}
+
 /// Word `k` of a block, in words as wide as `T`.
 template <class T, int k, class Block>
 WEFT_HD inline auto word_of_block(const Block& block) {
@@ -51,12 +62,12 @@ WEFT_HD inline auto random_words(Seed seed, Counter counter, Stream stream = 0) 
                second = cast<std::uint64_t>(stream);
     word a = low(first), b = high(first), c = low(second), d = high(second);
     for (std::uint32_t round = 0; round < 10; ++round) {
-        const wide from_a = cast<std::uint64_t>(a) * 0xd2511f53u,
-                   from_c = cast<std::uint64_t>(c) * 0xcd9e8d57u;
-        a = high(from_c) ^ b ^ (low(key) + round * 0x9e3779b9u);
-        b = low(from_c);
-        c = high(from_a) ^ d ^ (high(key) + round * 0xbb67ae85u);
-        d = low(from_a);
+        const auto [a_high, a_low] = detail::multiply_wide(a, 0xd2511f53u);
+        const auto [c_high, c_low] = detail::multiply_wide(c, 0xcd9e8d57u);
+        a = c_high ^ b ^ (low(key) + round * 0x9e3779b9u);
+        b = c_low;
+        c = a_high ^ d ^ (high(key) + round * 0xbb67ae85u);
+        d = a_low;
     }
     return weft::tuple_of(a, b, c, d);
 }

@@ -162,6 +162,14 @@ WEFT_AVX2 pack<T> compute(op::fma, const pack<T>& a, const pack<T>& b, const pac
         return make_pack<T>(fused<T>(low(a), low(b), low(c)));
 }
 
+WEFT_AVX2 pack<std::uint32_t> compute(op::multiply_high, const pack<std::uint32_t>& a,
+                                      const pack<std::uint32_t>& b) {
+    const __m256i x = raw(low(a)), y = raw(low(b));
+    const __m256i evens = _mm256_mul_epu32(x, y),
+                  odds = _mm256_mul_epu32(_mm256_srli_epi64(x, 32), _mm256_srli_epi64(y, 32));
+    return make_pack<std::uint32_t>(_mm256_blend_epi32(_mm256_srli_epi64(evens, 32), odds, 0xaa));
+}
+
 // Integer division never traps: an inactive lane may hold any divisor.
 
 template <std::integral T>

@@ -129,6 +129,12 @@ void copy32(uvec2 from, uvec2 to, uint count) {
 int as_int8(int x) { return x << 24 >> 24; }
 int as_int16(int x) { return x << 16 >> 16; }
 
+uint multiply_high(uint a, uint b) {
+    uint high, low;
+    umulExtended(a, b, high, low);
+    return high;
+}
+
 int count_ones(uint x) { return bitCount(x); }
 int highest_one(uint x) { return findMSB(x); }
 int lowest_one(uint x) { return findLSB(x); }

@@ -34,6 +34,7 @@ namespace weft::detail::vulkan_impl {
 WEFT_SPELL(std::plus<>, "{0} + {1}")
 WEFT_SPELL(std::minus<>, "{0} - {1}")
 WEFT_SPELL(std::multiplies<>, "{0} * {1}")
+WEFT_SPELL(op::multiply_high, "multiply_high({0}, {1})")
 WEFT_SPELL(std::divides<>, "{0} / {1}")
 // GLSL's % is undefined for negative operands.
 WEFT_SPELL(std::modulus<>, std::is_signed_v<T> ? "{0} - {0} / {1} * {1}" : "{0} % {1}")
