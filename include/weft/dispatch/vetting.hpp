@@ -43,7 +43,7 @@ public:
     /// Throws `unavailable` on a machine that lacks the system, before any of its code runs.
     explicit vetting(std::size_t n) : n_(n) {
         context<System>::current();
-        current_rules.call = {.report_in_lanes = report_in_lanes_of<System>};
+        current_rules.call = call_notes{.report_in_lanes = report_in_lanes_of<System>};
     }
 
     /// The first argument of the system's primitive.

@@ -14,7 +14,9 @@ namespace weft {
 namespace detail {
 
 template <class T, std::size_t Size, class Engine>
-struct local_elements : Engine::template array<T, Size> {};
+struct local_elements : Engine::template array<T, Size> {
+    local_elements() {} // NOLINT(*-equals-default): nvcc would compile that for the device too
+};
 
 template <class T, std::size_t Size>
 struct local_elements<T, Size, void> {
