@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/algorithms/detail/histogram_groups.hpp>
-#include <weft/algorithms/detail/histogram_serial.hpp>
+#include <weft/algorithms/detail/histogram_threads.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
@@ -41,7 +41,7 @@ void count_bins(In first, std::size_t n, pointer<System, Count> counts) {
         const auto in = detail::unwrap(first + static_cast<std::ptrdiff_t>(done));
         const auto size = static_cast<std::uint32_t>(std::min(slice, n - done));
         if constexpr (host_system<System>)
-            add_to_counts(in, size, reached);
+            count_on_threads(in, size, reached);
         else
             count_on_groups(in, size, reached);
     }

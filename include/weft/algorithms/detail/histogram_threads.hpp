@@ -108,7 +108,7 @@ void count_in_rows(std::size_t workers, std::size_t copies, pointer<System, Coun
 /// Adds up to 2^32 - 1 elements to `counts`, with the tally that suits the number of bins. There
 /// is at least one, and none beyond the greatest value of the elements' type.
 template <class System, class In, class Count>
-void add_to_counts(In first, std::size_t n, pointer<System, Count> counts) {
+void count_on_threads(In first, std::size_t n, pointer<System, Count> counts) {
     using namespace histogram_tuning;
     const std::size_t bins = counts.size();
     const std::size_t workers = host_impl::workers_for<System>(divide_up(n, tile));
