@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
-#include <tuple>
 #include <vector>
 
 namespace test {
@@ -22,6 +21,18 @@ struct add_size {
     template <class U>
     WEFT_HD void operator()(const U& i) const {
         weft::atomic_add(out, i, weft::cast<u32>(weft::load(n)));
+    }
+};
+
+template <class T>
+struct sum_and_count {
+    T sum, count;
+};
+
+struct add_both {
+    template <class Both>
+    WEFT_HD Both operator()(const Both& a, const Both& b) const {
+        return {a.sum + b.sum, a.count + b.count};
     }
 };
 
@@ -90,6 +101,16 @@ TYPED_TEST(results, a_fold_goes_to_any_output_and_takes_its_width) {
     const weft::allocation<TypeParam, u8> ones(300, 1);
     weft::parallel<TypeParam>::sum(ones.begin(), 300, totals.begin() + 1);
     EXPECT_EQ(weft::to_vector(totals), (std::vector<u32>{0, 300, 0}));
+}
+
+TYPED_TEST(results, a_slot_holds_a_struct) {
+    const weft::allocation<TypeParam, sum_and_count<u32>> in{{5, 1}, {7, 2}, {100, 1}};
+    const weft::result<TypeParam> count(2);
+    weft::result<TypeParam, sum_and_count<u32>> total;
+    weft::parallel<TypeParam>::reduce(in.begin(), {3, count}, sum_and_count<u32>{1, 0}, add_both{},
+                                      total);
+    EXPECT_EQ(total.get().sum, 13u);
+    EXPECT_EQ(total.get().count, 3u);
 }
 
 TYPED_TEST(results, a_compaction_replaces_its_own_input_and_count) {
