@@ -81,7 +81,6 @@ weft_add_gtest(generated-host SOURCES lanes/generated_test.cpp)
 
 if(WEFT_ENABLE_CUDA)
     weft_add_gtest(cuda PORTABLE ${conformance} systems/cuda/cuda_test.cu systems/cuda/faults_test.cu
-                   systems/cuda/reports_test.cu SOURCES systems/cuda/other_file.cu
                    LIBRARIES weft_test_heap_watch)
     target_link_options(weft-test-cuda PRIVATE
         LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaFreeAsync,--wrap=cudaHostAlloc,--wrap=cudaFreeHost
@@ -106,7 +105,8 @@ endif()
 weft_add_gtest(bounds-host SOURCES lanes/bounds_test.cpp)
 weft_leave_unoptimised(bounds-host)
 if(WEFT_ENABLE_CUDA)
-    weft_add_gtest(bounds-cuda PORTABLE lanes/bounds_test.cpp)
+    weft_add_gtest(bounds-cuda PORTABLE lanes/bounds_test.cpp systems/cuda/reports_test.cu
+                   SOURCES systems/cuda/other_file.cu)
 endif()
 if(WEFT_ENABLE_VULKAN)
     weft_add_gtest(bounds-vulkan SOURCES lanes/bounds_test.cpp LIBRARIES weft::vulkan)

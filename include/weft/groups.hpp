@@ -13,16 +13,6 @@
 #include <weft/lanes/group/shared_array.hpp>
 #include <weft/lanes/group/tiles.hpp>
 #include <weft/systems/contract.hpp>
-#include <weft/systems/cpu/groups.hpp>
-#if WEFT_HAS_AVX2
-#include <weft/systems/avx2/groups.hpp>
-#endif
-#if WEFT_HAS_CUDA
-#include <weft/systems/cuda/groups.hpp>
-#endif
-#if WEFT_HAS_VULKAN
-#include <weft/systems/vulkan/groups/launch.hpp>
-#endif
 
 #include <algorithm>
 #include <climits>
@@ -60,9 +50,7 @@ void for_each_group(std::size_t count, const F& f, shared<T>... arrays) {
                                        most.shared_bytes));
     if (count == 0) return;
     const detail::rules_scope may_write({});
-    const auto system = detail::vetting<System>(count).system();
-    detail::current_rules.call.add(detail::type_name<F>);
-    do_for_each_group<Threads>(system, static_cast<unsigned>(count), f, arrays...);
+    do_for_each_group<Threads>(detail::vetting<System>(count).kernel(f).system(), static_cast<unsigned>(count), f, arrays...);
 }
 
 } // namespace weft

@@ -26,6 +26,9 @@ struct functor {
 #ifdef PRINTF
         std::printf("%d", x + 1);
 #endif
+#ifdef PRINT_BRACES
+        weft::print("{} {}", x);
+#endif
 #ifdef SCALAR_VARIABLE
         int total = 0;
         total += x;

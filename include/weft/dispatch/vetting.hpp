@@ -4,7 +4,6 @@
 // need no such step: one finds out as it runs, and the other as it traces.
 #pragma once
 
-#include <weft/core/config.hpp>
 #include <weft/core/context.hpp>
 #include <weft/core/effects.hpp>
 #include <weft/core/iterator_traits.hpp>
@@ -13,10 +12,6 @@
 #include <weft/lanes/functional.hpp>
 #include <weft/lanes/report.hpp>
 #include <weft/systems/contract.hpp>
-
-#if WEFT_HAS_AVX2
-#include <weft/systems/avx2/reports.hpp>
-#endif
 
 #include <concepts>
 #include <cstddef>
@@ -77,6 +72,13 @@ public:
         note<F>();
         if constexpr (requires { vet_visitor<In>(system_, f, n_); })
             vet_visitor<In>(system_, f, n_);
+        return *this;
+    }
+
+    /// The functor of a `for_each_group`, which a system vets as it launches it.
+    template <class F>
+    vetting& kernel(const F&) {
+        note<F>();
         return *this;
     }
 

@@ -4,6 +4,7 @@
 #include <weft/systems/cpu/compact.hpp>
 #include <weft/systems/cpu/driver.hpp>
 #include <weft/systems/cpu/for_each.hpp>
+#include <weft/systems/cpu/groups.hpp>
 #include <weft/systems/cpu/reduce.hpp>
 #include <weft/systems/cpu/reduce_by_key.hpp>
 #include <weft/systems/cpu/scan.hpp>

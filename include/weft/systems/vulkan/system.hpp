@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/systems/vulkan/driver.hpp>
+#include <weft/systems/vulkan/groups/launch.hpp>
 #include <weft/systems/vulkan/primitives/compact.hpp>
 #include <weft/systems/vulkan/primitives/for_each.hpp>
 #include <weft/systems/vulkan/primitives/reduce.hpp>

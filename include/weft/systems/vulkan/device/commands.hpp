@@ -32,7 +32,7 @@ public:
     /// profilers show the `label`.
     void dispatch(const pipeline& program, std::span<const VkDescriptorBufferInfo> buffers,
                   std::string_view push_constants, std::array<std::uint32_t, 3> groups,
-                  std::string_view label = "shader") {
+                  std::string_view label) {
         VkCommandBuffer commands = next_command();
         vk_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program.handle());
         if (!buffers.empty()) open().descriptor_pools.push_back(program.bind(commands, buffers));

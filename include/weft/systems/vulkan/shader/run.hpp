@@ -76,7 +76,7 @@ inline void run_shader(vulkan_runtime& runtime, const shader_interface& interfac
                         slice_editor(recipe.code, interface.group_size, groups, first, slice)
                             .edited;
                 runtime.commands.dispatch(runtime.programs.pipeline_for(own), buffers,
-                                          push_constants, slice);
+                                          push_constants, slice, own.name);
             }
 }
 
