@@ -2,7 +2,10 @@
 #include "support/conformance.hpp"
 #include "support/data.hpp"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
+#include <functional>
 #include <numeric>
 #include <stdexcept>
 #include <tuple>
@@ -165,6 +168,45 @@ TEST_F(packs, are_tried_without_any_effect_of_a_body_that_no_lane_enters) {
                   }));
     EXPECT_EQ(cells, std::vector<u32>(2));
     EXPECT_EQ(scalar_calls, 0);
+}
+
+using rgb = std::array<u8, 3>;
+
+/// It does nothing to numbers, and has overloads of its own for a colour.
+struct brighten {
+    using is_lanewise = void;
+
+    template <class U>
+    U operator()(U& x) const {
+        return x;
+    }
+    rgb operator()(rgb& colour) const { return colour = {255, 255, 255}; }
+
+    template <class U>
+    U operator()(const U& a, const U&) const {
+        return a;
+    }
+    rgb operator()(const rgb& a, const rgb& b) const { return std::max(a, b); }
+};
+
+TEST_F(packs, give_way_to_an_overload_for_the_plain_struct) {
+    std::vector<rgb> colours(100, rgb{1, 2, 3});
+    par::for_each(colours.begin() + 10, 20, brighten{});
+    EXPECT_EQ(std::ranges::count(colours, rgb{255, 255, 255}), 20);
+    EXPECT_EQ(par::reduce(colours.begin(), 100, rgb{}, brighten{}), colours[10]);
+}
+
+template <class T>
+struct fixed_point {
+    static_assert(std::is_integral_v<T>);
+    T raw;
+    fixed_point operator+(fixed_point other) const { return {raw + other.raw}; }
+};
+
+TEST_F(packs, are_not_tried_on_a_struct_that_only_its_own_operator_sees) {
+    std::vector<fixed_point<int>> sums(100, {1});
+    par::inclusive_scan(sums.begin(), 100, sums.begin(), std::plus{});
+    EXPECT_EQ(sums.back().raw, 100);
 }
 
 } // namespace

@@ -32,10 +32,28 @@ template <class F, class... T>
 concept allows_packs = (declared_lanewise<F> && (lane_value<T> && ...)) ||
                        (lanewise_function<std::remove_cvref_t<F>> && (has_only_numbers<T> && ...));
 
-/// Whether it does get them so. A functor that takes only the plain struct or tuple gets that.
+/// Whether `F` can take `Packs`, and has no overload of its own for the `Plain` arguments, which
+/// packs would miss. No template can deduce from braces, so only such an overload takes those.
+template <class F, class Plain, class Packs>
+inline constexpr bool prefers_packs = false;
+template <class F, class... Plain, class... Packs>
+    requires(!requires(F& f, Plain... x) { f({x}...); }) && std::invocable<F&, Packs...>
+inline constexpr bool prefers_packs<F, void(Plain...), void(Packs...)> = true;
+
+/// Whether `F` does get `T`s in packs. `Passed` has the arguments of a call in either form.
+template <class F, class Passed, class... T>
+concept gets_packs =
+    allows_packs<F, T...> &&
+    ((lane_scalar<T> && ...) || prefers_packs<F, typename Passed::plain, typename Passed::packs>);
+
+template <class... T>
+struct passed_values {
+    using plain = void(T&...);
+    using packs = void(in_packs<T>&...);
+};
+
 template <class F, class... T>
-concept takes_packs =
-    allows_packs<F, T...> && ((lane_scalar<T> && ...) || std::invocable<F&, in_packs<T>&...>);
+concept takes_packs = gets_packs<F, passed_values<T...>, T...>;
 
 template <class F, class In>
 concept runs_on_packs = takes_packs<F, value_of<In>>;

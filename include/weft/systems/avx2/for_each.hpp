@@ -8,8 +8,8 @@
 #include <weft/systems/avx2/memory.hpp>
 #include <weft/systems/cpu/for_each.hpp>
 
-#include <concepts>
 #include <cstddef>
+#include <iterator>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -87,11 +87,15 @@ private:
     std::tuple<decltype(std::declval<element_lanes<Its>&>().get())...> references_;
 };
 
-/// As `runs_on_packs`, for the elements as `for_each` passes them.
+/// An element as `for_each` passes it.
+template <class In>
+struct passed_element {
+    using plain = void(std::iter_reference_t<In>&);
+    using packs = void(decltype(std::declval<element_lanes<In>&>().get()));
+};
+
 template <class F, class In>
-concept visits_packs = allows_packs<F, value_of<In>> &&
-                       (lane_scalar<value_of<In>> ||
-                        std::invocable<F&, decltype(std::declval<element_lanes<In>&>().get())>);
+concept visits_packs = gets_packs<F, passed_element<In>, value_of<In>>;
 
 template <class F, class In>
 WEFT_AVX2_KERNEL void for_each_packs(In first, std::size_t n, F f) {

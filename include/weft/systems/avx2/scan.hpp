@@ -95,12 +95,16 @@ WEFT_AVX2_KERNEL Acc scan_stretches(const Acc* first, std::size_t n, Acc* out, A
     return lane_of(carry, 0);
 }
 
+/// A concept stops at its first false term, and so tries no struct on lanes for a plain operator.
+template <class Op, class In, class Out, class Acc>
+concept scans_by_stretches =
+    accumulates_packs<Op, In, Acc> && folds_by_stretches<In> && std::same_as<Out, Acc*>;
+
 template <bool Exclusive, class In, class Out, class Acc, class Op>
 WEFT_AVX2 void scan_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, Out out,
                          Acc carry, Op& op, traffic bus) {
     std::size_t done = 0;
-    if constexpr (accumulates_packs<Op, In, Acc> && folds_by_stretches<In> &&
-                  std::same_as<Out, Acc*>) {
+    if constexpr (scans_by_stretches<Op, In, Out, Acc>) {
         if (system.uses_packs)
             carry = scan_stretches<Exclusive>(first, done = n - n % scan_block, out, carry, op,
                                               bus.ahead);

@@ -104,7 +104,7 @@ concept dense =
     has_numbers_of<T>(sizeof(T) / number_count<T>, std::make_index_sequence<number_count<T>>{});
 
 /// An array of structs for which shuffles cost more than they save. There each lane folds a stretch
-/// of its own, and so hardly meets another lane.
+/// of adjacent elements, so values move between lanes only to join the eight totals.
 template <class It>
 concept folds_by_stretches =
     std::is_pointer_v<It> && lane_struct<std::iter_value_t<It>> &&
