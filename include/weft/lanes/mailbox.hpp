@@ -18,13 +18,14 @@
 
 namespace weft::detail {
 
-/// In the device's memory. Lanes fill one of two trays while the host reads the other, so the host
-/// need not stop other streams.
+/// In the device's memory. It has two arrays of reports, the *trays*. Lanes fill one while the host
+/// reads the other, so the host need not stop other streams.
 struct mailbox {
     /// Twice the number of reports that were sent, and in the lowest bit the tray that takes them.
     unsigned long long cursor;
     const char* running; ///< The host's name for the functors of the latest call.
-    report* trays;       ///< In the host's memory, as is the bell.
+    report* trays;       ///< In the host's memory.
+    /// A flag in the host's memory that each report sets, so an empty mailbox costs no kernel.
     volatile std::uint32_t* bell;
 };
 

@@ -68,7 +68,7 @@ TEST_F(cuda_reports, come_from_every_file) {
 }
 
 TEST_F(cuda_reports, reach_the_context_that_failed_whoever_waits_first) {
-    const context failing = on_a_new_stream(), idle = on_a_new_stream(), busy = on_a_new_stream();
+    const context failing = on_a_new_stream(), idle = on_a_new_stream(), done = on_a_new_stream();
     const auto run = [](const context& where, unsigned wrong) {
         const auto scope = where.make_current();
         run_in_other_file(10, {wrong});
@@ -79,11 +79,23 @@ TEST_F(cuda_reports, reach_the_context_that_failed_whoever_waits_first) {
     EXPECT_NO_THROW(idle.synchronize());
     EXPECT_TRUE(throws<weft::failed_check>("a shared kernel", wait_in(failing)));
 
+    // Calls that had ended before the failing one began are cleared, but not of their own failure.
+    run(done, 10);
+    run(failing, 3);
+    EXPECT_TRUE(throws<weft::failed_check>("a shared kernel", wait_in(failing)));
+    EXPECT_NO_THROW(done.synchronize());
+    run(failing, 3);
+    run(done, 10);
+    EXPECT_NO_THROW(done.synchronize());
+    EXPECT_TRUE(throws<weft::failed_check>("a shared kernel", wait_in(failing)));
+
+    // No other context can tell whether the calls on this stream have ended.
+    const context busy(context::current().native().device(), cudaStreamPerThread);
     run(busy, 10);
     run(failing, 3);
     EXPECT_TRUE(throws<weft::failed_check>("or another on its device", wait_in(busy)));
     EXPECT_TRUE(throws<weft::failed_check>("a shared kernel", wait_in(failing)));
-    for (const context& each : {failing, idle, busy})
+    for (const context& each : {failing, idle, done, busy})
         EXPECT_NO_THROW(each.synchronize());
 }
 

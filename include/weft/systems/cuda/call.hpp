@@ -24,8 +24,10 @@ public:
     /// For a call that needs no scratch, and so nothing of its stream.
     struct capturable {};
 
-    cuda_call(std::string_view name, capturable) : name_(name) {}
-    explicit cuda_call(std::string_view name) : name_(name) { driver_.require_usable_stream(name); }
+    cuda_call(std::string_view name, capturable)
+        : name_(name), reporting_(driver_.reports(), name, stream()) {}
+    explicit cuda_call(std::string_view name)
+        : name_(name), reporting_(driver_.reports(), name, usable_stream()) {}
 
     cudaStream_t stream() const { return driver_.stream(); }
     void check(cudaError_t status) const { check_cuda(status, name_); }
@@ -40,10 +42,16 @@ public:
     }
 
 private:
+    /// The check comes before `reporting_`, which may launch a kernel.
+    cudaStream_t usable_stream() const {
+        driver_.require_usable_stream(name_);
+        return stream();
+    }
+
     std::string_view name_;
     driver<cuda>& driver_ = current_driver<cuda>();
     device_scope scope_{driver_.device()};
-    reporting_scope reporting_{driver_.reports(), name_, driver_.stream()};
+    reporting_scope reporting_;
 };
 
 /// The blocks of a grid for one or more elements.

@@ -12,9 +12,9 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -23,10 +23,11 @@
 
 namespace weft::detail::cuda_impl {
 
-/// Sends further reports to the other tray.
+/// Sends further reports to the other tray, with a count of 0, and hands over the old cursor.
 template <class = void>
 __global__ void swap_trays_kernel(mailbox* box, unsigned long long* cursor) {
-    *cursor = atomicExch(&box->cursor, ~box->cursor % 2);
+    const unsigned long long other_tray = 1 - box->cursor % 2;
+    *cursor = atomicExch(&box->cursor, other_tray);
 }
 
 template <class = void>
@@ -41,7 +42,8 @@ __global__ void copy_text_kernel(const char* text, char* to, std::size_t room) {
     }
 }
 
-/// Lets this thread allocate and wait while any stream captures a graph, which that does not touch.
+/// While any stream captures a graph, CUDA refuses allocations and waits even on other streams.
+/// This lifts that rule for the calling thread, which must leave the capturing stream alone.
 class beside_captures {
 public:
     beside_captures() { cudaThreadExchangeStreamCaptureMode(&mode_); }
@@ -110,11 +112,11 @@ public:
     }
 
 private:
-    /// What kernels write for the host, beside the reports.
+    /// The pinned memory that kernels write for the host, apart from the reports themselves.
     struct desk {
-        std::uint32_t bells[std::size(all_channels)];
-        unsigned long long cursor;
-        char text[256];
+        std::uint32_t bells[std::size(all_channels)]; ///< Each channel's `mailbox::bell`.
+        unsigned long long cursor;                    ///< From `swap_trays_kernel`.
+        char text[256];                               ///< From `copy_text_kernel`.
     };
 
     struct opened {
@@ -126,9 +128,10 @@ private:
 
     template <class T>
     static T* pinned(std::size_t count) {
-        void* data = nullptr;
+        T* data = nullptr;
         check(cudaMallocHost(&data, count * sizeof(T)));
-        return static_cast<T*>(std::memset(data, 0, count * sizeof(T)));
+        std::uninitialized_value_construct_n(data, count);
+        return data;
     }
 
     opened open(channel kind) {

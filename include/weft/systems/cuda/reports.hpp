@@ -25,7 +25,8 @@ namespace weft::detail::cuda_impl {
 /// The failed checks and the printed lines of one context. Call it with the device selected.
 ///
 /// A kernel cannot tell on which stream it runs. So a failure goes to every context of the device
-/// that may have caused it: one that has made a call since its last wait, or has captured a graph.
+/// that may have caused it: one whose calls were not yet known to have ended, or that has captured
+/// a graph.
 class reports {
 public:
     reports() = default;
@@ -44,6 +45,7 @@ public:
         cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
         if (cudaStreamIsCapturing(stream, &status) != cudaSuccess) cudaGetLastError();
         const auto lock = connect();
+        if (!has_queued_) clear_idle_contexts();
         if (mailbox* const box = device_->boxes.for_bounds())
             note_functors_kernel<><<<1, 1, 0, stream>>>(
                 box, device_->names.insert(current_rules.call.names(" or ")).first->c_str());
@@ -61,7 +63,7 @@ public:
         if (sender::joined == 0) return;
         const auto lock = connect();
         const bool stays_busy = is_busy();
-        if (const std::optional<std::string> failure = device_->boxes.collect()) blame(*failure);
+        collect();
         has_queued_ = stays_busy;
         if (const auto failure = std::exchange(failure_, std::nullopt))
             throw failed_check(*failure);
@@ -105,6 +107,36 @@ private:
         if (!has_queued_ || has_captured_ || device_->contexts.size() == 1) return false;
         const beside_captures allowed;
         return open_calls_ > 0 || cudaStreamQuery(stream_) != cudaSuccess;
+    }
+
+    /// Whether all its calls are known to have ended. A query would ruin a capture, and a stream
+    /// that may be another for each thread cannot be queried from here.
+    bool has_gone_idle() const {
+        if (!has_queued_ || has_captured_ || open_calls_ > 0) return false;
+        if (stream_ == cudaStreamPerThread || stream_ == nullptr) return false;
+        const beside_captures allowed;
+        cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+        if (cudaStreamIsCapturing(stream_, &status) != cudaSuccess) {
+            cudaGetLastError(); // the legacy stream, while another captures
+            return false;
+        }
+        return status == cudaStreamCaptureStatusNone && cudaStreamQuery(stream_) == cudaSuccess;
+    }
+
+    /// A context whose calls have ended answers for what has failed so far, and for nothing later.
+    /// Its stream is queried first, so that all its reports are among those collected.
+    void clear_idle_contexts() {
+        std::vector<reports*> idle;
+        for (reports* const each : device_->contexts)
+            if (each->has_gone_idle()) idle.push_back(each);
+        if (idle.empty()) return;
+        collect();
+        for (reports* const each : idle)
+            each->has_queued_ = false;
+    }
+
+    void collect() {
+        if (const std::optional<std::string> failure = device_->boxes.collect()) blame(*failure);
     }
 
     /// If no context may have caused it, the program's own kernel has, and this one is told.
