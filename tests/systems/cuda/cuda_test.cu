@@ -168,7 +168,10 @@ TEST_F(cuda_system, captures_a_large_sort) {
     std::vector<float> in = random_below<float>(5'000'000, 1000, 1);
     in[5] = -std::numeric_limits<float>::quiet_NaN();
     weft::allocation<weft::cuda, float> captured(in), direct(in);
-    const graph_of graph([&] { par::sort(captured); });
+    weft::allocation<weft::cuda, float> temp_keys;
+    weft::allocation<weft::cuda, u8> scratch;
+    const graph_of graph([&] { par::sort(captured, temp_keys, scratch); });
+    EXPECT_EQ(temp_keys.size() + scratch.size(), 0u);
     graph();
     par::sort(direct);
     in = permuted(in, sorted_positions(in));

@@ -4,6 +4,7 @@
 #include <weft/core/allocation.hpp>
 #include <weft/core/arguments.hpp>
 #include <weft/core/config.hpp>
+#include <weft/core/context.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/core/pointer.hpp>
@@ -46,18 +47,26 @@ void require_columns_apart(pointer<System, Key> keys, pointer<System, Value> val
         throw invalid_argument("sort: two temporaries are the same allocation");
 }
 
-/// Room for a copy of a column: the caller's allocation, resized, or else pooled memory.
+/// Room for a copy of a column: the caller's allocation, resized, or else a temporary.
 template <class System, class T>
 class spare_column {
 public:
     spare_column(std::size_t n, allocation<System, T>* given)
-        : given_(given), pooled_(given == nullptr ? n : 0) {
-        if (given != nullptr) resize_discarding(*given, n);
+        : given_(is_capturing() ? nullptr : given), pooled_(given_ == nullptr ? n : 0) {
+        if (given_ != nullptr) resize_discarding(*given_, n);
     }
 
     T* data() const { return given_ != nullptr ? given_->data() : pooled_.data(); }
 
 private:
+    /// A graph has memory of its own, since the caller's may have moved by the time it runs.
+    static bool is_capturing() {
+        if constexpr (captures_graphs<System>)
+            return context<System>::current().native().is_capturing();
+        else
+            return false;
+    }
+
     allocation<System, T>* given_;
     temporary<System, T> pooled_;
 };
