@@ -1,6 +1,7 @@
 // What one large GPU would hide.
 #include "primitives.hpp"
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -32,6 +33,29 @@ TEST_F(device_limits, the_weakest_device_that_vulkan_allows_runs_every_kernel) {
     EXPECT_TRUE(throws<weft::unavailable>("needs the feature shaderInt64",
                                           [] { vulkan::sum(weft::constant_iterator(u64{1}), 9); }));
     EXPECT_EQ(vulkan::sum(weft::constant_iterator(0.5F), 9), 4.5F);
+
+    using point = std::array<double, 2>;
+    on_vulkan<point> points(2), kept(2);
+    const on_vulkan<u32> flags{0, 1};
+    vulkan::fill(points.begin(), 2, point{1, 2});
+    vulkan::transform(points.begin(), 1, kept.begin(), std::identity{});
+    vulkan::copy_flagged(points.begin(), 2, kept.begin() + 1, flags.begin());
+    EXPECT_EQ(weft::to_vector(kept), std::vector(2, point{1, 2}));
+}
+
+TEST_F(device_limits, columns_of_structs_swap_in_place) {
+    using point = std::array<float, 2>;
+    on_vulkan<point> a(1, point{1, 2}), b(1, point{3, 4});
+    vulkan::transform(weft::zip_iterator(a.begin(), b.begin()), 1,
+                      weft::zip_iterator(b.begin(), a.begin()), std::identity{});
+    EXPECT_EQ(weft::to_vector(a)[0], (point{3, 4}));
+    EXPECT_EQ(weft::to_vector(b)[0], (point{1, 2}));
+}
+
+TEST_F(device_limits, a_reduction_that_is_too_long_names_its_elements) {
+    EXPECT_TRUE(throws<weft::invalid_argument>("not 1125899906842624", [] {
+        vulkan::sum(weft::constant_iterator(0.5F), std::size_t{1} << 50);
+    }));
 }
 
 TEST_F(device_limits, more_than_65535_groups_visit_each_item_once) {

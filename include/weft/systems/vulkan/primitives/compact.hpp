@@ -6,6 +6,7 @@
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/primitives/look_back.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
+#include <weft/systems/vulkan/trace/moved.hpp>
 
 #include <cstddef>
 
@@ -49,7 +50,7 @@ void do_copy_if(on<vulkan>, In first, size_on<vulkan> n, Out out, std::size_t ro
 template <class In, class Out, class Flags>
 void do_copy_flagged(on<vulkan>, In first, size_on<vulkan> n, Out out, std::size_t room,
                      Flags flags, std::size_t* count) {
-    compact_on("copy_flagged", first, n, out, room, count,
+    compact_on("copy_flagged", only_moved(first), n, out, room, count,
                [&](const traced_index& i, const auto&) { return read_traced(flags, i); });
 }
 

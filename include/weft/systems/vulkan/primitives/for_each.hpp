@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/arguments.hpp>
+#include <weft/core/columns.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
@@ -9,8 +10,11 @@
 #include <weft/systems/vulkan/primitives/each.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
 #include <weft/systems/vulkan/trace/elements.hpp>
+#include <weft/systems/vulkan/trace/moved.hpp>
 
+#include <concepts>
 #include <cstddef>
+#include <functional>
 
 namespace weft::detail::vulkan_impl {
 
@@ -27,7 +31,17 @@ void do_for_each(on<vulkan>, In first, size_on<vulkan> n, F& f, launch shape) {
 
 template <class In, class Out, class F>
 void do_transform(on<vulkan>, In first, size_on<vulkan> n, Out out, F& f) {
-    transform_on(current_runtime(), "transform", first, n, out, f);
+    const auto from = [&](const auto& in) {
+        transform_on(current_runtime(), "transform", in, n, out, f);
+    };
+    if constexpr (!std::same_as<F, std::identity>) {
+        from(first);
+    } else if constexpr (is_zip<In>) {
+        // Bytes are read only as they are copied, which is too late for columns that swap places.
+        clearance_of<vulkan>(out, 1, first, 1).in_place ? from(first) : from(only_moved(first));
+    } else {
+        from(only_moved(first));
+    }
 }
 
 } // namespace weft::detail::vulkan_impl

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/core/divide_up.hpp>
+#include <weft/core/error.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/temporary.hpp>
 #include <weft/lanes/functional.hpp>
@@ -43,9 +44,12 @@ void reduce_tiles(vulkan_runtime& runtime, size_on<vulkan> size, unsigned words,
         words, 0, group_bytes(runtime, words));
     const std::size_t slice = slice_size / tile.size() * tile.size(),
                       tiles = divide_up(n, tile.size());
+    if (tiles > UINT32_MAX)
+        throw invalid_argument(message("vulkan: this reduce takes at most ",
+                                       std::size_t{UINT32_MAX} * tile.size(), " elements, not ",
+                                       n));
     // Each level is at most half as long as the one before.
-    const temporary<vulkan, std::uint32_t> levels(
-        2 * (kernel_size("reduce", tiles) + std::size_t{64}) * words);
+    const temporary<vulkan, std::uint32_t> levels(2 * (tiles + 64) * words);
     const std::uint32_t* partials = levels.data();
 
     for (std::size_t done = 0; done < n; done += slice) {

@@ -46,8 +46,9 @@ inline void trace_tiles(trace& out, const vulkan_runtime& runtime, size_on<vulka
     out.include(tiles_glsl);
 }
 
-/// The elements to dispatch tiles for, of a `bound` of `n` or of a part of it. Tiles are even, so
-/// an odd number gives tiles.glsl the group that checks its bounds.
+/// The elements to dispatch tiles for, of a `bound` of `n` or of a part of it. A count may cut any
+/// tile short, so tiles.glsl always needs the group that takes a partial tile. An odd number of
+/// elements ensures that there is one, because the size of a tile is even.
 inline std::size_t to_dispatch(size_on<vulkan> n, std::size_t bound) {
     return n.count().empty() ? bound : bound | 1;
 }

@@ -18,6 +18,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <tuple>
@@ -32,6 +33,17 @@ using traced_index = variable<position>;
 template <class T>
 struct record {
     trace_id address;
+};
+
+/// The bytes of a `T`, as a plain struct. See moved.hpp.
+template <class T>
+class sealed {
+public:
+    sealed() = default;
+    explicit sealed(const T& value) { std::memcpy(bytes_, &value, sizeof(T)); }
+
+private:
+    std::byte bytes_[sizeof(T)]{};
 };
 
 } // namespace weft::detail::vulkan_impl
@@ -285,19 +297,26 @@ auto read_traced(const zip_iterator<Its...>& it, const traced_index& i) {
         [&](auto k) { return read_traced(std::get<k>(it.parts()), i); });
 }
 
+/// Copies a `T` from one address to another.
+template <class T>
+void copy_record(trace_id from, trace_id to) {
+    constexpr std::uint32_t unit = std::min<std::uint32_t>(alignof(T), 4);
+    trace& out = trace::current();
+    const trace_id units = out.expression(scalar::u32, "{n}u", trace_ids(), sizeof(T) / unit);
+    out.statement("copy{n}({0}, {1}, {2});", trace_ids(from, to, units), 8 * unit);
+}
+
 template <in_memory It, class Lanes>
 void write_traced(const It& first, const traced_index& i, const Lanes& x) {
     using T = value_of<It>;
-    const auto value = traced_as<T>(x);
     const trace_id address = address_at(first, i);
-    if constexpr (lane_value<T>) {
+    if constexpr (std::same_as<Lanes, record<sealed<T>>>) {
+        copy_record<T>(x.address, address);
+    } else if constexpr (lane_value<T>) {
+        const auto value = traced_as<T>(x);
         for_each_place<T>([&](auto k) { store_number<T>(address, k, number_at(k, value)); });
     } else {
-        constexpr std::uint32_t unit = std::min<std::uint32_t>(alignof(T), 4);
-        trace& out = trace::current();
-        const trace_id units = out.expression(scalar::u32, "{n}u", trace_ids(), sizeof(T) / unit);
-        out.statement("copy{n}({0}, {1}, {2});", trace_ids(value.address, address, units),
-                      8 * unit);
+        copy_record<T>(traced_as<T>(x).address, address);
     }
 }
 
