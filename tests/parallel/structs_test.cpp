@@ -305,6 +305,10 @@ TYPED_TEST(structs, have_members_that_are_columns) {
     }
     EXPECT_TRUE(particles.holds(expected));
 
+    EXPECT_EQ(par::copy_flagged(y, 3, y, weft::counting_iterator(0u)), 2u);
+    expected[0].y = std::exchange(expected[1].y, expected[2].y);
+    EXPECT_TRUE(particles.holds(expected));
+
     const auto refused = [&](const char* text, auto from, std::size_t n, auto to) {
         return throws<weft::invalid_argument>(
             text, [&] { weft::detail::require_one_to_one<TypeParam>("call", from, n, to); });

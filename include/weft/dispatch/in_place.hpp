@@ -30,10 +30,12 @@ inline constexpr bool can_be_staged = is_discard<Out>;
 template <class T>
 inline constexpr bool can_be_staged<T*> =
     std::is_trivially_copyable_v<T> && alignof(T) <= allocation_alignment;
+template <class It, class Member>
+inline constexpr bool can_be_staged<member_iterator<It, Member>> = can_be_staged<Member*>;
 template <class... Outs>
 inline constexpr bool can_be_staged<zip_iterator<Outs...>> = (can_be_staged<Outs> && ...);
 
-/// Memory of the shape of `Out`, so that the same kernel writes to either.
+/// Memory with a column for each of `Out`. For pointers, the same kernel writes to either.
 template <class System, class Out>
 struct staged_output {
     explicit staged_output(std::size_t) {}
@@ -50,10 +52,16 @@ struct staged_output<System, T*> {
     void copy_to(T* out, std::size_t n) const {
         weft::copy(memory.view().subspan(0, n), pointer<System, T>(out, n));
     }
-    void copy_to(T* out, size_on<System> n) const {
+    template <class Out>
+    void copy_to(Out out, size_on<System> n) const {
         std::identity same;
         do_transform(on<System>{}, memory.data(), for_system(n), out, same);
     }
+};
+
+template <class System, class It, class Member>
+struct staged_output<System, member_iterator<It, Member>> : staged_output<System, Member*> {
+    using staged_output<System, Member*>::staged_output;
 };
 
 template <class System, class... Outs>
@@ -61,9 +69,12 @@ struct staged_output<System, zip_iterator<Outs...>> {
     std::tuple<staged_output<System, Outs>...> parts;
 
     explicit staged_output(std::size_t n) : parts((static_cast<void>(sizeof(Outs*)), n)...) {}
-    zip_iterator<Outs...> begin() const {
+    auto begin() const {
         return std::apply(
-            [](const auto&... part) { return zip_iterator<Outs...>(part.begin()...); }, parts);
+            [](const auto&... part) {
+                return zip_iterator<decltype(part.begin())...>(part.begin()...);
+            },
+            parts);
     }
     template <class Size>
     void copy_to(const zip_iterator<Outs...>& out, Size n) const {
