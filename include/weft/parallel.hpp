@@ -153,6 +153,7 @@ public:
         using accumulator = detail::wider<detail::accumulator<In, Slot>, T>;
         detail::require_room("reduce", "the input", first, n.bound());
         detail::require_room("reduce", "the slot", slot, 1);
+        detail::require_count_apart("reduce", n, slot, 1);
         detail::folding<System, accumulator>(first, n.bound(), op, [&](auto system) {
             if (n.bound() == 0)
                 detail::put_in_slot<System>(detail::unwrap(slot), static_cast<accumulator>(init));
@@ -184,6 +185,7 @@ public:
     template <iterator_on<System> In, output_on<System> Slot>
     static void sum(In first, size n, Slot slot) {
         detail::require_room("sum", "the input", first, n.bound());
+        detail::require_count_apart("sum", n, slot, 1);
         reduce(first, n, detail::value_of<In>{}, std::plus<>{}, slot);
     }
 

@@ -138,11 +138,16 @@ TYPED_TEST(results, more_than_fit_are_an_error_by_the_next_wait) {
     const auto n = par::copy_if(in.begin(), 1000, out.begin(), is_odd{}, count);
     EXPECT_EQ(n.bound(), odd);
     EXPECT_EQ(n.get(), odd);
-    EXPECT_TRUE(throws<weft::error>("room", [&] {
+    EXPECT_TRUE(throws<weft::error>("copy_if: the output has", [&] {
         par::copy_if(in.begin(), 1000, out.begin() + 1, is_odd{}, count);
         par::synchronize();
     }));
     EXPECT_EQ(count.get(), 0u);
+    EXPECT_TRUE(throws<weft::error>("copy_if: an output overlaps", [&] {
+        par::fill(out.begin(), odd, 1);
+        par::copy_if(out.begin() + 5, 100, out.begin(), is_odd{}, count);
+        par::synchronize();
+    }));
 
     const weft::allocation<TypeParam, u32> equal(300, 1);
     weft::allocation<TypeParam, u8> length(1);
@@ -153,6 +158,7 @@ TYPED_TEST(results, more_than_fit_are_an_error_by_the_next_wait) {
     };
     EXPECT_EQ(encode(255), 255);
     EXPECT_TRUE(throws<weft::error>("use a wider type", [&] { encode(256); }));
+    EXPECT_EQ(count.get(), 0u);
 }
 
 TYPED_TEST(results, a_bound_needs_room_and_a_count_memory_of_its_own) {
@@ -166,6 +172,8 @@ TYPED_TEST(results, a_bound_needs_room_and_a_count_memory_of_its_own) {
     EXPECT_TRUE(refused("one element", [&] { return size(10, data); }));
     EXPECT_TRUE(refused("room for 10", [&] { par::fill(out.begin(), size(11, inside), 0); }));
     EXPECT_TRUE(refused("overlaps", [&] { par::fill(data.begin(), size(10, inside), 0); }));
+    EXPECT_TRUE(refused("sum: an output overlaps",
+                        [&] { par::sum(out.begin(), size(10, inside), inside.begin()); }));
     const auto keep = [&](auto slot) {
         par::copy_if(data.begin(), 9, out.begin(), is_odd{}, slot);
     };

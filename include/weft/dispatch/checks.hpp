@@ -142,11 +142,13 @@ public:
     std::string_view call() const { return call_; }
     std::size_t room() const { return clear_.elements; }
     bool in_place() const { return clear_.in_place; }
+    /// Whether an overlap, and not the output's end, is what limits the room.
+    bool ends_at_overlap() const { return room() < own_; }
 
     /// Returns `count`, or throws if that many results did not fit.
     std::size_t admit(std::size_t count) const {
         if (count <= room()) return count;
-        if (room() < own_) refuse_overlap(call_);
+        if (ends_at_overlap()) refuse_overlap(call_);
         refuse_room(call_, "the output", own_, count);
     }
 

@@ -24,14 +24,13 @@
 #include <functional>
 #include <iterator>
 #include <limits>
-#include <string_view>
 #include <type_traits>
 
 namespace weft::detail {
 
 template <class System, class In, class Out, class Pred, class Slot>
 auto compact_if(In first, size_on<System> n, Out out, Pred& pred, Slot slot) {
-    const counting_call<System, Slot> call("copy_if", first, n, out, slot);
+    const counting_call<System, Slot> call(counted_call::copy_if, first, n, out, slot);
     return purely<Pred>([&] {
         const auto system = vetting<System>(n.bound())
                                 .iterator(first)
@@ -48,7 +47,7 @@ auto compact_if(In first, size_on<System> n, Out out, Pred& pred, Slot slot) {
 template <class System, class In, class Out, class Flags, class Slot>
 auto compact_flagged(In first, size_on<System> n, Out out, Flags flags, Slot slot) {
     const zip_iterator inputs(first, flags);
-    const counting_call<System, Slot> call("copy_flagged", inputs, n, out, slot);
+    const counting_call<System, Slot> call(counted_call::copy_flagged, inputs, n, out, slot);
     return purely<Flags>([&] {
         const auto system = vetting<System>(n.bound()).iterator(inputs).system();
         return compact_into<System>(call.limit, detail::unwrap(out), [&](auto to) {
@@ -66,7 +65,7 @@ auto fold_runs(Keys keys, size_on<System> n, Values values, OutKeys out_keys, Ou
                Op& op, Slot slot) {
     using folded = accumulator<Values, OutValues>;
     const zip_iterator inputs(keys, values);
-    const counting_call<System, Slot> call("reduce_by_key", inputs, n,
+    const counting_call<System, Slot> call(counted_call::reduce_by_key, inputs, n,
                                            zip_iterator(out_keys, out_values), slot);
     if (call.limit.in_place()) refuse_overlap("reduce_by_key");
     return folding<System, folded>(inputs, n.bound(), op, [&](auto system) {
@@ -78,43 +77,40 @@ auto fold_runs(Keys keys, size_on<System> n, Values values, OutKeys out_keys, Ou
     });
 }
 
-template <class Length>
-inline constexpr auto longest_run = static_cast<std::size_t>(std::numeric_limits<Length>::max());
-
-/// A length that has wrapped around is too small, so the lengths no longer add up to `n`.
-template <class System, class Lengths>
-inline void require_lengths_fit(Lengths lengths, std::size_t runs, size_on<System> n) {
-    using length = value_of<Lengths>;
-    if (n.bound() - runs < longest_run<length>) return; // each of the other runs has an element
-    std::plus<> add;
-    if (reduce_and_wait<System>({}, lengths, runs, std::uint64_t{0}, add) != n.get())
-        throw invalid_argument(message("run_length_encode: a run is longer than the ",
-                                       longest_run<length>, " that a length of ", "the type ",
-                                       type_name<length>(), " holds; use a wider type"));
+WEFT_HD constexpr const char* run_is_too_long() {
+    return "run_length_encode: a run is longer than the type of its length holds; use a wider type";
 }
 
 template <class System>
 struct check_lengths {
     pointer<System, const std::uint64_t> total;
     size_on<System> n;
+    pointer<System, std::size_t> runs; ///< Already 0 if they did not fit the outputs.
 
     template <class U>
     WEFT_HD void operator()(const U&) const {
-        weft::check(weft::load(total, 0) == weft::load(n),
-                    "run_length_encode: a run is longer than its length holds; use a wider type");
+        const auto fits = weft::load(total, 0) == weft::load(n) || weft::load(runs, 0) == 0u;
+        weft::check(fits, run_is_too_long());
+        weft::if_(!fits, [&] { weft::store(runs, 0, 0u); });
     }
 };
 
-/// The same without a wait.
-template <class System, class Lengths>
-void require_lengths_fit(Lengths lengths, size_on<System> runs, size_on<System> n) {
-    if constexpr (host_system<System>) {
-        require_lengths_fit(lengths, runs.get(), n);
-    } else if (n.bound() > longest_run<value_of<Lengths>> && runs.bound() > 0) {
+/// A length that has wrapped around is too small, so the lengths no longer add up to `n`.
+template <class System, class Lengths, class Slot>
+void require_lengths_fit(Lengths lengths, size_on<System> runs, size_on<System> n,
+                         [[maybe_unused]] Slot slot) {
+    constexpr auto longest =
+        static_cast<std::size_t>(std::numeric_limits<value_of<Lengths>>::max());
+    constexpr bool has_slot = !std::same_as<Slot, no_slot>;
+    if (n.bound() <= longest || runs.bound() == 0) return;
+    std::plus<> add;
+    if constexpr (has_slot && !host_system<System>) {
         const temporary<System, std::uint64_t> total(1);
-        std::plus<> add;
         do_reduce(on<System>{}, lengths, runs, std::uint64_t{0}, add, total.data());
-        run_once<System>(check_lengths<System>{total.view(), n});
+        run_once<System>(check_lengths<System>{total.view(), n, {slot.get(), 1}});
+    } else if (reduce_and_wait<System>({}, lengths, runs, std::uint64_t{0}, add) != n.get()) {
+        if constexpr (has_slot) *slot.get() = 0;
+        throw invalid_argument(run_is_too_long());
     }
 }
 
@@ -125,9 +121,9 @@ auto encode_runs(In first, size_on<System> n, OutKeys out_keys, OutLengths out_l
                   "run lengths are of an integer type");
     using counter = std::conditional_t<sizeof(length) <= 4, std::uint32_t, std::uint64_t>;
     constexpr bool keeps_lengths = !is_discard<OutLengths>;
-    const std::string_view name = keeps_lengths ? "run_length_encode" : "unique";
-    const counting_call<System, Slot> call(name, first, n, zip_iterator(out_keys, out_lengths),
-                                           slot);
+    const counting_call<System, Slot> call(keeps_lengths ? counted_call::run_length_encode
+                                                         : counted_call::unique,
+                                           first, n, zip_iterator(out_keys, out_lengths), slot);
     const auto encode = [&](auto to) {
         return purely<In>([&] {
             const auto system = vetting<System>(n.bound()).iterator(first).system();
@@ -138,10 +134,11 @@ auto encode_runs(In first, size_on<System> n, OutKeys out_keys, OutLengths out_l
         });
     };
     if constexpr (keeps_lengths) {
-        if (call.limit.in_place()) refuse_overlap(name);
+        if (call.limit.in_place()) refuse_overlap("run_length_encode");
         const auto runs = encode(detail::unwrap(out_keys));
         if constexpr (sizeof(length) < sizeof(std::int64_t) && std::indirectly_readable<OutLengths>)
-            require_lengths_fit(detail::unwrap(out_lengths), runs, call.size);
+            require_lengths_fit(detail::unwrap(out_lengths), size_on<System>(runs), call.size,
+                                slot);
         return runs;
     } else {
         return compact_into<System>(call.limit, detail::unwrap(out_keys), encode);

@@ -15,6 +15,7 @@
 #include <weft/systems/contract.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string_view>
 #include <utility>
@@ -23,6 +24,36 @@ namespace weft::detail {
 
 /// Stands for the slot of a call that returns its count.
 struct no_slot {};
+
+enum class counted_call : std::uint8_t {
+    copy_if,
+    copy_flagged,
+    reduce_by_key,
+    run_length_encode,
+    unique
+};
+
+/// A kernel can report only a string literal, so each call has one for each cause.
+struct call_texts {
+    const char *name, *lacks_room, *overlaps;
+};
+
+WEFT_HD constexpr call_texts texts_of(counted_call call) {
+#define WEFT_TEXTS_OF(name)                                                                        \
+    case counted_call::name:                                                                       \
+        return {#name, #name ": the output has too little room for the results",                   \
+                #name                                                                              \
+                ": an output overlaps an input or another output; give it memory of its own"}
+    switch (call) {
+        WEFT_TEXTS_OF(copy_if);
+        WEFT_TEXTS_OF(copy_flagged);
+        WEFT_TEXTS_OF(reduce_by_key);
+        WEFT_TEXTS_OF(run_length_encode);
+        WEFT_TEXTS_OF(unique);
+    }
+#undef WEFT_TEXTS_OF
+    return {};
+}
 
 /// Queues `*slot = value`.
 template <class System, class Out, class T>
@@ -43,11 +74,13 @@ template <class System>
 struct check_room {
     pointer<System, std::size_t> count;
     std::size_t room;
+    counted_call call;
+    bool ends_at_overlap;
 
     template <class U>
     WEFT_HD void operator()(const U&) const {
         const auto fits = weft::load(count, 0) <= room;
-        weft::check(fits, "a call has counted more results than its output has room for");
+        weft::check(fits, ends_at_overlap ? texts_of(call).overlaps : texts_of(call).lacks_room);
         weft::if_(!fits, [&] { weft::store(count, 0, 0u); });
     }
 };
@@ -60,8 +93,8 @@ template <class System>
 class counting_call<System, no_slot> {
 public:
     template <class In, class Out>
-    counting_call(std::string_view name, const In& in, size_on<System> n, const Out& out, no_slot)
-        : limit(name, in, n, out), size(for_system(n)) {}
+    counting_call(counted_call call, const In& in, size_on<System> n, const Out& out, no_slot)
+        : limit(texts_of(call).name, in, n, out), size(for_system(n)) {}
 
     /// Calls `primitive(size, room, slot)`, and returns the count once it knows that they fit.
     template <class Primitive>
@@ -80,10 +113,11 @@ template <class System>
 class counting_call<System, count_slot<System>> {
 public:
     template <class In, class Out>
-    counting_call(std::string_view name, const In& in, size_on<System> n, const Out& out,
+    counting_call(counted_call call, const In& in, size_on<System> n, const Out& out,
                   count_slot<System> slot)
-        : limit(name, in, n, out), size(for_system(n)), slot_(slot.get()),
-          earlier_count_(size.count().data() == slot_ ? 1 : 0) {
+        : limit(texts_of(call).name, in, n, out), size(for_system(n)), call_(call),
+          slot_(slot.get()), earlier_count_(size.count().data() == slot_ ? 1 : 0) {
+        const std::string_view name = limit.call();
         require_room(name, "the slot", slot, 1);
         require_apart<System>(name, in, n.bound(), slot, 1);
         require_apart<System>(name, out, limit.room(), slot, 1);
@@ -107,7 +141,8 @@ public:
             const std::size_t found = std::exchange(*slot_, 0);
             *slot_ = limit.admit(found);
         } else if (limit.room() < size.bound()) {
-            run_once<System>(check_room<System>{count, limit.room()});
+            run_once<System>(
+                check_room<System>{count, limit.room(), call_, limit.ends_at_overlap()});
         }
         return {limit.room(), count};
     }
@@ -116,6 +151,7 @@ public:
     size_on<System> size;
 
 private:
+    counted_call call_;
     std::size_t* slot_;
     temporary<System, std::size_t> earlier_count_;
 };
