@@ -39,9 +39,9 @@ WEFT_HD inline T skipped() {
     }
 }
 
-/// Lanes that are recorded from plain operands, even on the right of an `&&` that a plain condition
-/// has settled. The report must then vanish with the unused load, which only the engine can
-/// arrange.
+/// An engine that checks the index itself. Vulkan traces the load in `i < size && load(p, i)` even
+/// where `i` is plain and the condition is false, because `&&` on lanes evaluates both sides. It
+/// later drops that unused load, and only it can drop the report too.
 template <class Engine>
 concept guards_its_own = Engine::traits.records && Engine::traits.may_be_scalar;
 

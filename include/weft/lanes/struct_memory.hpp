@@ -49,7 +49,12 @@ concept accesses_lanes = traces_functors<System> || !std::is_void_v<engine_of<Op
 /// The `Part` that lies `offset` bytes into each of the `elements`.
 template <class Part, class System, class T>
 struct part_of_elements {
-    static_assert(lane_value<Part>,
+    static constexpr bool is_whole = std::same_as<Part, std::remove_const_t<T>>;
+    static_assert(
+        is_whole || lane_value<Part>,
+        "this member cannot be lanes, which hold numbers and aggregate templates of them. "
+        "Use a std::array for an array, an integer for an enum, and a template for a struct");
+    static_assert(!is_whole || lane_value<Part>,
                   "lanes hold numbers, and aggregate templates whose members are all lane values. "
                   "Of any other struct, name a member: weft::load(particles, i, &particle::x)");
     static_assert(alignof(Part) <= alignof(T), "the members of a packed struct are misaligned");
