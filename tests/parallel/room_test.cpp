@@ -119,7 +119,7 @@ TYPED_TEST(room, of_a_run_length_is_that_of_its_type) {
     for (const std::size_t longest : {256u, 300u, 65'537u})
         EXPECT_TRUE(
             throws<weft::invalid_argument>("unsigned char", [&] { encode(longest, u8{}); }));
-    EXPECT_TRUE(throws<weft::invalid_argument>("the 32767", [&] { encode(32'768, i16{}); }));
+    EXPECT_TRUE(throws<weft::invalid_argument>("at 32767", [&] { encode(32'768, i16{}); }));
 }
 
 } // namespace

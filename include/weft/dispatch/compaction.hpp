@@ -110,7 +110,8 @@ void require_lengths_fit(Lengths lengths, size_on<System> runs, size_on<System> 
         run_once<System>(check_lengths<System>{total.view(), n, {slot.get(), 1}});
     } else if (reduce_and_wait<System>({}, lengths, runs, std::uint64_t{0}, add) != n.get()) {
         if constexpr (has_slot) *slot.get() = 0;
-        throw invalid_argument(run_is_too_long());
+        throw invalid_argument(message(run_is_too_long(), " than ", type_name<value_of<Lengths>>(),
+                                       ", which ends at ", longest));
     }
 }
 
