@@ -25,9 +25,14 @@ class size_on {
 public:
     size_on() = default;
 
-    /// Exactly `n`.
+    /// Exactly `n`. A reference would make a lambda capture a `constexpr` size, which may dangle.
     template <std::convertible_to<std::size_t> Integer>
-    WEFT_HD constexpr size_on(const Integer& n) : bound_(static_cast<std::size_t>(n)) {}
+        requires std::is_scalar_v<Integer>
+    WEFT_HD constexpr size_on(Integer n) : bound_(static_cast<std::size_t>(n)) {}
+
+    template <std::convertible_to<std::size_t> Object>
+        requires std::is_class_v<Object>
+    WEFT_HD constexpr size_on(const Object& n) : bound_(static_cast<std::size_t>(n)) {}
 
     /// At most `bound`. `count` is a `result`, or a pointer to one element or to none.
     size_on(std::size_t bound, pointer<System, const std::size_t> count)
