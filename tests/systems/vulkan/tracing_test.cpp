@@ -3,6 +3,8 @@
 
 #include <climits>
 #include <cstddef>
+#include <cstdlib>
+#include <functional>
 #include <tuple>
 #include <vector>
 
@@ -159,6 +161,14 @@ TEST_F(tracing, an_access_at_a_scalar_index_runs_on_the_device) {
 TEST_F(tracing, a_functor_that_calls_a_primitive_is_an_error) {
     EXPECT_TRUE(throws<weft::invalid_argument>("cannot call primitives", [] {
         table_of([](auto x) { return x + vulkan::sum(weft::counting_iterator(0u), 3); });
+    }));
+}
+
+TEST_F(tracing, columns_of_plain_structs_do_not_swap_in_place) {
+    on_vulkan<std::div_t> a{{1, 2}}, b{{3, 4}};
+    EXPECT_TRUE(throws<weft::invalid_argument>("swap columns of plain structs", [&] {
+        vulkan::transform(weft::zip_iterator(a.begin(), b.begin()), 1,
+                          weft::zip_iterator(b.begin(), a.begin()), std::identity{});
     }));
 }
 

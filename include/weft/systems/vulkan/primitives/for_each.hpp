@@ -29,6 +29,21 @@ void do_for_each(on<vulkan>, In first, size_on<vulkan> n, F& f, launch shape) {
                });
 }
 
+/// A plain struct is read only as it is copied, so no earlier column may have overwritten it.
+template <class... Ins, class... Outs>
+void require_structs_unswapped(const zip_iterator<Ins...>& in, const zip_iterator<Outs...>& out) {
+    for_each_part<std::tuple<Ins...>>([&](auto read) {
+        const auto& from = std::get<read>(in.parts());
+        if constexpr (!lane_value<value_of<std::remove_cvref_t<decltype(from)>>>)
+            for_each_part<std::tuple<Outs...>>([&](auto written) {
+                if (std::less{}(written(), read()) &&
+                    clearance_of<vulkan>(std::get<written>(out.parts()), 1, from, 1).in_place)
+                    throw invalid_argument("vulkan: transform cannot swap columns of plain structs "
+                                           "in place; give the output memory of its own");
+            });
+    });
+}
+
 template <class In, class Out, class F>
 void do_transform(on<vulkan>, In first, size_on<vulkan> n, Out out, F& f) {
     const auto from = [&](const auto& in) {
@@ -37,6 +52,7 @@ void do_transform(on<vulkan>, In first, size_on<vulkan> n, Out out, F& f) {
     if constexpr (!std::same_as<F, std::identity>) {
         from(first);
     } else if constexpr (is_zip<In>) {
+        if constexpr (is_zip<Out>) require_structs_unswapped(first, out);
         // Bytes are read only as they are copied, which is too late for columns that swap places.
         clearance_of<vulkan>(out, 1, first, 1).in_place ? from(first) : from(only_moved(first));
     } else {
