@@ -126,6 +126,9 @@ void copy32(uvec2 from, uvec2 to, uint count) {
 
 // Integers.
 
+// Every grid is one group deep, which no compiler knows.
+#define ONE gl_NumWorkGroups.z
+
 int as_int8(int x) { return x << 24 >> 24; }
 int as_int16(int x) { return x << 16 >> 16; }
 

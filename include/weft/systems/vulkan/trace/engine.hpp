@@ -115,6 +115,12 @@ struct traced_lanes {
     template <class To, class From>
     static variable<To> apply(op::convert<To>, variable<From> x) {
         constexpr scalar to = scalar_of<To>;
+        // NVIDIA's driver 580 has compiled `(x & 1) != int(flag)` wrongly, so the 1 is hidden from
+        // it.
+        if (std::same_as<From, bool> && (to == scalar::i32 || to == scalar::u32))
+            return {trace::current().expression(
+                to, to == scalar::i32 ? "int({0} ? ONE : 0u)" : "({0} ? ONE : 0u)",
+                trace_ids(x.id))};
         // Mesa turns float(int(x)) into trunc(x), which can be -0.
         if (is_real(to) && std::integral<From> && !std::same_as<From, bool>)
             return {trace::current().expression(to,
@@ -173,7 +179,7 @@ struct traced_lanes {
         const trace_id result = apply(op::copy{}, left).id;
         return {result,
                 trace::current().add(role::statement, scalar::boolean,
-                                     GoesOnIf ? "if ({0}) {" : "if (!{0}) {", trace_ids(result))};
+                                     GoesOnIf ? "if ({0}) {" : "if (!{0}) {", trace_ids(left.id))};
     }
 
     template <bool GoesOnIf>
