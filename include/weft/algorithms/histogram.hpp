@@ -38,10 +38,10 @@ void count_bins(In first, std::size_t n, pointer<System, Count> counts) {
 
     constexpr std::size_t slice = std::size_t{1} << 31; // both forms count in 32 bits
     for (std::size_t done = 0; done < n; done += slice) {
-        const auto in = detail::unwrap(first + static_cast<std::ptrdiff_t>(done));
+        const In in = first + static_cast<std::ptrdiff_t>(done);
         const auto size = static_cast<std::uint32_t>(std::min(slice, n - done));
         if constexpr (host_system<System>)
-            count_on_threads(in, size, reached);
+            count_on_threads(detail::unwrap(in), size, reached);
         else
             count_on_groups(in, size, reached);
     }

@@ -162,6 +162,7 @@ WEFT_HD inline auto atomic_load(pointer<System, T> from, Index index) {
         if (detail::current_rules.idle) [[unlikely]] {
             // Inspection writes nothing, so a variable that takes this twice would look unchanged.
             detail::stack_watch::note_unsteady_value();
+            detail::stack_watch::note_plain_load();
             if (detail::is_idle_and_outside(from, index)) return T{};
         }
     }
@@ -190,7 +191,7 @@ WEFT_ATOMIC(atomic_xor, atomic_fold<std::bit_xor<>>)
 
 #undef WEFT_ATOMIC
 
-/// Stores `desired` if the element has the bits of `expected`. It did so where the result has too.
+/// Stores `desired` if the element has the bits of `expected`. The result tells whether it had.
 template <class To, detail::index_operand Index, detail::operand Expected, detail::operand Desired>
 WEFT_HD inline auto atomic_compare_exchange(To to, Index index, Expected expected,
                                             Desired desired) {
@@ -205,6 +206,7 @@ WEFT_HD inline void fence() {
     ::cuda::atomic_thread_fence(::cuda::memory_order_acq_rel, ::cuda::thread_scope_device);
 #else
     if (detail::record_fence != nullptr) return detail::record_fence();
+    detail::stack_watch::note_synchronisation();
 #ifdef __SANITIZE_THREAD__
     static std::atomic<int> stand_in; // ThreadSanitizer does not follow fences
     stand_in.fetch_add(0, std::memory_order_acq_rel);

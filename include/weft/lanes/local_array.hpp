@@ -29,6 +29,8 @@ struct local_elements<T, Size, void> {
 /// an index that differs from lane to lane, in `load` and `store`.
 template <lane_scalar T, std::size_t Size, class U>
 class local_array {
+    static_assert(Size * sizeof(T) <= 65536,
+                  "a local_array has at most 64 KB: keep more in an allocation");
     using engine = detail::engine_of<U>;
 
 public:

@@ -8,6 +8,7 @@
 #include <weft/core/pointer.hpp>
 #include <weft/lanes/bounds.hpp>
 #include <weft/lanes/operations.hpp>
+#include <weft/lanes/stack_watch.hpp>
 #include <weft/lanes/varying.hpp>
 
 #include <concepts>
@@ -63,6 +64,12 @@ WEFT_HD inline auto load(pointer<System, T> from, Index index) {
     using engine = detail::engine_for<System, Index>;
     using element = std::remove_const_t<T>;
     if constexpr (std::is_void_v<engine>) {
+#ifndef __CUDA_ARCH__
+        if constexpr (!std::is_const_v<T> && requires { typename System::lanes; }) {
+            if (detail::current_rules.idle) [[unlikely]]
+                detail::stack_watch::note_plain_load();
+        }
+#endif
         if constexpr (std::is_trivially_default_constructible_v<element>) {
             if (detail::is_idle_and_outside(from, index)) return element{};
         }

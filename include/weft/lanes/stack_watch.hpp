@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
 #include <utility>
 
 #if __has_include(<valgrind/memcheck.h>)
@@ -51,6 +52,19 @@ public:
 
     static void note_unsteady_value() {
         if (is_on()) current_->found_.met_unsteady_value = true;
+    }
+
+    /// A fence or a barrier, past which memory may hold what other lanes have written.
+    static void note_synchronisation() {
+        if (is_on()) current_->has_synchronised_ = true;
+    }
+
+    /// A plain number is loaded from memory that the call may change. An inspection writes nothing,
+    /// so past a synchronisation that number is stale, and could steer the functor anywhere.
+    [[gnu::noinline, gnu::cold]] static void note_plain_load() {
+        if (!is_on() || !current_->has_synchronised_) return;
+        note_unsteady_value();
+        if (!cannot_unwind()) throw std::runtime_error("the inspection has met a stale number");
     }
 
     [[gnu::noinline]] static void run_body(function_ref<> body) {
@@ -120,7 +134,7 @@ private:
     stack_watch* outer_;
     std::uintptr_t top_ = 0;
     unsigned depth_ = 0;
-    bool is_noexcept_ = false;
+    bool is_noexcept_ = false, has_synchronised_ = false;
     findings found_;
 };
 

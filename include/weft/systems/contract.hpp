@@ -13,6 +13,7 @@
 #include <weft/core/arguments.hpp>
 #include <weft/core/context.hpp>
 #include <weft/core/systems.hpp>
+#include <weft/lanes/group/group.hpp>
 #include <weft/systems/common/rows.hpp>
 
 #include <cstddef>
@@ -113,6 +114,12 @@ void do_reduce_by_key(any_system, Keys keys, any_size n, Values values, OutKeys 
 template <class Length, class Keys, class OutKeys, class OutLengths>
 void do_run_length_encode(any_system, Keys keys, any_size n, OutKeys out_keys,
                           OutLengths out_lengths, std::size_t room, std::size_t* count) = delete;
+
+/// Runs one or more groups, within the limits below. lanes/group/group.hpp states what they get.
+template <unsigned Threads, class F, class... T>
+void do_for_each_group(any_system, unsigned count, const F& f, shared<T>... arrays) = delete;
+
+group_limits do_limits_of_groups(any_system) = delete;
 
 /// Sorts rows of `data` stably, by the `key_rank` of the low `bits` of their keys. The bound is at
 /// least 2, and `spare` has room for it. A value is `no_value`, or an `opaque` of at most 16 bytes.

@@ -179,7 +179,7 @@ TYPED_TEST(cooperative_calls, sort_and_merge_stably) {
         }
 
     weft::allocation<TypeParam, u32> data(group_tile);
-    EXPECT_TRUE(throws<weft::failed_check>("room for all items", [&] {
+    EXPECT_TRUE(throws<weft::error>("room for all items", [&] {
         weft::for_each_group<TypeParam, group_threads>(
             1, orders_tiles<TypeParam>{counts, data, false}, weft::shared<u32>{group_tile - 1});
         weft::parallel<TypeParam>::synchronize();

@@ -197,6 +197,36 @@ TYPED_TEST(groups, get_all_the_shared_memory_of_their_limit_and_no_more) {
                                                [&] { run(std::size_t{1} << 32, 64); }));
 }
 
+/// The first thread counts a cell down, and all follow it by loads at a plain index.
+template <class System>
+struct follows_a_countdown {
+    weft::pointer<System, u32> cell, rounds;
+
+    template <class Group>
+    WEFT_HD void operator()(Group group) const {
+        const auto meet = [&] {
+            weft::fence();
+            group.barrier();
+            weft::fence();
+        };
+        weft::lane<u32, Group> seen = 0u;
+        weft::while_([&] { return weft::load(cell, 0) > 0u; },
+                     [&] {
+                         meet();
+                         weft::if_(group.thread() == 0u, [&] { weft::atomic_add(cell, 0, ~0u); });
+                         ++seen;
+                         meet();
+                     });
+        weft::store(rounds, group.thread(), seen);
+    }
+};
+
+TYPED_TEST(groups, pass_values_through_a_pointer) {
+    weft::allocation<TypeParam, u32> cell{5}, rounds(64);
+    weft::for_each_group<TypeParam, 64>(1, follows_a_countdown<TypeParam>{cell, rounds});
+    EXPECT_EQ(weft::to_vector(rounds), std::vector<u32>(64, 5));
+}
+
 template <class System>
 struct keeps_a_plain_variable {
     weft::pointer<System, u32> out;

@@ -45,7 +45,7 @@ TEST(fibers, may_run_groups_of_their_own) {
 TEST(fibers, name_the_limit_of_their_stacks) {
     EXPECT_TRUE(throws<weft::invalid_argument>("at most 224 KB", [] {
         weft::for_each_group<weft::cpu, 64>(1, [](auto group) {
-            weft::local_array<u32, 60'000, u32> large;
+            u32 large[60'000];
             asm volatile("" : : "r"(&large) : "memory");
             group.barrier();
         });

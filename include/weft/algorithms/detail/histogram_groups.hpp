@@ -35,26 +35,31 @@ inline constexpr std::size_t most_windows = 16;
 
 /// The input, cut into stretches. Narrow elements in memory are read a word at a time, and those
 /// before the first whole word and after the last belong to the first stretch.
-template <class In>
+template <class System, class In>
 struct stretched_input {
     using element = value_of<In>;
-    /// In which a negative element comes after every bin.
+    /// It is unsigned, so a negative element falls past the last bin.
     using bin_type = std::conditional_t<(sizeof(element) > 4), std::uint64_t, std::uint32_t>;
     static constexpr unsigned per_word =
-        std::is_pointer_v<In> && sizeof(element) < 4 ? 4 / sizeof(element) : 1;
+        has_address<In> && sizeof(element) < 4 ? 4 / sizeof(element) : 1;
 
     In first;
+    memory_iterator<System, const std::uint32_t> whole_words;
     std::uint32_t n, head = 0, words = n, stretch = 0;
 
     stretched_input(In elements, std::uint32_t count) : first(elements), n(count) {
         if constexpr (per_word > 1) {
+            const auto* const address = detail::unwrap(first);
             head = std::min<std::uint32_t>(
-                -reinterpret_cast<std::uintptr_t>(first) % 4 / sizeof(element), n);
+                -reinterpret_cast<std::uintptr_t>(address) % 4 / sizeof(element), n);
+            whole_words =
+                decltype(whole_words)(reinterpret_cast<const std::uint32_t*>(address + head));
             words = (n - head) / per_word;
         }
     }
 
-    /// Chooses the stretch for `windows` groups each that have `slots`, and returns all groups.
+    /// Sets the length of a stretch, and returns the number of groups. Each stretch is read by
+    /// `windows` groups, and each group has `slots` counters.
     std::size_t cut(std::size_t slots, std::size_t windows) {
         using namespace histogram_shape;
         const std::size_t work = words * windows, tile = std::size_t{threads} * items;
@@ -72,10 +77,9 @@ struct stretched_input {
         if constexpr (per_word == 1) {
             cooperative::for_each<histogram_shape::items>(group, first, start, size, count_element);
         } else {
-            const auto* const whole = reinterpret_cast<const std::uint32_t*>(first + head);
             using narrow = std::conditional_t<std::same_as<element, bool>, std::uint8_t, element>;
             cooperative::for_each<histogram_shape::items>(
-                group, whole, start, size, [&](const U& word) {
+                group, whole_words, start, size, [&](const U& word) {
                     unrolled<per_word>([&](unsigned k) {
                         count_element(cast<narrow>(word >> 32 / per_word * k));
                     });
@@ -87,18 +91,8 @@ struct stretched_input {
     }
 };
 
-/// Calls `f(i)` in some thread for each `i` below `count`.
-template <class Group, class F>
-WEFT_HD inline void for_each_index(Group group, std::uint32_t count, const F& f) {
-    auto i = group.thread();
-    weft::while_([&] { return i < count; },
-                 [&] {
-                     f(i);
-                     i += Group::size();
-                 });
-}
-
-/// Bytes arrive faster than they can be tested, so each value has a slot, with a bin or without.
+/// Bytes arrive faster than they can be tested, so all 256 values are counted, and those without a
+/// bin are dropped at the end.
 template <class In>
 inline constexpr bool counts_all_bytes = sizeof(value_of<In>) == 1;
 
@@ -108,15 +102,15 @@ inline constexpr bool counts_all_bytes = sizeof(value_of<In>) == 1;
 /// ones at once.
 template <class System, class In, class Count>
 struct count_in_windows {
-    stretched_input<In> input;
+    stretched_input<System, In> input;
     pointer<System, Count> counts;
     std::uint32_t windows, window_bins, copies;
 
     template <class Group, class Slots>
     WEFT_HD void operator()(Group group, Slots slots) const {
         const auto thread = group.thread();
-        for_each_index(group, window_bins * copies,
-                       [&](const auto& i) { weft::store(slots, i, 0u); });
+        cooperative::for_each_index(group, window_bins * copies,
+                                    [&](const auto& i) { weft::store(slots, i, 0u); });
         group.barrier();
 
         const auto low = group.index() % windows * window_bins, copy = thread & (copies - 1);
@@ -132,14 +126,15 @@ struct count_in_windows {
         });
         group.barrier();
 
-        for_each_index(group, window_bins, [&](const auto& bin) {
+        cooperative::for_each_index(group, window_bins, [&](const auto& bin) {
             lane<std::uint32_t, Group> total = 0u, k = 0u;
             weft::while_([&] { return k < copies; },
                          [&] {
                              total += weft::load(slots, bin * copies + (copy ^ k));
                              k += 1u;
                          });
-            weft::if_(total > 0u && bin < size, [&] { weft::atomic_add(counts, low + bin, total); });
+            weft::if_(total > 0u && bin < size,
+                      [&] { weft::atomic_add(counts, low + bin, total); });
         });
     }
 };
@@ -149,16 +144,16 @@ struct count_in_windows {
 /// likely to be that one.
 template <class System, class In, class Count>
 struct count_through_cache {
-    stretched_input<In> input;
+    stretched_input<System, In> input;
     pointer<System, Count> counts;
     std::uint32_t slot_bits;
 
     template <class Group, class Slots>
     WEFT_HD void operator()(Group group, Slots tags, Slots sums) const {
-        using bin_type = typename stretched_input<In>::bin_type;
+        using bin_type = typename stretched_input<System, In>::bin_type;
         const auto last_bin = static_cast<bin_type>(counts.size() - 1);
         const std::uint32_t mask = tags.size() - 1;
-        for_each_index(group, tags.size(), [&](const auto& i) {
+        cooperative::for_each_index(group, tags.size(), [&](const auto& i) {
             weft::store(tags, i, 0u);
             weft::store(sums, i, 0u);
         });
@@ -182,7 +177,7 @@ struct count_through_cache {
         });
         group.barrier();
 
-        for_each_index(group, tags.size(), [&](const auto& slot) {
+        cooperative::for_each_index(group, tags.size(), [&](const auto& slot) {
             const auto tag = weft::load(tags, slot);
             weft::if_(tag > 0u, [&] {
                 const auto bin = cast<bin_type>(tag - 1u) << slot_bits | mixed(slot, tag);
@@ -205,7 +200,7 @@ void run_in_large_groups(std::size_t groups, const F& f, Arrays... arrays) {
 template <class System, class In, class Count>
 void count_on_groups(In first, std::uint32_t n, pointer<System, Count> counts) {
     using word = std::uint32_t;
-    stretched_input input(first, n);
+    stretched_input<System, In> input(first, n);
     const std::size_t room = limits_of_groups<System>().shared_bytes / sizeof(word);
     const std::size_t windows = divide_up(counts.size(), room);
     if (windows > histogram_shape::most_windows) {
@@ -225,8 +220,7 @@ void count_on_groups(In first, std::uint32_t n, pointer<System, Count> counts) {
     run_in_large_groups<System>(
         groups,
         count_in_windows<System, In, Count>{input, counts, static_cast<word>(windows),
-                                            static_cast<word>(bins),
-                                            static_cast<word>(copies)},
+                                            static_cast<word>(bins), static_cast<word>(copies)},
         slots);
 }
 

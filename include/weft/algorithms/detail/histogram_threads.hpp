@@ -18,7 +18,7 @@
 
 namespace weft::detail {
 
-/// Up to 2^32 - 1 elements, which threads count between them.
+/// Up to 2^31 elements, which threads count between them.
 template <class System, class In>
 class histogram_input {
     using value = std::conditional_t<std::same_as<value_of<In>, bool>, std::uint8_t, value_of<In>>;
@@ -105,7 +105,7 @@ void count_in_rows(std::size_t workers, std::size_t copies, pointer<System, Coun
         });
 }
 
-/// Adds up to 2^32 - 1 elements to `counts`, with the tally that suits the number of bins. There
+/// Adds up to 2^31 elements to `counts`, with the tally that suits the number of bins. There
 /// is at least one, and none beyond the greatest value of the elements' type.
 template <class System, class In, class Count>
 void count_on_threads(In first, std::size_t n, pointer<System, Count> counts) {

@@ -2,13 +2,15 @@
 //
 // A system supplies a class `Threads`, which stands for the lanes that are running the functor:
 //
+//     system                           its tag
 //     engine                           their lane engine, or `void` for scalars
 //     thread(), index(), count()       as lanes of `uint32_t`
 //     subgroup_size()
 //     barrier(site)                    `site` tells barriers apart
 //     ballot(condition), shuffle(number, lane)
 //     cells<T>                         the elements of a shared array
-//     scratch<T>(size)                 cells that last until the next barrier before a `scratch`
+//     scratch<T>(size)                 cells for a fold; all calls may get the same ones
+//     refuse_staging()                 ends the kernel with that error
 //     read(from, index, ahead), write(to, index, ahead, value)   of cells or an iterator; static
 //     atomic(op, cells, index, operands...)                      static
 #pragma once
@@ -20,8 +22,10 @@
 #include <weft/lanes/structs.hpp>
 #include <weft/lanes/varying.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace weft {
 
@@ -33,11 +37,14 @@ struct group_limits {
 
 namespace detail {
 
-// A macro, since device code can take a literal but no constant of the host.
+// Macros, since device code can take a literal but no constant of the host.
 #define WEFT_DIVERGENT_BARRIER                                                                     \
     "the threads of a group may disagree on reaching a barrier, a ballot, a shuffle or a "         \
     "cooperative call: move it out of the if_, while_, && or || whose condition differs among "    \
     "them"
+
+#define WEFT_SMALL_STAGING                                                                         \
+    "a cooperative call needs a shared array with room for all items of all threads"
 
 /// The shared memory that a system sets aside for `group::scratch`, beyond its `shared_bytes`.
 inline constexpr std::size_t group_scratch_bytes = 1024;
@@ -100,20 +107,31 @@ public:
 
     /// `first[index + ahead]`, of any iterator on the system. A constant `ahead` costs nothing.
     WEFT_HOST_CALLS_ALLOWED
-    template <class It>
-    WEFT_INLINE lanes<detail::value_of<It>> read(const It& first, const number& index,
-                                                 unsigned ahead = 0) const {
-        return Threads::read(first, index, ahead);
+    template <class It, class Index>
+    WEFT_INLINE auto read(const It& first, Index index, unsigned ahead = 0) const {
+        require_access<It, Index>();
+        return lanes<detail::value_of<It>>(Threads::read(first, number(index), ahead));
     }
 
     /// `first[index + ahead] = value`.
     WEFT_HOST_CALLS_ALLOWED
-    template <class It, class Value>
-    WEFT_INLINE void write(const It& first, const number& index, const Value& value,
-                           unsigned ahead = 0) const {
-        if constexpr (!detail::is_discard<It>)
-            Threads::write(first, index, ahead,
+    template <class It, class Index, class Value>
+    WEFT_INLINE void write(const It& first, Index index, Value value, unsigned ahead = 0) const {
+        if constexpr (!detail::is_discard<It>) {
+            require_access<It, Index>();
+            Threads::write(first, number(index), ahead,
                            detail::convert_numbers<lanes<detail::value_of<It>>>(value));
+        }
+    }
+
+    // The next two serve the cooperative calls.
+
+    WEFT_HOST_CALLS_ALLOWED
+    template <std::size_t Items, class Lanes, class T>
+    WEFT_INLINE void require_staging(shared_array<T, Threads> staging) const {
+        static_assert(std::same_as<detail::plain_t<Lanes>, T>,
+                      "a cooperative call needs a shared array of the type of its items");
+        if (staging.size() < Items * Size) threads_->refuse_staging();
     }
 
     /// Passes a barrier, and lends an element for each subgroup until the next such call.
@@ -127,6 +145,20 @@ public:
     }
 
 private:
+    template <class It, class Index>
+    WEFT_HD static constexpr void require_access() {
+        static_assert(iterator_on<It, typename Threads::system>,
+                      "a group reads and writes through an iterator on its own system, such as the "
+                      "begin() of a weft::pointer");
+        static_assert(detail::lane_value<detail::value_of<It>>,
+                      "a group reads and writes numbers, tuples and struct templates: reach a "
+                      "member of a plain struct with a member_iterator");
+        using index = detail::plain_t<Index>;
+        static_assert(std::is_unsigned_v<index> && sizeof(index) <= 4,
+                      "a group's index into an iterator is a std::uint32_t: to reach back or "
+                      "further, move the iterator");
+    }
+
     WEFT_HOST_CALLS_ALLOWED
     template <class Number>
     WEFT_INLINE Number shuffle_number(const Number& x, const number& source) const {

@@ -29,11 +29,12 @@ WEFT_HD inline U merge_path(const A& a, const std::type_identity_t<U>& a_count, 
     weft::while_([&] { return low < high; },
                  [&] {
                      const U middle = low + (high - low) / 2;
-                     const auto b_leads = detail::call_on_lanes(less, b(diagonal - 1 - middle), a(middle));
+                     const auto b_leads =
+                         detail::call_on_lanes(less, b(diagonal - 1 - middle), a(middle));
                      high = weft::select(b_leads, middle, high);
                      low = weft::select(b_leads, low, middle + 1);
                  });
-    return low;
+    return weft::min(low, high); // `high` is less only past the end of the merge
 }
 
 } // namespace cooperative

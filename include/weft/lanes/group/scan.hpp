@@ -12,7 +12,9 @@
 #include <weft/lanes/math.hpp>
 
 #include <array>
+#include <concepts>
 #include <cstddef>
+#include <functional>
 #include <type_traits>
 
 namespace weft {
@@ -20,6 +22,8 @@ namespace detail {
 
 template <class Lanes, class Op>
 WEFT_HD inline Lanes fold(const Op& op, const Lanes& a, const Lanes& b) {
+    static_assert(!std::same_as<Lanes, lane<bool, Lanes>> || !is_operator<Op, bool, std::plus<>>,
+                  "a fold keeps the type of its items: to count, weft::cast them to an integer");
     if constexpr (std::is_void_v<engine_of<Lanes>>)
         return combine(op, a, b);
     else
@@ -146,10 +150,11 @@ WEFT_HD inline Lanes exclusive_scan(Group group, std::array<Lanes, Items>& items
 
 // The same for one value in each thread.
 
-template <class Group, class Lanes, class Op>
-WEFT_HD inline Lanes reduce(Group group, const Lanes& x, const Op& op,
-                            const detail::count_in<Group>& count = Group::size()) {
-    return cooperative::reduce(group, std::array<Lanes, 1>{x}, op, count);
+template <class Group, class Value, class Op>
+WEFT_HD inline auto reduce(Group group, const Value& x, const Op& op,
+                           const detail::count_in<Group>& count = Group::size()) {
+    const std::array<lane<detail::plain_t<Value>, Group>, 1> items{to_lanes<Group>(x)};
+    return cooperative::reduce(group, items, op, count);
 }
 
 template <class Group, class Lanes, class Op>

@@ -8,13 +8,13 @@
 #include <weft/core/config.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/lanes/control.hpp>
-#include <weft/lanes/debug.hpp>
 #include <weft/lanes/group/group.hpp>
 #include <weft/lanes/group/shared_array.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace weft {
 namespace detail {
@@ -32,17 +32,11 @@ WEFT_HD inline void unrolled(const F& f) {
         f(k);
 }
 
-template <std::size_t Items, class Group, class Staging>
-WEFT_HD inline void require_tile_room(Staging staging) {
-    weft::check(staging.size() >= Items * Group::size(),
-                "a cooperative call needs a shared array with room for all items of all threads");
-}
-
 /// Puts blocked items into `staging` in order, between two barriers.
 template <class Group, class Lanes, std::size_t Items, class Staging>
 WEFT_HD inline void stage_blocked(Group group, const std::array<Lanes, Items>& items,
                                   Staging staging) {
-    require_tile_room<Items, Group>(staging);
+    group.template require_staging<Items, Lanes>(staging);
     group.barrier();
     const auto first = group.thread() * unsigned{Items};
     unrolled<Items>([&](unsigned k) { weft::store(staging, first + k, items[k]); });
@@ -93,7 +87,7 @@ WEFT_HD inline auto load_blocked(Group group, const In& in, const detail::count_
                                  const detail::count_in<Group>& count, Staging staging) {
     const auto striped = cooperative::load_striped<Items>(group, in, first, count);
     const auto thread = group.thread();
-    detail::require_tile_room<Items, Group>(staging);
+    group.template require_staging<Items, detail::value_of<In>>(staging);
     group.barrier();
     detail::unrolled<Items>(
         [&](unsigned k) { weft::store(staging, thread + k * Group::size(), striped[k]); });
@@ -114,6 +108,17 @@ WEFT_HD inline void store_blocked(Group group, std::array<Lanes, Items> items, c
     cooperative::store_striped(group, items, out, first, count);
 }
 
+/// Calls `f(i)` in some thread for each `i` below `count`.
+template <class Group, class F>
+WEFT_HD inline void for_each_index(Group group, const detail::count_in<Group>& count, const F& f) {
+    auto i = group.thread();
+    weft::while_([&] { return i < count; },
+                 [&] {
+                     f(std::as_const(i));
+                     i += Group::size();
+                 });
+}
+
 /// Calls `f(element)` in some thread for each of the `count` elements from `in[first]` on. A thread
 /// has `Items` loads under way at a time.
 template <std::size_t Items, class Group, class In, class F>
@@ -127,12 +132,7 @@ WEFT_HD inline void for_each(Group group, const In& in, detail::count_in<Group> 
                      first += tile;
                      count -= tile;
                  });
-    auto own = group.thread();
-    weft::while_([&] { return own < count; },
-                 [&] {
-                     f(group.read(in, first + own));
-                     own += Group::size();
-                 });
+    cooperative::for_each_index(group, count, [&](const auto& i) { f(group.read(in, first + i)); });
 }
 
 } // namespace cooperative

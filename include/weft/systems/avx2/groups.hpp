@@ -21,6 +21,7 @@
 namespace weft::detail::avx2_impl {
 
 struct pack_threads : fiber_threads {
+    using system = avx2;
     using engine = pack_lanes;
     using scope = lane_scope;
     using number = packed<std::uint32_t>;
@@ -121,6 +122,7 @@ private:
 
 /// Threads that do nothing, on which a functor is tried before it gets packs.
 struct inspected_threads {
+    using system = avx2;
     using engine = inspected_lanes;
     using number = varying<std::uint32_t, engine>;
     template <class T>
@@ -130,7 +132,8 @@ struct inspected_threads {
     static number index() { return {}; }
     static number count() { return {}; }
     static constexpr unsigned subgroup_size() { return pack_width; }
-    static void barrier(int) {}
+    static void barrier(int) { stack_watch::note_synchronisation(); }
+    static void refuse_staging() {}
     static number ballot(const auto&) { return {}; }
     static auto shuffle(const auto& x, const number&) { return x; }
     static void write(const auto&, const number&, unsigned, const auto&) {}

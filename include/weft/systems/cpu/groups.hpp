@@ -11,7 +11,9 @@
 
 namespace weft::detail::cpu_impl {
 
+template <class System>
 struct scalar_threads : fiber_threads {
+    using system = System;
     using engine = void;
     struct scope {};
 
@@ -45,10 +47,10 @@ struct scalar_threads : fiber_threads {
 
 template <class System, unsigned Size, class F, class... T>
 void run_scalar_groups(unsigned count, const F& f, shared<T>... arrays) {
-    run_groups<System, Size, scalar_threads>(
+    run_groups<System, Size, scalar_threads<System>>(
         count,
-        [&](scalar_threads& threads, auto... array) {
-            f(group<Size, scalar_threads>(threads), array...);
+        [&](scalar_threads<System>& threads, auto... array) {
+            f(group<Size, scalar_threads<System>>(threads), array...);
         },
         arrays...);
 }

@@ -20,8 +20,13 @@
 
 namespace weft::detail::cuda_impl {
 
-template <unsigned Size>
+/// weft's own kernels are known to be right, and spare a program the set-up of checks.
+template <class F>
+concept needs_checks = !requires { typename F::is_trusted; };
+
+template <unsigned Size, bool Checks>
 struct block_threads {
+    using system = cuda;
     using engine = void;
     template <class T>
     using cells = T*;
@@ -44,6 +49,11 @@ struct block_threads {
         has_missed_some |= arrived != Size;
     }
 
+    __device__ static void refuse_staging() {
+        if constexpr (Checks) weft::check(false, WEFT_SMALL_STAGING);
+        asm volatile("exit;");
+    }
+
     __device__ static unsigned ballot(bool condition) {
         return __ballot_sync(whole_warp, condition);
     }
@@ -55,7 +65,7 @@ struct block_threads {
 
     template <class T>
     __device__ static T* scratch(unsigned) {
-        __shared__ cuda_impl::shared_array<T, Size / warp_size> room;
+        __shared__ shared_room<T, Size / warp_size> room;
         return &room[0];
     }
 
@@ -86,10 +96,10 @@ struct block_threads {
 template <unsigned Size, class F, class... T>
 __global__ __launch_bounds__(Size, 1) void group_kernel(F f, placed_array<T>... arrays) {
     extern __shared__ __align__(shared_layout::alignment) std::byte memory[];
-    block_threads<Size> threads;
-    f(group<Size, block_threads<Size>>(threads),
-      arrays.template in<block_threads<Size>>(memory)...);
-    weft::check(!threads.has_missed_some, WEFT_DIVERGENT_BARRIER);
+    using block = block_threads<Size, needs_checks<F>>;
+    block threads;
+    f(group<Size, block>(threads), arrays.template in<block>(memory)...);
+    if constexpr (needs_checks<F>) weft::check(!threads.has_missed_some, WEFT_DIVERGENT_BARRIER);
 }
 
 inline std::size_t most_shared_bytes() {

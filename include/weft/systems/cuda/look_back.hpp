@@ -33,7 +33,7 @@ concept counts_results = requires(Pass pass) { pass.count; };
 template <class Pass>
 struct tile_memory {
     typename Pass::shared of_warp[Pass::shape.warps];
-    shared_array<typename Pass::summary, Pass::shape.warps> summaries;
+    shared_room<typename Pass::summary, Pass::shape.warps> summaries;
 };
 
 /// In one warp: turns the totals of a tile's slices into the summaries of all that precedes each.

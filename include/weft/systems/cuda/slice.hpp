@@ -50,7 +50,7 @@ struct slice {
 
 /// Room in shared memory, whatever the constructors of `T`.
 template <class T, std::size_t Count, std::size_t Slack = 0>
-struct shared_array {
+struct shared_room {
     alignas(T) alignas(16) std::byte bytes[Count * sizeof(T) + Slack];
 
     __device__ T& operator[](unsigned i) { return reinterpret_cast<T*>(bytes)[i]; }
@@ -132,7 +132,7 @@ private:
         return reinterpret_cast<T*>(to);
     }
 
-    shared_array<T, slice<Items>::capacity, chunk> room_;
+    shared_room<T, slice<Items>::capacity, chunk> room_;
 };
 
 __device__ inline void wait_for_staging() {

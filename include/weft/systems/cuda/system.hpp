@@ -4,6 +4,7 @@
 #include <weft/systems/cuda/compact.hpp>
 #include <weft/systems/cuda/driver.hpp>
 #include <weft/systems/cuda/for_each.hpp>
+#include <weft/systems/cuda/groups.hpp>
 #include <weft/systems/cuda/interop.hpp>
 #include <weft/systems/cuda/reduce.hpp>
 #include <weft/systems/cuda/reduce_by_key.hpp>

@@ -31,12 +31,14 @@ inline constexpr std::size_t group_shared_bytes = std::size_t{256} << 10;
 /// call.
 class fiber_ring {
 public:
-    /// Calls `body(ring, fiber)` on each of `fibers`, for each group from `first` up to `last`.
-    static void run(unsigned fibers, unsigned first, unsigned last,
+    /// Calls `body(ring, fiber)` on a fiber for each `width` of `threads`, for each group from
+    /// `first` up to `last`.
+    static void run(unsigned threads, unsigned width, unsigned first, unsigned last,
                     function_ref<fiber_ring&, unsigned> body) {
         std::unique_ptr<fiber_ring> ring = std::move(idle_);
-        if (ring == nullptr || ring->fibers_.size() < fibers) ring.reset(new fiber_ring(fibers));
-        const std::exception_ptr failure = ring->run_groups(fibers, first, last, body);
+        if (ring == nullptr || ring->fibers_.size() < threads) ring.reset(new fiber_ring(threads));
+        const std::exception_ptr failure =
+            ring->run_groups(threads / width, width * stack_bytes + stagger, first, last, body);
         idle_ = std::move(ring);
         if (failure != nullptr) std::rethrow_exception(failure);
     }
@@ -55,7 +57,7 @@ public:
         if (running_ == 0) site_ = site;
         if (site != site_) fail("for_each_group: " WEFT_DIVERGENT_BARRIER);
         if (!own.has_room(stack_reserve))
-            fail("for_each_group: on the host, a subgroup's variables may take at most 224 KB");
+            fail("for_each_group: on the host, a thread's variables may take at most 224 KB");
         if (++running_ == count_) running_ = 0;
         own.switch_to(fibers_[running_]);
     }
@@ -67,17 +69,18 @@ public:
     }
 
 private:
-    /// Only the pages that are touched cost memory. The odd cache line spreads the fibers' tops
-    /// over the sets of the cache.
-    static constexpr std::size_t stack_bytes = (std::size_t{256} << 10) + 64;
+    /// For each thread of a group. Only the pages that are touched cost memory.
+    static constexpr std::size_t stack_bytes = std::size_t{256} << 10;
+    /// A cache line, which spreads the tops of the stacks over the sets of the cache.
+    static constexpr std::size_t stagger = 64;
     /// For what a functor calls between its barriers, such as the throw of an exception.
     static constexpr std::size_t stack_reserve = std::size_t{32} << 10;
     /// The arrays, their padding, and the scratch of 1024 subgroups of 256 bytes.
     static constexpr std::size_t stacks_offset = 3 * group_shared_bytes;
     static constexpr int end_of_group = -1;
 
-    explicit fiber_ring(unsigned fibers)
-        : fibers_(fibers), bytes_(stacks_offset + fibers * stack_bytes) {
+    explicit fiber_ring(unsigned threads)
+        : fibers_(threads), bytes_(stacks_offset + threads * (stack_bytes + stagger)) {
         void* const mapped = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE,
                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (mapped == MAP_FAILED)
@@ -88,7 +91,7 @@ private:
         memory_ = static_cast<std::byte*>(mapped);
     }
 
-    std::exception_ptr run_groups(unsigned fibers, unsigned first, unsigned last,
+    std::exception_ptr run_groups(unsigned fibers, std::size_t each, unsigned first, unsigned last,
                                   const function_ref<fiber_ring&, unsigned>& body) {
         count_ = fibers;
         running_ = 0;
@@ -96,7 +99,7 @@ private:
         last_group_ = last;
         body_ = &body;
         for (unsigned k = 0; k < fibers; ++k)
-            fibers_[k].start(memory_ + stacks_offset + k * stack_bytes, stack_bytes, begin);
+            fibers_[k].start(memory_ + stacks_offset + k * each, each, begin);
         fiber_ring* const outer = std::exchange(current_, this);
         caller_.switch_to(fibers_[0]);
         current_ = outer;
@@ -108,6 +111,8 @@ private:
         const unsigned own = ring.running_;
         fiber::has_begun(own == 0 ? &ring.caller_ : nullptr);
         try {
+            // The first fiber is the first past each barrier, so it moves the ring to the next
+            // group.
             do {
                 (*ring.body_)(ring, own);
                 ring.barrier(end_of_group);
@@ -140,6 +145,8 @@ struct fiber_threads {
 
     fiber_ring& ring;
     unsigned subgroup, groups;
+
+    void refuse_staging() const { ring.fail(WEFT_SMALL_STAGING); }
 
     template <class T>
     T* scratch(unsigned) const {
@@ -175,7 +182,7 @@ void run_groups(unsigned count, const Call& call, shared<T>... arrays) {
     };
     share_range<System>(count, [&](std::size_t first, std::size_t last) {
         [[maybe_unused]] const typename Threads::scope outer_lanes{};
-        fiber_ring::run(Size / Threads::subgroup_size(), static_cast<unsigned>(first),
+        fiber_ring::run(Size, Threads::subgroup_size(), static_cast<unsigned>(first),
                         static_cast<unsigned>(last), body);
     });
 }

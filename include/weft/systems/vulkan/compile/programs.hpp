@@ -98,9 +98,10 @@ public:
     /// At first, divisors and small integers are literals. Once one of them has changed, only the
     /// divisors that have not stay so, which ends the compiling.
     ///
-    /// A whole kernel also has offsets, which are multiples of its threads, and it keeps every
-    /// literal that has held. And it names each pointer many times, so numbers share their words
-    /// while they are equal. Each further compilation then gives up one such assumption for good.
+    /// A group's kernel is unrolled, and differs in two ways. Its offsets, which are multiples of
+    /// 64, are literals too, and a literal becomes an argument only if it has changed itself. And
+    /// it names one pointer many times, so arguments that are equal are passed once. If a later
+    /// call breaks one of these assumptions, the kernel is compiled again without that one.
     program& build(const trace& call, const kernel_traits& kernel, const program* earlier) {
         if (kernel.is_whole) {
             require_uniform_collectives(call);

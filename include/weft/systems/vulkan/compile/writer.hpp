@@ -175,7 +175,7 @@ private:
         const bool is_shared = op.kind == role::shared_array;
         value& own = values_[id];
         own.text = message(is_shared ? "shared" : "local", ++arrays_);
-        own.block = blocks_.back();
+        own.block = is_shared ? blocks_.front() : blocks_.back();
         const std::string declaration = message(op.text, " ", own.text, "[", op.count, "];");
         if (is_shared)
             sources_ += message("shared ", declaration, "\n");

@@ -1,9 +1,11 @@
 // The operations of a group, recorded.
 #pragma once
 
+#include <weft/core/error.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/lanes/atomics.hpp>
 #include <weft/lanes/control.hpp>
+#include <weft/lanes/group/group.hpp>
 #include <weft/lanes/structs.hpp>
 #include <weft/systems/vulkan/trace/access.hpp>
 #include <weft/systems/vulkan/trace/engine.hpp>
@@ -13,6 +15,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace weft::detail::vulkan_impl {
 
@@ -26,12 +29,17 @@ struct shared_cells {
 
     trace_id id;
 
-    static shared_cells declare(std::size_t size) {
+    /// Scratch of one type and size is declared only once.
+    static shared_cells declare(std::size_t size, bool is_scratch = false) {
         const char* type = width == 4 ? "uvec4" : width == 2 ? "uvec2" : "uint";
         if constexpr (is_typed) type = spelling_of(scalar_of<atomic_word<T>>).name;
-        return {trace::current().add(
-            role::shared_array, scalar::u32, type, trace_ids(4 * width),
-            static_cast<std::uint32_t>(std::max<std::size_t>(size, 1) * vectors))};
+        const operation wanted{type, trace_ids(4 * width, is_scratch ? 1 : 0),
+                               static_cast<std::uint32_t>(std::max<std::size_t>(size, 1) * vectors),
+                               role::shared_array, scalar::u32};
+        std::vector<operation>& all = trace::current().operations;
+        auto found = is_scratch ? std::find(all.begin(), all.end(), wanted) : all.end();
+        if (found == all.end()) found = all.insert(found, wanted);
+        return {static_cast<trace_id>(found - all.begin())};
     }
 
     trace_id element(trace_id index) const {
@@ -51,6 +59,7 @@ struct shared_cells {
 };
 
 struct traced_threads {
+    using system = vulkan;
     using engine = traced_lanes;
     using number = traced<std::uint32_t>;
     template <class T>
@@ -68,6 +77,8 @@ struct traced_threads {
 
     static void barrier(int) { trace::current().add(role::collective, scalar::u32, "barrier()"); }
 
+    static void refuse_staging() { throw invalid_argument(WEFT_SMALL_STAGING); }
+
     static number ballot(const traced<bool>& condition) {
         return lanes_of(variable<std::uint32_t>{trace::current().add(
             role::collective, scalar::u32, "ballot({0})", trace_ids(condition.storage().id))});
@@ -83,7 +94,7 @@ struct traced_threads {
 
     template <class T>
     static cells<T> scratch(unsigned size) {
-        return cells<T>::declare(size);
+        return cells<T>::declare(size, true);
     }
 
     template <class It>
