@@ -13,10 +13,12 @@
 #include <weft/systems/common/gpu_sort.hpp>
 #include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/common/rows.hpp>
+#include <weft/systems/common/small_sort.hpp>
 #include <weft/systems/common/waiting.hpp>
 #include <weft/systems/cuda/call.hpp>
 #include <weft/systems/cuda/compact.hpp>
 #include <weft/systems/cuda/for_each.hpp>
+#include <weft/systems/cuda/groups.hpp>
 #include <weft/systems/cuda/reduce.hpp>
 #include <weft/systems/cuda/tuning.hpp>
 
@@ -154,6 +156,7 @@ void do_sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, siz
     static_assert(lane_scalar<Key>,
                   "on cuda, sort keys are integers of at most 64 bits, float or double");
     const cuda_call call("sort");
+    if (small_sort::try_sort(system, data, spare, n, bits, order, tuning::small_sort_rows)) return;
     if (!n.count().empty() || may_have_nans(data.keys, n))
         return sort_padded(call, data, spare, n, bits, order);
     bit_range open{0, bits};

@@ -33,6 +33,9 @@ inline constexpr std::size_t largest_staged = 16;
 inline constexpr std::size_t prefetch_bytes = std::size_t{2} << 20;
 inline constexpr unsigned polling_nanoseconds = 100;
 
+/// Up to this many rows, common/small_sort.hpp is faster than CUB's passes.
+inline constexpr std::size_t small_sort_rows = std::size_t{1} << 17;
+
 struct tile_shape {
     unsigned warps, items;
 };

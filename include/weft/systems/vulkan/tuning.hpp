@@ -47,6 +47,9 @@ struct vulkan_tuning {
     /// Pairs are written to two places, and need a larger tile to fill whole sectors of each.
     unsigned pair_subgroups = 16;
 
+    /// Up to this many rows, common/small_sort.hpp takes fewer dispatches and less time.
+    std::size_t small_sort_rows = std::size_t{1} << 17;
+
     tile_order order = tile_order::by_group;
     /// How often a tile polls an earlier one before it recomputes that tile's summary.
     unsigned patience = 64;
@@ -68,6 +71,7 @@ struct vulkan_tuning {
                 .sort_pairs = 8,
                 .sort_wide_pairs = 8,
                 .pair_subgroups = 8,
+                .small_sort_rows = 8192,
                 .order = tile_order::by_ticket};
     }
 };

@@ -11,7 +11,9 @@
 #include <weft/systems/common/gpu_sort.hpp>
 #include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/common/rows.hpp>
+#include <weft/systems/common/small_sort.hpp>
 #include <weft/systems/vulkan/driver.hpp>
+#include <weft/systems/vulkan/groups/launch.hpp>
 #include <weft/systems/vulkan/primitives/kernel.hpp>
 #include <weft/systems/vulkan/primitives/reduce.hpp>
 #include <weft/systems/vulkan/primitives/scan.hpp>
@@ -154,6 +156,9 @@ void do_sort(on<vulkan> system, rows<Key, Value> data, rows<Key, Value> spare, s
     static_assert(lane_scalar<Key>,
                   "on vulkan, sort keys are integers of at most 64 bits, float or double");
     kernel_size("sort", n.bound());
+    if (small_sort::try_sort(system, data, spare, n, bits, order,
+                             current_runtime().tuning.small_sort_rows))
+        return;
     const bit_range open = bits_to_sort<std::uint32_t>(data.keys, n, bits);
     radix_passes<Key, Value> passes(n, {bits, order});
     rows<Key, Value> from = data, to = spare;
