@@ -19,10 +19,9 @@
 namespace bench {
 
 #if WEFT_HAS_CUDA
-__global__ __launch_bounds__(tile_bodies, 1) void nbody_kernel(const body<float>* bodies,
-                                                            body<float>* moved,
-                                                            vector3<float>* velocities,
-                                                            unsigned n) {
+__global__ __launch_bounds__(tile_bodies,
+                             1) void nbody_kernel(const body<float>* bodies, body<float>* moved,
+                                                  vector3<float>* velocities, unsigned n) {
     __shared__ body<float> tile[tile_bodies];
     const unsigned i = blockIdx.x * tile_bodies + threadIdx.x;
     body<float> own = bodies[min(i, n - 1)];

@@ -50,7 +50,8 @@ void for_each_group(std::size_t count, const F& f, shared<T>... arrays) {
                                        most.shared_bytes));
     if (count == 0) return;
     const detail::rules_scope may_write({});
-    do_for_each_group<Threads>(detail::vetting<System>(count).kernel(f).system(), static_cast<unsigned>(count), f, arrays...);
+    do_for_each_group<Threads>(detail::vetting<System>(count).kernel(f).system(),
+                               static_cast<unsigned>(count), f, arrays...);
 }
 
 } // namespace weft

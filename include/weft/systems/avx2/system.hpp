@@ -5,9 +5,9 @@
 #include <weft/systems/avx2/driver.hpp>
 #include <weft/systems/avx2/for_each.hpp>
 #include <weft/systems/avx2/groups.hpp>
-#include <weft/systems/avx2/reports.hpp>
 #include <weft/systems/avx2/reduce.hpp>
 #include <weft/systems/avx2/reduce_by_key.hpp>
+#include <weft/systems/avx2/reports.hpp>
 #include <weft/systems/avx2/scan.hpp>
 #include <weft/systems/avx2/vetting.hpp>
 #include <weft/systems/host/primitives.hpp>
