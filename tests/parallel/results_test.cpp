@@ -74,14 +74,16 @@ TYPED_TEST(results, a_counted_sort_keeps_nans_zeros_and_the_last_key_in_order) {
                                       std::bit_cast<float>(~0u),
                                       std::bit_cast<float>(0x7fffffffu),
                                       std::bit_cast<float>(0x7fc00001u)};
-    std::vector<float> keys = random_below<float>(20'001, odd_ones.size(), 1);
-    for (float& key : keys)
-        key = odd_ones[static_cast<std::size_t>(key)];
-    const weft::result<TypeParam> count(15'000);
-    const weft::size_on<TypeParam> n(keys.size(), count);
-    expect_counted_sort<TypeParam, u32>(keys, n, weft::descending);
-    expect_counted_sort<TypeParam, blob<19>>(keys, n);
-    expect_counted_sort<TypeParam, u32>(random_bits<u8>(keys.size(), 2), n); // in one pass
+    for (const std::size_t bound : {8001, 140'001}) { // a GPU sorts these in different ways
+        std::vector<float> keys = random_below<float>(bound, odd_ones.size(), 1);
+        for (float& key : keys)
+            key = odd_ones[static_cast<std::size_t>(key)];
+        const weft::result<TypeParam> count(bound / 4 * 3);
+        const weft::size_on<TypeParam> n(keys.size(), count);
+        expect_counted_sort<TypeParam, u32>(keys, n, weft::descending);
+        expect_counted_sort<TypeParam, blob<19>>(keys, n);
+        expect_counted_sort<TypeParam, u32>(random_bits<u8>(keys.size(), 2), n); // in one pass
+    }
 }
 
 TYPED_TEST(results, a_floating_sum_has_the_same_bits_whatever_the_bound) {

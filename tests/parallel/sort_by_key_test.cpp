@@ -76,7 +76,7 @@ TYPED_TEST(sort_by_key, keeps_ties_in_order_when_descending) {
 }
 
 TYPED_TEST(sort_by_key, moves_values_of_any_size) {
-    for (const std::size_t n : {std::size_t{100}, many}) {
+    for (const std::size_t n : {std::size_t{100}, std::size_t{7001}, many}) {
         const std::vector<u32> keys = random_below<u32>(n, 50'000, n);
         expect_serial_sort_by_key<TypeParam, blob<3>>(keys);
         expect_serial_sort_by_key<TypeParam, double>(keys);
