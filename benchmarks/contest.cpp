@@ -120,7 +120,7 @@ void run_entries() {
         void ReportRuns(const std::vector<Run>&) override {}
     } reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);
-    benchmark::Shutdown();
+    benchmark::ClearRegisteredBenchmarks();
 }
 
 } // namespace
