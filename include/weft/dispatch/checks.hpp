@@ -28,9 +28,12 @@ refuse_count(std::string_view call, std::string_view type, std::size_t n) {
                                    "; count in a wider type"));
 }
 
+/// It follows the name of a call, also within the string literals that kernels report.
+#define WEFT_OVERLAP_TEXT                                                                          \
+    ": an output overlaps an input or another output; give it memory of its own"
+
 [[noreturn, gnu::noinline, gnu::cold]] inline void refuse_overlap(std::string_view call) {
-    throw invalid_argument(message(
-        call, ": an output overlaps an input or another output; give it memory of its own"));
+    throw invalid_argument(message(call, WEFT_OVERLAP_TEXT));
 }
 
 /// `what` names `it` in the message.
@@ -126,36 +129,5 @@ void fit_outputs(Keys keys, Values values, OutKeys& out_keys, OutValues& out_val
     out_keys.resize(keys.size());
     out_values.resize(keys.size());
 }
-
-/// The room of an output whose size depends on the data. The kernels count all results, but write
-/// none past `room()`.
-class output_limit {
-public:
-    template <class System, class In, class Out>
-    output_limit(std::string_view call, const In& in, size_on<System> n, const Out& out)
-        : call_(call), own_(std::min(room_of(out), n.bound())), clear_{own_} {
-        require_room(call, "the input", in, n.bound());
-        if (own_ > 0) clear_ = clearance_of<System>(out, own_, in, n.bound());
-        require_count_apart(call, n, out, room());
-    }
-
-    std::string_view call() const { return call_; }
-    std::size_t room() const { return clear_.elements; }
-    bool in_place() const { return clear_.in_place; }
-    /// Whether an overlap, and not the output's end, is what limits the room.
-    bool ends_at_overlap() const { return room() < own_; }
-
-    /// Returns `count`, or throws if that many results did not fit.
-    std::size_t admit(std::size_t count) const {
-        if (count <= room()) return count;
-        if (ends_at_overlap()) refuse_overlap(call_);
-        refuse_room(call_, "the output", own_, count);
-    }
-
-private:
-    std::string_view call_;
-    std::size_t own_;
-    clearance clear_;
-};
 
 } // namespace weft::detail

@@ -28,17 +28,25 @@
 
 namespace weft::detail {
 
-template <class System, class In, class Out, class Pred, class Slot>
+WEFT_NAME_CALL(copy_if);
+WEFT_NAME_CALL(copy_flagged);
+WEFT_NAME_CALL(reduce_by_key);
+WEFT_NAME_CALL(run_length_encode);
+WEFT_NAME_CALL(unique);
+
+template <class Name = copy_if_call, class System, class In, class Out, class Pred, class Slot>
 auto compact_if(In first, size_on<System> n, Out out, Pred& pred, Slot slot) {
-    const counting_call<System, Slot> call(counted_call::copy_if, first, n, out, slot);
+    auto call = counting<System, Name>(slot, n.bound(), out);
+    n = call.compacts(first, n);
     return purely<Pred>([&] {
         const auto system = vetting<System>(n.bound())
                                 .iterator(first)
                                 .template function<value_of<In>>(pred)
                                 .system();
-        return compact_into<System>(call.limit, detail::unwrap(out), [&](auto to) {
-            return call.run([&](size_for<System> size, std::size_t room, std::size_t* count) {
-                do_copy_if(system, detail::unwrap(first), size, to, room, pred, count);
+        return compact_into<System>(call, detail::unwrap(out), [&](auto to) {
+            return call.run([&](pointer<System, std::size_t> count) {
+                do_copy_if(system, detail::unwrap(first), for_system(n), to, call.room(), pred,
+                           count.data());
             });
         });
     });
@@ -47,32 +55,32 @@ auto compact_if(In first, size_on<System> n, Out out, Pred& pred, Slot slot) {
 template <class System, class In, class Out, class Flags, class Slot>
 auto compact_flagged(In first, size_on<System> n, Out out, Flags flags, Slot slot) {
     const zip_iterator inputs(first, flags);
-    const counting_call<System, Slot> call(counted_call::copy_flagged, inputs, n, out, slot);
+    auto call = counting<System, copy_flagged_call>(slot, n.bound(), out);
+    n = call.compacts(inputs, n);
     return purely<Flags>([&] {
         const auto system = vetting<System>(n.bound()).iterator(inputs).system();
-        return compact_into<System>(call.limit, detail::unwrap(out), [&](auto to) {
-            return call.run([&](size_for<System> size, std::size_t room, std::size_t* count) {
-                do_copy_flagged(system, detail::unwrap(first), size, to, room,
-                                detail::unwrap(flags), count);
+        return compact_into<System>(call, detail::unwrap(out), [&](auto to) {
+            return call.run([&](pointer<System, std::size_t> count) {
+                do_copy_flagged(system, detail::unwrap(first), for_system(n), to, call.room(),
+                                detail::unwrap(flags), count.data());
             });
         });
     });
 }
 
-template <class System, class Keys, class Values, class OutKeys, class OutValues, class Op,
-          class Slot>
+template <class Name = reduce_by_key_call, class System, class Keys, class Values, class OutKeys,
+          class OutValues, class Op, class Slot>
 auto fold_runs(Keys keys, size_on<System> n, Values values, OutKeys out_keys, OutValues out_values,
                Op& op, Slot slot) {
     using folded = accumulator<Values, OutValues>;
     const zip_iterator inputs(keys, values);
-    const counting_call<System, Slot> call(counted_call::reduce_by_key, inputs, n,
-                                           zip_iterator(out_keys, out_values), slot);
-    if (call.limit.in_place()) refuse_overlap("reduce_by_key");
+    auto call = counting<System, Name>(slot, n.bound(), zip_iterator(out_keys, out_values));
+    n = call.reads(inputs, n);
     return folding<System, folded>(inputs, n.bound(), op, [&](auto system) {
-        return call.run([&](size_for<System> size, std::size_t room, std::size_t* count) {
-            do_reduce_by_key<folded>(system, detail::unwrap(keys), size, detail::unwrap(values),
-                                     detail::unwrap(out_keys), detail::unwrap(out_values), room, op,
-                                     count);
+        return call.run([&](pointer<System, std::size_t> count) {
+            do_reduce_by_key<folded>(system, detail::unwrap(keys), for_system(n),
+                                     detail::unwrap(values), detail::unwrap(out_keys),
+                                     detail::unwrap(out_values), call.room(), op, count.data());
         });
     });
 }
@@ -102,7 +110,10 @@ void require_lengths_fit(Lengths lengths, size_on<System> runs, size_on<System> 
     constexpr auto longest =
         static_cast<std::size_t>(std::numeric_limits<value_of<Lengths>>::max());
     constexpr bool has_slot = !std::same_as<Slot, no_slot>;
-    if (n.bound() <= longest || runs.bound() == 0) return;
+    // Each of the other runs takes at least one element.
+    runs = for_system(runs);
+    const std::size_t least_runs = runs.count().empty() ? runs.bound() : 1;
+    if (runs.bound() == 0 || n.bound() - least_runs < longest) return;
     std::plus<> add;
     if constexpr (has_slot && !host_system<System>) {
         const temporary<System, std::uint64_t> total(1);
@@ -122,27 +133,26 @@ auto encode_runs(In first, size_on<System> n, OutKeys out_keys, OutLengths out_l
                   "run lengths are of an integer type");
     using counter = std::conditional_t<sizeof(length) <= 4, std::uint32_t, std::uint64_t>;
     constexpr bool keeps_lengths = !is_discard<OutLengths>;
-    const counting_call<System, Slot> call(keeps_lengths ? counted_call::run_length_encode
-                                                         : counted_call::unique,
-                                           first, n, zip_iterator(out_keys, out_lengths), slot);
+    using name = std::conditional_t<keeps_lengths, run_length_encode_call, unique_call>;
+    auto call = counting<System, name>(slot, n.bound(), zip_iterator(out_keys, out_lengths));
+    n = keeps_lengths ? call.reads(first, n) : call.compacts(first, n);
     const auto encode = [&](auto to) {
         return purely<In>([&] {
             const auto system = vetting<System>(n.bound()).iterator(first).system();
-            return call.run([&](size_for<System> size, std::size_t room, std::size_t* count) {
-                do_run_length_encode<counter>(system, detail::unwrap(first), size, to,
-                                              detail::unwrap(out_lengths), room, count);
+            return call.run([&](pointer<System, std::size_t> count) {
+                do_run_length_encode<counter>(system, detail::unwrap(first), for_system(n), to,
+                                              detail::unwrap(out_lengths), call.room(),
+                                              count.data());
             });
         });
     };
     if constexpr (keeps_lengths) {
-        if (call.limit.in_place()) refuse_overlap("run_length_encode");
         const auto runs = encode(detail::unwrap(out_keys));
         if constexpr (sizeof(length) < sizeof(std::int64_t) && std::indirectly_readable<OutLengths>)
-            require_lengths_fit(detail::unwrap(out_lengths), size_on<System>(runs), call.size,
-                                slot);
+            require_lengths_fit(detail::unwrap(out_lengths), size_on<System>(runs), n, slot);
         return runs;
     } else {
-        return compact_into<System>(call.limit, detail::unwrap(out_keys), encode);
+        return compact_into<System>(call, detail::unwrap(out_keys), encode);
     }
 }
 

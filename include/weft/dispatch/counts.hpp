@@ -1,5 +1,4 @@
-// What becomes of the count of a compaction or of runs: the caller waits for it, or has it left in
-// a slot.
+// What becomes of a count or a position: the caller waits for it, or has it left in a slot.
 #pragma once
 
 #include <weft/core/config.hpp>
@@ -14,9 +13,11 @@
 #include <weft/systems/common/waiting.hpp>
 #include <weft/systems/contract.hpp>
 
+#include <algorithm>
+#include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -25,35 +26,16 @@ namespace weft::detail {
 /// Stands for the slot of a call that returns its count.
 struct no_slot {};
 
-enum class counted_call : std::uint8_t {
-    copy_if,
-    copy_flagged,
-    reduce_by_key,
-    run_length_encode,
-    unique
-};
-
-/// A kernel can report only a string literal, so each call has one for each cause.
-struct call_texts {
-    const char *name, *lacks_room, *overlaps;
-};
-
-WEFT_HD constexpr call_texts texts_of(counted_call call) {
-#define WEFT_TEXTS_OF(name)                                                                        \
-    case counted_call::name:                                                                       \
-        return {#name, #name ": the output has too little room for the results",                   \
-                #name                                                                              \
-                ": an output overlaps an input or another output; give it memory of its own"}
-    switch (call) {
-        WEFT_TEXTS_OF(copy_if);
-        WEFT_TEXTS_OF(copy_flagged);
-        WEFT_TEXTS_OF(reduce_by_key);
-        WEFT_TEXTS_OF(run_length_encode);
-        WEFT_TEXTS_OF(unique);
+/// Defines `NAME_call`, which names a `counting_call` in its errors. A kernel can report only a
+/// string literal, so there is one for each cause.
+#define WEFT_NAME_CALL(call)                                                                       \
+    struct call##_call {                                                                           \
+        static constexpr std::string_view name = #call;                                            \
+        WEFT_HD static const char* failure(bool overlaps) {                                        \
+            return overlaps ? #call WEFT_OVERLAP_TEXT                                              \
+                            : #call ": the output has too little room for the results";            \
+        }                                                                                          \
     }
-#undef WEFT_TEXTS_OF
-    return {};
-}
 
 /// Queues `*slot = value`.
 template <class System, class Out, class T>
@@ -70,90 +52,119 @@ void run_once(F f) {
 }
 
 /// An output that has overflowed is partly written, so later calls must take none of it.
-template <class System>
+template <class System, class Name>
 struct check_room {
     pointer<System, std::size_t> count;
     std::size_t room;
-    counted_call call;
     bool ends_at_overlap;
 
     template <class U>
     WEFT_HD void operator()(const U&) const {
         const auto fits = weft::load(count, 0) <= room;
-        weft::check(fits, ends_at_overlap ? texts_of(call).overlaps : texts_of(call).lacks_room);
+        weft::check(fits, Name::failure(ends_at_overlap));
         weft::if_(!fits, [&] { weft::store(count, 0, 0u); });
     }
 };
 
-/// One call whose number of results depends on the data.
-template <class System, class Slot>
-class counting_call;
+/// One call that gives a count or a position. `Slot` is `no_slot` or a `count_slot`.
+///
+///     auto call = counting<System, set_union_call>(slot, n.bound() + m.bound(), out);
+///     n = call.reads(a, n);
+///     m = call.reads(b, m);
+///     return call.run([&](pointer<System, std::size_t> count) { ... });
+template <class System, class Name, class Slot, class Out>
+class counting_call {
+    static constexpr bool waits = std::same_as<Slot, no_slot>;
 
-template <class System>
-class counting_call<System, no_slot> {
 public:
-    template <class In, class Out>
-    counting_call(counted_call call, const In& in, size_on<System> n, const Out& out, no_slot)
-        : limit(texts_of(call).name, in, n, out), size(for_system(n)) {}
-
-    /// Calls `primitive(size, room, slot)`, and returns the count once it knows that they fit.
-    template <class Primitive>
-    std::size_t run(const Primitive& primitive) const {
-        if (size.bound() == 0) return 0;
-        return limit.admit(wait_for<System, std::size_t>(limit.call(), [&](std::size_t* slot) {
-            primitive(for_system(size), limit.room(), slot);
-        }));
+    counting_call(Slot slot, std::size_t most, const Out& out)
+        : slot_(slot), out_(out), own_room_(std::min(room_of(out), most)), room_(own_room_),
+          most_(most) {
+        if constexpr (!waits) require_room(Name::name, "the slot", slot, 1);
     }
 
-    const output_limit limit;
-    const size_on<System> size; ///< Of the input.
-};
+    /// Checks an input, and returns a size for it that stays valid when the slot is written.
+    template <class In>
+    [[nodiscard]] size_on<System> reads(const In& first, size_on<System> n) {
+        n = compacts(first, n);
+        if (in_place_) refuse_overlap(Name::name);
+        return n;
+    }
 
-template <class System>
-class counting_call<System, count_slot<System>> {
-public:
-    template <class In, class Out>
-    counting_call(counted_call call, const In& in, size_on<System> n, const Out& out,
-                  count_slot<System> slot)
-        : limit(texts_of(call).name, in, n, out), size(for_system(n)), call_(call),
-          slot_(slot.get()), earlier_count_(size.count().data() == slot_ ? 1 : 0) {
-        const std::string_view name = limit.call();
-        require_room(name, "the slot", slot, 1);
-        require_apart<System>(name, in, n.bound(), slot, 1);
-        require_apart<System>(name, out, limit.room(), slot, 1);
-        if constexpr (!host_system<System>) {
+    /// As `reads`, but columns of the output may be those of the input. See `compact_into`.
+    template <class In>
+    [[nodiscard]] size_on<System> compacts(const In& first, size_on<System> n) {
+        require_room(Name::name, "the input", first, n.bound());
+        if (room_ > 0 && n.bound() > 0) {
+            const clearance clear = clearance_of<System>(out_, room_, first, n.bound());
+            room_ = clear.elements;
+            in_place_ = in_place_ || clear.in_place;
+        }
+        require_count_apart(Name::name, n, out_, room_);
+        if constexpr (!waits) require_apart<System>(Name::name, first, n.bound(), slot_, 1);
+        n = for_system(n);
+        has_input_ = has_input_ || n.bound() > 0;
+        if constexpr (!waits && !host_system<System>) {
             // The last tile may write the new count before another has read the old one.
-            if (earlier_count_.size() == 0) return;
-            current_driver<System>().copy(slot_, earlier_count_.data(), sizeof *slot_);
-            size = {size.bound(), earlier_count_.view()};
+            if (n.count().data() != slot_.get()) return n;
+            if (!earlier_count_)
+                current_driver<System>().copy(slot_.get(), earlier_count_.emplace(1).data(),
+                                              sizeof(std::size_t));
+            return {n.bound(), earlier_count_->view()};
         }
+        return n;
     }
 
-    /// As above, but it returns the size of the output, and does not wait.
-    template <class Primitive>
-    size_on<System> run(const Primitive& primitive) const {
-        if (size.bound() == 0)
-            put_in_slot<System>(slot_, std::size_t{0});
-        else
-            primitive(for_system(size), limit.room(), slot_);
-        const pointer<System, std::size_t> count(slot_, 1);
-        if constexpr (host_system<System>) {
-            const std::size_t found = std::exchange(*slot_, 0);
-            *slot_ = limit.admit(found);
-        } else if (limit.room() < size.bound()) {
-            run_once<System>(
-                check_room<System>{count, limit.room(), call_, limit.ends_at_overlap()});
-        }
-        return {limit.room(), count};
-    }
+    /// How many results the output can take. Kernels count all results, but write none past these.
+    std::size_t room() const { return room_; }
+    bool in_place() const { return in_place_; }
 
-    const output_limit limit;
-    size_on<System> size;
+    /// Calls `queue(count)`, unless every input is empty, which gives 0. Its kernels store the
+    /// count once and never read it, since it may lie in the host's memory. With `no_slot`, this
+    /// waits and returns the count, and otherwise it returns the size of the output.
+    template <class Queue>
+    auto run(const Queue& queue) const {
+        if constexpr (waits) {
+            if (!has_input_) return std::size_t{0};
+            return admit(wait_for<System, std::size_t>(Name::name, [&](std::size_t* count) {
+                queue(pointer<System, std::size_t>(count, 1));
+            }));
+        } else {
+            require_apart<System>(Name::name, out_, room_, slot_, 1);
+            const pointer<System, std::size_t> count(slot_.get(), 1);
+            if (has_input_)
+                queue(count);
+            else
+                put_in_slot<System>(count.data(), std::size_t{0});
+            if constexpr (host_system<System>) {
+                count[0] = admit(std::exchange(count[0], 0));
+            } else if constexpr (!is_discard<Out>) {
+                if (room_ < most_)
+                    run_once<System>(check_room<System, Name>{count, room_, room_ < own_room_});
+            }
+            return size_on<System>(room_, count);
+        }
+    }
 
 private:
-    counted_call call_;
-    std::size_t* slot_;
-    temporary<System, std::size_t> earlier_count_;
+    std::size_t admit(std::size_t count) const {
+        if (count <= room_) return count;
+        if (room_ < own_room_) refuse_overlap(Name::name);
+        refuse_room(Name::name, "the output", own_room_, count);
+    }
+
+    Slot slot_;
+    Out out_;
+    std::size_t own_room_, room_; ///< Up to the end of the output; and up to an overlap too.
+    std::size_t most_;
+    bool in_place_ = false, has_input_ = false;
+    std::optional<temporary<System, std::size_t>> earlier_count_;
 };
+
+/// Starts a call whose count is at most `most`, and which writes that many results to `out`.
+template <class System, class Name, class Slot, class Out = discard_iterator<>>
+counting_call<System, Name, Slot, Out> counting(Slot slot, std::size_t most, const Out& out = {}) {
+    return {slot, most, out};
+}
 
 } // namespace weft::detail

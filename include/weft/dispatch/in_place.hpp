@@ -85,10 +85,10 @@ struct staged_output<System, zip_iterator<Outs...>> {
 };
 
 template <class System, class Out, class Compact>
-[[gnu::noinline]] auto compact_in_place(const output_limit& limit, const Out& out,
-                                        const Compact& compact) -> decltype(compact(out)) {
+[[gnu::noinline]] auto compact_in_place(std::size_t room, const Out& out, const Compact& compact)
+    -> decltype(compact(out)) {
     if constexpr (can_be_staged<Out>) {
-        const staged_output<System, Out> staged(std::max<std::size_t>(limit.room(), 1));
+        const staged_output<System, Out> staged(std::max<std::size_t>(room, 1));
         const auto count = compact(staged.begin());
         staged.copy_to(out, count);
         return count;
@@ -101,10 +101,11 @@ template <class System, class Out, class Compact>
     }
 }
 
-/// Returns `compact(out)`, which is how many results there are, as a number or a `size_on`.
-template <class System, class Out, class Compact>
-auto compact_into(const output_limit& limit, const Out& out, const Compact& compact) {
-    return limit.in_place() ? compact_in_place<System>(limit, out, compact) : compact(out);
+/// Returns `compact(out)`, which is how many results there are, as a number or a `size_on`. `call`
+/// is a `counting_call`.
+template <class System, class Call, class Out, class Compact>
+auto compact_into(const Call& call, const Out& out, const Compact& compact) {
+    return call.in_place() ? compact_in_place<System>(call.room(), out, compact) : compact(out);
 }
 
 } // namespace weft::detail
