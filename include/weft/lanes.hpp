@@ -6,6 +6,7 @@
 #include <weft/lanes/control.hpp>
 #include <weft/lanes/debug.hpp>
 #include <weft/lanes/functional.hpp>
+#include <weft/lanes/iterator_memory.hpp>
 #include <weft/lanes/local_array.hpp>
 #include <weft/lanes/math.hpp>
 #include <weft/lanes/memory.hpp>

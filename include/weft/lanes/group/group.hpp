@@ -8,16 +8,17 @@
 //     subgroup_size()
 //     barrier(site)                    `site` tells barriers apart
 //     ballot(condition), shuffle(number, lane)
-//     cells<T>                         the elements of a shared array
+//     cells<T>                         the elements of a shared array: a `T*`, or else with
+//                                      static read(cells, index, 0), write(cells, index, 0, value)
 //     scratch<T>(size)                 cells for a fold; all calls may get the same ones
 //     refuse_staging()                 ends the kernel with that error
-//     read(from, index, ahead), write(to, index, ahead, value)   of cells or an iterator; static
-//     atomic(op, cells, index, operands...)                      static
+//     atomic(op, cells, index, operands...)   static
 #pragma once
 
 #include <weft/core/config.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/lanes/group/shared_array.hpp>
+#include <weft/lanes/iterator_memory.hpp>
 #include <weft/lanes/operators.hpp>
 #include <weft/lanes/structs.hpp>
 #include <weft/lanes/varying.hpp>
@@ -99,10 +100,13 @@ public:
     template <class Value>
     WEFT_HD auto shuffle(const Value& value, const number& from) const {
         using result = lanes<detail::plain_t<Value>>;
-        const auto own = detail::convert_numbers<result>(value);
+        const auto own = detail::as_item<result>(value);
         const number source = from % subgroup_size();
-        return detail::from_numbers<result>(
-            [&](auto k) { return this->shuffle_number(detail::number_at(k, own), source); });
+        if constexpr (detail::lane_value<detail::plain_t<Value>>)
+            return detail::from_numbers<result>(
+                [&](auto k) { return this->shuffle_number(detail::number_at(k, own), source); });
+        else
+            return shuffle_number(own, source);
     }
 
     /// `first[index + ahead]`, of any iterator on the system. A constant `ahead` costs nothing.
@@ -110,7 +114,7 @@ public:
     template <class It, class Index>
     WEFT_INLINE auto read(const It& first, Index index, unsigned ahead = 0) const {
         require_access<It, Index>();
-        return lanes<detail::value_of<It>>(Threads::read(first, number(index), ahead));
+        return detail::read_element<typename Threads::engine>(first, number(index), ahead);
     }
 
     /// `first[index + ahead] = value`.
@@ -119,8 +123,7 @@ public:
     WEFT_INLINE void write(const It& first, Index index, Value value, unsigned ahead = 0) const {
         if constexpr (!detail::is_discard<It>) {
             require_access<It, Index>();
-            Threads::write(first, number(index), ahead,
-                           detail::convert_numbers<lanes<detail::value_of<It>>>(value));
+            detail::write_element<typename Threads::engine>(first, number(index), value, ahead);
         }
     }
 
@@ -150,9 +153,6 @@ private:
         static_assert(iterator_on<It, typename Threads::system>,
                       "a group reads and writes through an iterator on its own system, such as the "
                       "begin() of a weft::pointer");
-        static_assert(detail::lane_value<detail::value_of<It>>,
-                      "a group reads and writes numbers, tuples and struct templates: reach a "
-                      "member of a plain struct with a member_iterator");
         using index = detail::plain_t<Index>;
         static_assert(std::is_unsigned_v<index> && sizeof(index) <= 4,
                       "a group's index into an iterator is a std::uint32_t: to reach back or "

@@ -57,7 +57,7 @@ WEFT_HD inline auto merge_from(Staging staging, const U& first, const U& middle,
     };
     U i = first + taken, j = middle + diagonal - taken;
     auto a = head(i), b = head(j);
-    std::array<decltype(a), Items> items{};
+    auto items = blank_items<decltype(a), Items>();
     unrolled<Items>([&](unsigned k) {
         const auto takes_b = j < last && (i >= middle || call_on_lanes(less, b, a));
         items[k] = weft::select(takes_b, b, a);

@@ -136,7 +136,7 @@ WEFT_HD inline Lanes exclusive_scan(Group group, std::array<Lanes, Items>& items
                                     const Op& op,
                                     const detail::count_in<Group>& count = Items * Group::size()) {
     const auto found = detail::fold_tile(group, items, op, count);
-    auto total = detail::convert_numbers<Lanes>(init), carry = total;
+    auto total = detail::as_item<Lanes>(init), carry = total;
     detail::for_own_items<Items>(group, count, [&](unsigned k) {
         if (k == 0)
             weft::if_(group.thread() > 0u, [&] { carry = detail::fold(op, carry, found.before); });
@@ -153,7 +153,8 @@ WEFT_HD inline Lanes exclusive_scan(Group group, std::array<Lanes, Items>& items
 template <class Group, class Value, class Op>
 WEFT_HD inline auto reduce(Group group, const Value& x, const Op& op,
                            const detail::count_in<Group>& count = Group::size()) {
-    const std::array<lane<detail::plain_t<Value>, Group>, 1> items{to_lanes<Group>(x)};
+    using item = lane<detail::plain_t<Value>, Group>;
+    const std::array<item, 1> items{detail::as_item<item>(x)};
     return cooperative::reduce(group, items, op, count);
 }
 

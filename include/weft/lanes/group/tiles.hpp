@@ -7,6 +7,7 @@
 
 #include <weft/core/config.hpp>
 #include <weft/core/iterator_traits.hpp>
+#include <weft/lanes/bounds.hpp>
 #include <weft/lanes/control.hpp>
 #include <weft/lanes/group/group.hpp>
 #include <weft/lanes/group/shared_array.hpp>
@@ -32,6 +33,12 @@ WEFT_HD inline void unrolled(const F& f) {
         f(k);
 }
 
+/// Items to assign to, also of a type that has no default constructor.
+template <class Item, std::size_t Items>
+WEFT_HD inline std::array<Item, Items> blank_items() {
+    return skipped<std::array<Item, Items>>();
+}
+
 /// Puts blocked items into `staging` in order, between two barriers.
 template <class Group, class Lanes, std::size_t Items, class Staging>
 WEFT_HD inline void stage_blocked(Group group, const std::array<Lanes, Items>& items,
@@ -51,7 +58,7 @@ namespace cooperative {
 template <std::size_t Items, class Group, class In>
 WEFT_HD inline auto load_striped(Group group, const In& in, const detail::count_in<Group>& first) {
     const auto own = first + group.thread();
-    std::array<lane<detail::value_of<In>, Group>, Items> items{};
+    auto items = detail::blank_items<lane<detail::value_of<In>, Group>, Items>();
     detail::unrolled<Items>([&](unsigned k) { items[k] = group.read(in, own, k * Group::size()); });
     return items;
 }
@@ -61,7 +68,7 @@ template <std::size_t Items, class Group, class In>
 WEFT_HD inline auto load_striped(Group group, const In& in, const detail::count_in<Group>& first,
                                  const detail::count_in<Group>& count) {
     const auto thread = group.thread(), own = first + thread;
-    std::array<lane<detail::value_of<In>, Group>, Items> items{};
+    auto items = detail::blank_items<lane<detail::value_of<In>, Group>, Items>();
     detail::unrolled<Items>([&](unsigned k) {
         const unsigned ahead = k * Group::size();
         weft::if_(thread + ahead < count, [&] { items[k] = group.read(in, own, ahead); });
@@ -92,7 +99,7 @@ WEFT_HD inline auto load_blocked(Group group, const In& in, const detail::count_
     detail::unrolled<Items>(
         [&](unsigned k) { weft::store(staging, thread + k * Group::size(), striped[k]); });
     group.barrier();
-    std::array<lane<typename Staging::value_type, Group>, Items> items{};
+    auto items = detail::blank_items<lane<typename Staging::value_type, Group>, Items>();
     detail::unrolled<Items>(
         [&](unsigned k) { items[k] = weft::load(staging, thread * unsigned{Items} + k); });
     return items;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <weft/core/iterator_traits.hpp>
-#include <weft/systems/avx2/access.hpp>
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/memory.hpp>
+#include <weft/systems/avx2/pack_access.hpp>
 #include <weft/systems/avx2/shuffle.hpp>
 #include <weft/systems/cpu/compact.hpp>
 #include <weft/systems/host/marks.hpp>

@@ -3,9 +3,9 @@
 #include <weft/core/effects.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
-#include <weft/systems/avx2/access.hpp>
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/memory.hpp>
+#include <weft/systems/avx2/pack_access.hpp>
 #include <weft/systems/cpu/for_each.hpp>
 
 #include <cstddef>

@@ -4,9 +4,9 @@
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/group/group.hpp>
-#include <weft/systems/avx2/access.hpp>
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/inspection.hpp>
+#include <weft/systems/avx2/iterator_access.hpp>
 #include <weft/systems/avx2/memory.hpp>
 #include <weft/systems/avx2/vetting.hpp>
 #include <weft/systems/cpu/groups.hpp>
@@ -14,8 +14,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
-#include <memory>
 #include <type_traits>
 
 namespace weft::detail::avx2_impl {
@@ -52,42 +50,6 @@ struct pack_threads : fiber_threads {
                 _mm256_permutevar8x32_epi32(raw(low(x.storage())), raw(low(source.storage())))));
     }
 
-    /// All but numbers in memory go lane by lane, so that an iterator's functor gets scalars.
-    template <class It>
-    WEFT_AVX2 static lane_on<value_of<It>, engine> read(const It& first, const number& index,
-                                                        unsigned ahead) {
-        using value = value_of<It>;
-        if constexpr (std::contiguous_iterator<It> && lane_scalar<value>) {
-            return lanes_of(
-                gather<value>(std::to_address(first) + ahead, index.storage(), active_lanes));
-        } else {
-            const lane_scope scope;
-            if (is_one_place(index)) {
-                activate_one_lane();
-                const value element = at(first, std::size_t{lane_of(index.storage(), 0)} + ahead);
-                return convert_numbers<lane_on<value, engine>>(element);
-            }
-            value eight[pack_width]{};
-            for_each_place(index,
-                           [&](unsigned k, std::size_t i) { eight[k] = at(first, i + ahead); });
-            return read_lanes(+eight, 0);
-        }
-    }
-
-    template <class It, class Lanes>
-    WEFT_AVX2 static void write(const It& first, const number& index, unsigned ahead,
-                                const Lanes& x) {
-        using value = value_of<It>;
-        if constexpr (std::contiguous_iterator<It> && lane_scalar<value>) {
-            scatter(std::to_address(first) + ahead, index.storage(), x.storage(), active_lanes);
-        } else {
-            value eight[pack_width]{};
-            write_lanes(+eight, 0, x);
-            for_each_place(index,
-                           [&](unsigned k, std::size_t i) { at(first, i + ahead) = eight[k]; });
-        }
-    }
-
     template <class Op, class T, class... Operands>
     WEFT_AVX2 static packed<T> atomic(Op op, T* first, const number& index,
                                       const Operands&... operands) {
@@ -101,22 +63,6 @@ private:
     WEFT_AVX2 void require_all_lanes() const {
         if (bits_of(active_lanes) != all_lanes)
             ring.fail("for_each_group: " WEFT_DIVERGENT_BARRIER);
-    }
-
-    /// Whether all lanes are active and read one element, as they do from a tile that all need.
-    WEFT_AVX2 static bool is_one_place(const number& index) {
-        const pack<bool> equal =
-            compute(std::equal_to<>{}, index.storage(), splat(lane_of(index.storage(), 0)));
-        return (bits_of(equal) & bits_of(active_lanes)) == all_lanes;
-    }
-
-    template <class Visit>
-    WEFT_AVX2 static void for_each_place(const number& index, const Visit& visit) {
-        const lane_scope scope;
-        const pack<bool> active = recast<bool>(active_lanes);
-        const spilled places(index.storage());
-        activate_one_lane();
-        for_each_lane(active, [&](unsigned k) { visit(k, places.lanes[k]); });
     }
 };
 
@@ -136,16 +82,10 @@ struct inspected_threads {
     static void refuse_staging() {}
     static number ballot(const auto&) { return {}; }
     static auto shuffle(const auto& x, const number&) { return x; }
-    static void write(const auto&, const number&, unsigned, const auto&) {}
 
     template <class T>
     static T* scratch(unsigned) {
         return nullptr;
-    }
-
-    template <class It>
-    static lane_on<value_of<It>, engine> read(const It&, const number&, unsigned) {
-        return {};
     }
 
     template <class T>
@@ -160,7 +100,14 @@ WEFT_AVX2_KERNEL void run_subgroup(const F& f, pack_threads& threads, Arrays... 
     f(group<Size, pack_threads>(threads), arrays...);
 }
 
+/// Packs cannot hold a plain struct, so a kernel that shares one runs on scalars.
 template <unsigned Size, class F, class... T>
+void do_for_each_group(on<avx2>, unsigned count, const F& f, shared<T>... arrays) {
+    cpu_impl::run_scalar_groups<avx2, Size>(count, f, arrays...);
+}
+
+template <unsigned Size, class F, class... T>
+    requires(lane_value<T> && ...)
 void do_for_each_group(on<avx2>, unsigned count, const F& f, shared<T>... arrays) {
     using inspected_group = group<Size, inspected_threads>;
     constexpr bool is_noexcept = std::is_nothrow_invocable_v<const F&, inspected_group,

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <weft/lanes/functional.hpp>
-#include <weft/systems/avx2/access.hpp>
 #include <weft/systems/avx2/compact.hpp>
 #include <weft/systems/avx2/engine.hpp>
+#include <weft/systems/avx2/pack_access.hpp>
 #include <weft/systems/avx2/scan.hpp>
 #include <weft/systems/cpu/reduce_by_key.hpp>
 #include <weft/systems/host/marks.hpp>

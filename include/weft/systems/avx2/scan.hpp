@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/systems/avx2/access.hpp>
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/memory.hpp>
+#include <weft/systems/avx2/pack_access.hpp>
 #include <weft/systems/avx2/shuffle.hpp>
 #include <weft/systems/cpu/scan.hpp>
 

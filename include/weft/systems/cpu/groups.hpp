@@ -1,13 +1,10 @@
 // Groups on cpu: each thread is a fiber, and a subgroup of its own.
 #pragma once
 
-#include <weft/core/iterator_traits.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/group/group.hpp>
 #include <weft/systems/cpu/driver.hpp>
 #include <weft/systems/host/groups.hpp>
-
-#include <cstddef>
 
 namespace weft::detail::cpu_impl {
 
@@ -27,16 +24,6 @@ struct scalar_threads : fiber_threads {
     template <class T>
     static T shuffle(T x, unsigned) {
         return x;
-    }
-
-    template <class It>
-    static value_of<It> read(const It& first, unsigned index, unsigned ahead) {
-        return at(first, std::size_t{index} + ahead);
-    }
-
-    template <class It>
-    static void write(const It& first, unsigned index, unsigned ahead, const value_of<It>& x) {
-        at(first, std::size_t{index} + ahead) = x;
     }
 
     template <class Op, class T, class... Operands>

@@ -7,11 +7,13 @@
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
 #include <weft/lanes/functional.hpp>
+#include <weft/lanes/iterator_memory.hpp>
 #include <weft/lanes/memory.hpp>
 #include <weft/lanes/structs.hpp>
 #include <weft/lanes/varying.hpp>
 #include <weft/systems/vulkan/trace/engine.hpp>
 #include <weft/systems/vulkan/trace/functor.hpp>
+#include <weft/systems/vulkan/trace/indices.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 
 #include <algorithm>
@@ -26,8 +28,6 @@
 #include <utility>
 
 namespace weft::detail::vulkan_impl {
-
-using traced_index = variable<position>;
 
 /// An element that cannot be lanes. It can only be moved, so its address stands for it.
 template <class T>
@@ -238,7 +238,7 @@ inline trace_id bytes_after(trace_id address, std::size_t bytes) {
 }
 
 template <in_memory It>
-trace_id address_at(const It& it, const traced_index& i) {
+trace_id address_at(const It& it, const auto& i) {
     if constexpr (is_member<It>)
         return bytes_after(address_at(it.base(), i), it.offset());
     else
@@ -262,7 +262,7 @@ void store_number(trace_id element, place<k> at, const traced<number_type<k, T>>
 }
 
 template <in_memory It>
-auto read_traced(const It& first, const traced_index& i) {
+auto read_traced(const It& first, const auto& i) {
     using element = value_of<It>;
     const trace_id address = address_at(first, i);
     if constexpr (lane_value<element>)
@@ -272,27 +272,27 @@ auto read_traced(const It& first, const traced_index& i) {
 }
 
 template <class T>
-traced<T> read_traced(const counting_iterator<T>& it, const traced_index& i) {
-    const auto offset = kernel_number("{0}.x + {0}.y", trace_ids(i.id));
+traced<T> read_traced(const counting_iterator<T>& it, const auto& i) {
     if constexpr (std::integral<T>)
-        return argument(*it) + cast<T>(offset);
+        return argument(*it) + cast<T>(number_of<T>(i));
     else // rounds once, as on the host
-        return argument(it.start()) + cast<T>(argument(std::int64_t{it.position()}) + offset);
+        return argument(it.start()) +
+               cast<T>(argument(std::int64_t{it.position()}) + number_of<std::int64_t>(i));
 }
 
 template <class T>
-auto read_traced(const constant_iterator<T>& it, const traced_index&) {
+auto read_traced(const constant_iterator<T>& it, const auto&) {
     return argument(*it);
 }
 
 template <class It, class F>
-auto read_traced(const transform_iterator<It, F>& it, const traced_index& i) {
+auto read_traced(const transform_iterator<It, F>& it, const auto& i) {
     const auto element = read_traced(it.base(), i);
     return traced_as<value_of<transform_iterator<It, F>>>(call_traced(it.functor(), element));
 }
 
 template <class... Its>
-auto read_traced(const zip_iterator<Its...>& it, const traced_index& i) {
+auto read_traced(const zip_iterator<Its...>& it, const auto& i) {
     return map_parts<std::tuple<Its...>>(
         [&](auto k) { return read_traced(std::get<k>(it.parts()), i); });
 }
@@ -307,7 +307,7 @@ void copy_record(trace_id from, trace_id to) {
 }
 
 template <in_memory It, class Lanes>
-void write_traced(const It& first, const traced_index& i, const Lanes& x) {
+void write_traced(const It& first, const auto& i, const Lanes& x) {
     using T = value_of<It>;
     const trace_id address = address_at(first, i);
     if constexpr (std::same_as<Lanes, record<sealed<T>>>) {
@@ -321,10 +321,10 @@ void write_traced(const It& first, const traced_index& i, const Lanes& x) {
 }
 
 template <class T, class Lanes>
-void write_traced(const discard_iterator<T>&, const traced_index&, const Lanes&) {}
+void write_traced(const discard_iterator<T>&, const auto&, const Lanes&) {}
 
 template <class... Its, class Lanes>
-void write_traced(const zip_iterator<Its...>& it, const traced_index& i, const Lanes& x) {
+void write_traced(const zip_iterator<Its...>& it, const auto& i, const Lanes& x) {
     for_each_part<std::tuple<Its...>>(
         [&](auto k) { write_traced(std::get<k>(it.parts()), i, std::get<k>(x)); });
 }
@@ -354,3 +354,29 @@ void trace_operator(const char* signature, Op& op) {
 }
 
 } // namespace weft::detail::vulkan_impl
+
+namespace weft::detail {
+
+template <std::derived_from<vulkan_impl::traced_lanes> Engine>
+struct iterator_access<Engine> {
+    using system = vulkan;
+
+    template <class It, class Index>
+    static auto read(const It& first, const varying<Index, Engine>& index, unsigned ahead) {
+        using namespace vulkan_impl;
+        auto element = read_traced(detail::unwrap(first), index_from(index.storage(), ahead));
+        if constexpr (lane_value<value_of<It>> && !std::same_as<Engine, traced_lanes>)
+            return convert_numbers<lane_on<value_of<It>, Engine>>(element);
+        else
+            return element;
+    }
+
+    template <class It, class Index, class Value>
+    static void write(const It& first, const varying<Index, Engine>& index, unsigned ahead,
+                      const Value& x) {
+        using namespace vulkan_impl;
+        write_traced(detail::unwrap(first), index_from(index.storage(), ahead), x);
+    }
+};
+
+} // namespace weft::detail

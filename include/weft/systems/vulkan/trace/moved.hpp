@@ -28,7 +28,7 @@ struct seal {
 };
 
 template <class It>
-auto read_traced(const transform_iterator<It, seal>& it, const traced_index& i) {
+auto read_traced(const transform_iterator<It, seal>& it, const auto& i) {
     return record<sealed<value_of<It>>>{address_at(it.base(), i)};
 }
 

@@ -1,0 +1,73 @@
+// The two kinds of index at which a trace reads an iterator. Neither needs 64-bit integers.
+#pragma once
+
+#include <weft/lanes/varying.hpp>
+#include <weft/systems/vulkan/trace/engine.hpp>
+#include <weft/systems/vulkan/trace/trace.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace weft::detail::vulkan_impl {
+
+/// The sum of two `uint`s, of which the second is usually a constant.
+using traced_index = variable<position>;
+
+/// The low and the high word of a signed number.
+struct wide_index {
+    trace_id id;
+};
+
+inline wide_index widened(const wide_index& i) {
+    return i;
+}
+
+inline wide_index widened(const traced_index& i) {
+    return {trace::current().expression(scalar::pair, "at(uvec2(0u), {0}, 1u)", trace_ids(i.id))};
+}
+
+/// `index + ahead`.
+template <std::integral Index>
+auto index_from(const variable<Index>& index, unsigned ahead = 0) {
+    trace& out = trace::current();
+    if constexpr (sizeof(Index) <= 4 && std::is_unsigned_v<Index>) {
+        return traced_index{out.expression(scalar::pair, "position({0}, {1})",
+                                           trace_ids(index.id, out.number(ahead)))};
+    } else {
+        const trace_id words =
+            sizeof(Index) == 8
+                ? to_bits(index)
+                : out.expression(scalar::pair, "uvec2({0}, {0} >> 31)", trace_ids(index.id));
+        return wide_index{ahead == 0 ? words
+                                     : out.expression(scalar::pair, "at({0}, {n}u, 1u)",
+                                                      trace_ids(words), ahead)};
+    }
+}
+
+/// The index as lanes: a `uint32_t` for a `T` that is no wider, since it wraps around alike.
+template <class T>
+auto number_of(const traced_index& i) {
+    return lanes_of(variable<std::uint32_t>{
+        trace::current().expression(scalar::u32, "{0}.x + {0}.y", trace_ids(i.id))});
+}
+
+template <class T>
+auto number_of(const wide_index& i) {
+    if constexpr (sizeof(T) == 8)
+        return lanes_of(from_bits<std::int64_t>(i.id));
+    else
+        return lanes_of(variable<std::uint32_t>{
+            trace::current().expression(scalar::u32, "{0}.x", trace_ids(i.id))});
+}
+
+template <class T>
+trace_id element_address(const T* base, const wide_index& i) {
+    trace& out = trace::current();
+    const trace_id size = out.expression(scalar::u32, "{n}u", trace_ids(), sizeof(T));
+    return out.expression(scalar::pair, "at({0}, {1}.x, {2}) + uvec2(0u, {1}.y * {2})",
+                          trace_ids(out.number(base, role::argument), i.id, size));
+}
+
+} // namespace weft::detail::vulkan_impl
