@@ -111,6 +111,15 @@ driver<System>& current_driver() {
 template <class System>
 concept captures_graphs = requires(driver<System>& own) { own.is_capturing(); };
 
+/// Whether the current context's calls are recorded into a graph instead of run.
+template <class System>
+bool is_capturing() {
+    if constexpr (captures_graphs<System>)
+        return current_driver<System>().is_capturing();
+    else
+        return false;
+}
+
 /// Calls `allocate`; if memory is short, once more after `owner` has let go of its reserves.
 template <class System, class Allocate>
 auto allocate_or_trim(const context<System>& owner, Allocate allocate) {

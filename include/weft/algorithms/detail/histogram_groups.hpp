@@ -102,6 +102,7 @@ inline constexpr bool counts_all_bytes = sizeof(value_of<In>) == 1;
 /// ones at once.
 template <class System, class In, class Count>
 struct count_in_windows {
+    using is_trusted = void;
     stretched_input<System, In> input;
     pointer<System, Count> counts;
     std::uint32_t windows, window_bins, copies;
@@ -144,6 +145,7 @@ struct count_in_windows {
 /// likely to be that one.
 template <class System, class In, class Count>
 struct count_through_cache {
+    using is_trusted = void;
     stretched_input<System, In> input;
     pointer<System, Count> counts;
     std::uint32_t slot_bits;

@@ -42,11 +42,7 @@ struct strided_difference {
 /// Whether a sort has so many `rows` that it pays to look at its keys first, and may wait for that.
 template <class System>
 bool looks_at_keys(size_on<System> n, std::size_t rows) {
-    if (n.bound() < rows || !n.count().empty()) return false;
-    if constexpr (captures_graphs<System>)
-        return !current_driver<System>().is_capturing();
-    else
-        return true;
+    return n.bound() >= rows && n.count().empty() && !is_capturing<System>();
 }
 
 /// The bits that a sort must look at. Reading all keys to find out costs a quarter of a pass, and

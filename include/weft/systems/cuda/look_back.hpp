@@ -15,13 +15,13 @@
 
 #include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
-#include <weft/core/temporary.hpp>
 #include <weft/lanes/size.hpp>
 #include <weft/systems/cuda/call.hpp>
 #include <weft/systems/cuda/slice.hpp>
 #include <weft/systems/cuda/tile_status.hpp>
 #include <weft/systems/cuda/tuning.hpp>
 #include <weft/systems/cuda/warp.hpp>
+#include <weft/systems/cuda/zeroed.hpp>
 
 #include <cstddef>
 
@@ -94,9 +94,7 @@ template <class Pass>
 void run_pass(const cuda_call& call, size_on<cuda> n, const Pass& pass) {
     using status_array = tile_statuses<typename Pass::summary>;
     const unsigned tiles = count_tiles(n.bound(), Pass::shape.warps * Pass::part::capacity);
-    const temporary<cuda, typename status_array::status> memory(tiles > 1 ? tiles : 0);
-    if (tiles > 1)
-        call.check(cudaMemsetAsync(memory.data(), 0, tiles * sizeof *memory.data(), call.stream()));
+    const zeroed<typename status_array::status> memory(call, tiles > 1 ? tiles : 0);
     pass_kernel<<<tiles, Pass::shape.warps * warp_size, 0, call.stream()>>>(
         n, pass, status_array{memory.data()});
     call.check(cudaPeekAtLastError());

@@ -1,4 +1,5 @@
-// Reductions on cuda. Each way groups its operands by the size alone, and never by the bound.
+// Reductions on cuda. How they group their operands follows from the size and the alignment of the
+// input, and never from the bound.
 #pragma once
 
 #include <weft/core/divide_up.hpp>
@@ -12,6 +13,9 @@
 #include <weft/systems/cuda/slice.hpp>
 #include <weft/systems/cuda/tuning.hpp>
 #include <weft/systems/cuda/warp.hpp>
+#include <weft/systems/cuda/zeroed.hpp>
+
+#include <cuda/atomic>
 
 #include <algorithm>
 #include <cstddef>
@@ -103,18 +107,16 @@ __device__ Acc fold_share(Acc total, const In& first, std::size_t base, Op& op) 
     return total;
 }
 
-/// Each block folds every `gridDim.x`-th tile into `totals`. A block on its own writes `result`.
-template <class In, class Acc, class Op, class Out>
-__global__ __launch_bounds__(tuning::reduce_threads) void reduce_tiles_kernel(
-    In first, size_on<cuda> size, Acc init, Op op, Acc* totals, Out result) {
+/// The fold of every `stride`-th tile from `tile` on, in the block's first thread.
+template <class Acc, class In, class Op>
+__device__ Acc fold_tiles(const In& first, std::size_t n, unsigned tile, unsigned stride, Op& op) {
     constexpr unsigned threads = tuning::reduce_threads, warps = threads / warp_size;
-    constexpr std::size_t tile = threads * tuning::reduce_items;
+    constexpr std::size_t tile_size = threads * tuning::reduce_items;
     const auto fold = [&](const Acc& a, const Acc& b) { return combine(op, a, b); };
-    const std::size_t n = weft::load(size);
 
     Acc total = identity_of<Acc, Op>();
-    std::size_t base = blockIdx.x * tile;
-    for (; base + tile <= n; base += gridDim.x * tile)
+    std::size_t base = tile * tile_size;
+    for (; base + tile_size <= n; base += stride * tile_size)
         total = fold_share(total, first, base, op);
 #pragma unroll 4
     for (std::size_t i = base + threadIdx.x; i < n; i += threads)
@@ -124,14 +126,29 @@ __global__ __launch_bounds__(tuning::reduce_threads) void reduce_tiles_kernel(
     total = scan_lanes(total, warp_size, fold);
     if (this_lane() == warp_size - 1) of_warp[threadIdx.x / warp_size] = total;
     __syncthreads();
-    if (threadIdx.x != 0) return;
+    if (threadIdx.x != 0) return total;
     total = of_warp[0];
     for (unsigned warp = 1; warp < warps; ++warp)
         total = fold(total, of_warp[warp]);
-    if (gridDim.x > 1)
-        totals[blockIdx.x] = total;
-    else
-        put(result, 0, fold(init, total));
+    return total;
+}
+
+/// Each block folds its tiles into `totals`, and the last of them to arrive folds those.
+template <class In, class Acc, class Op, class Out>
+__global__ __launch_bounds__(tuning::reduce_threads) void reduce_tiles_kernel(
+    In first, size_on<cuda> size, Acc init, Op op, Acc* totals, unsigned* arrivals, Out result) {
+    Acc total = fold_tiles<Acc>(first, weft::load(size), blockIdx.x, gridDim.x, op);
+    if (gridDim.x > 1) {
+        bool is_last = false;
+        if (threadIdx.x == 0) {
+            totals[blockIdx.x] = total;
+            ::cuda::atomic_ref<unsigned, ::cuda::thread_scope_device> arrived(*arrivals);
+            is_last = arrived.fetch_add(1, ::cuda::memory_order_acq_rel) == gridDim.x - 1;
+        }
+        if (__syncthreads_or(is_last) == 0) return;
+        total = fold_tiles<Acc>(totals, gridDim.x, 0, 1, op);
+    }
+    if (threadIdx.x == 0) put(result, 0, combine(op, init, total));
 }
 
 template <class In, class Acc, class Op, class Out>
@@ -142,10 +159,10 @@ void reduce_in_any_order(const cuda_call& call, In first, size_on<cuda> n, Acc i
     const auto blocks =
         static_cast<unsigned>(std::min(divide_up(n.bound(), tile), tuning::reduce_blocks));
     const temporary<cuda, Acc> totals(blocks > 1 ? blocks : 0);
+    const zeroed<unsigned> arrivals(call, blocks > 1 ? 1 : 0);
     reduce_tiles_kernel<<<blocks, threads, 0, call.stream()>>>(first, n, init, op, totals.data(),
-                                                               result);
+                                                               arrivals.data(), result);
     call.check(cudaPeekAtLastError());
-    if (blocks > 1) reduce_in_any_order(call, totals.data(), blocks, init, op, result);
 }
 
 template <class In, class Acc, class Op, class Out>

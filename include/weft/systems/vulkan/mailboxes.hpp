@@ -32,18 +32,14 @@ public:
 
     /// Within `main`: adds what the reports of the trace need, which is nothing if it has none.
     void connect(trace& out) {
-        bool uses[std::size(all_channels)] = {}, uses_any = false;
-        for (const operation& op : out.operations)
-            if (const std::optional<channel> kind = channel_of(op))
-                uses[static_cast<std::size_t>(*kind)] = uses_any = true;
-        if (!uses_any) return;
+        if (std::ranges::count(out.needs.channels, true) == 0) return;
 
         out.define("REPORT_BYTES", sizeof(sent_report));
         out.define("BOUNDS_CHANNEL", static_cast<std::size_t>(channel::bounds));
         out.include(mailboxes_glsl);
         for (const channel kind : all_channels) {
             const auto k = static_cast<std::uint32_t>(kind);
-            if (!uses[k]) continue;
+            if (!out.needs.channels[k]) continue;
             mailbox& box = boxes_[k];
             if (box.tray == nullptr) box = open(kind);
             const trace_id count = out.number(box.count, role::argument);

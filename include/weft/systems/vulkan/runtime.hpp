@@ -4,6 +4,7 @@
 #include <weft/core/block_pool.hpp>
 #include <weft/core/context.hpp>
 #include <weft/core/error.hpp>
+#include <weft/systems/common/zero_stock.hpp>
 #include <weft/systems/vulkan/compile/programs.hpp>
 #include <weft/systems/vulkan/device/commands.hpp>
 #include <weft/systems/vulkan/device/heap.hpp>
@@ -57,6 +58,16 @@ public:
         if (commands.is_idle()) deliver();
     }
 
+    /// Call these two with the lock held, too.
+    void clear(void* first, std::size_t bytes) {
+        commands.clear(memory.place_of(first, bytes), bytes);
+    }
+
+    /// At most `zero_stock::largest_piece` bytes, which are zero for the next kernel.
+    std::byte* take_zeros(std::size_t bytes) {
+        return zeros_ + stock_.take(bytes, [&] { clear(zeros_, zero_stock::bytes); });
+    }
+
     /// Throws if a kernel has not run for want of full subgroups. Only where that can be, it waits.
     void confirm_subgroups() {
         if (device.features.full_subgroups()) return;
@@ -65,7 +76,7 @@ public:
     }
 
     /// An older lavapipe silently ends all loops once an invocation has made 65,535 rounds.
-    bool cuts_loops() const { return device.physical.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; }
+    bool cuts_loops() const { return device.physical.is_lavapipe(); }
 
     unsigned subgroup_size() const { return device.physical.subgroup_size; }
 
@@ -132,6 +143,8 @@ private:
     }
 
     std::mutex mutex_;
+    std::byte* const zeros_ = static_cast<std::byte*>(memory.allocate(zero_stock::bytes));
+    zero_stock stock_;
 };
 
 } // namespace weft::detail::vulkan_impl

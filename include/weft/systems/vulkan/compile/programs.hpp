@@ -165,15 +165,17 @@ private:
         }
     }
 
-    /// Of the operations' texts and counts, a third of the bytes, since every call pays for it.
+    /// Of the length and a sample of the operations, since every call pays for it. Traces that
+    /// agree there are few, and are told apart by comparing them.
     struct hash_operations {
         using is_transparent = void;
 
         std::size_t operator()(std::string_view bytes) const {
-            std::size_t hash = 0;
-            for (; !bytes.empty(); bytes.remove_prefix(sizeof(operation))) {
+            const std::size_t count = bytes.size() / sizeof(operation);
+            std::size_t hash = count;
+            for (std::size_t k = 0; k < count; k += 1 + count / 128) {
                 operation op{};
-                std::memcpy(&op, bytes.data(), sizeof op);
+                std::memcpy(&op, bytes.data() + k * sizeof op, sizeof op);
                 hash = 31 * hash + (reinterpret_cast<std::uintptr_t>(op.text) ^ op.count);
             }
             return hash;

@@ -57,8 +57,7 @@ public:
             set("ADDS_FLOATS", device.features.float_atomics.shaderBufferFloat32AtomicAdd);
             set("ADDS_DOUBLES", device.features.float_atomics.shaderBufferFloat64AtomicAdd);
         }
-        if (uses(fence_text))
-            set("FENCE_WAITS", device.physical.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE);
+        if (uses(fence_text)) set("FENCE_WAITS", device.physical.is_lavapipe());
         text = message("#version 460\n", settings_, "#define PUSH_WORDS ",
                        std::clamp(argument_words, 1u, push_words), "\n#define MORE_WORDS ",
                        std::max(argument_words, push_words) - push_words, "\n", prelude_glsl,

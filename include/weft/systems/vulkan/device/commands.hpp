@@ -17,6 +17,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace weft::detail::vulkan_impl {
@@ -88,7 +89,8 @@ public:
     /// After a time-out the work goes on, and a later call may still see it end.
     void synchronize() {
         submit();
-        wait_for(batches_[open_]);
+        wait_for(open());
+        recycle(open()); // while the device is still busy
         wait_for(batches_[open_ ^ 1]);
     }
 
@@ -120,7 +122,7 @@ private:
         VkCommandBuffer commands = nullptr;
         std::vector<owned<VkDescriptorPool>> descriptor_pools;
         unsigned recorded = 0;
-        bool running = false;
+        bool running = false, is_spent = false;
     };
 
     static constexpr VkPipelineStageFlags own_stages =
@@ -153,6 +155,7 @@ private:
         batch& current = open();
         if (current.recorded == 0) {
             wait_for(current);
+            recycle(current);
             auto info =
                 typed<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
             info.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
@@ -180,19 +183,24 @@ private:
                                    static_cast<std::uint64_t>(patience.count()));
     }
 
-    /// Makes a batch that has ended ready for reuse.
     bool has_ended(batch& submitted, std::chrono::nanoseconds patience) {
         if (!submitted.running) return true;
         const VkResult result = wait_on(submitted, patience);
         if (result == VK_TIMEOUT) return false;
         check(result, "queued work");
         submitted.running = false;
+        submitted.is_spent = true;
+        return true;
+    }
+
+    /// Makes a batch that has ended ready for reuse.
+    void recycle(batch& submitted) {
+        if (!std::exchange(submitted.is_spent, false)) return;
         VkFence fence = submitted.done.get();
         check(vk_.vkResetFences(vk_.handle, 1, &fence), "resetting a fence");
         check(vk_.vkResetCommandPool(vk_.handle, submitted.pool.get(), 0),
               "resetting a command pool");
         submitted.descriptor_pools.clear();
-        return true;
     }
 
     /// It polls at first, as CUDA does: a sleeping thread can take milliseconds to wake.

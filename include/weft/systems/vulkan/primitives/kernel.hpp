@@ -96,7 +96,7 @@ private:
     /// Adds what the device is like, and `main`, which also reports a device that has misbehaved.
     void complete(trace& out, const kernel_traits& traits) const {
         const VkPhysicalDeviceVulkan12Properties& floats = runtime_.device.physical.v12;
-        const bool doubles = out.uses(scalar::f64);
+        const bool doubles = out.needs.doubles;
         out.define("SUBGROUP", runtime_.subgroup_size());
         out.define("WIDE_BALLOTS", runtime_.subgroup_size() > 32 || runtime_.tuning.wide_ballots);
         out.define("HAS_INT64", runtime_.device.features.core.shaderInt64);

@@ -5,6 +5,7 @@
 #include <weft/core/divide_up.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/temporary.hpp>
+#include <weft/systems/common/zero_stock.hpp>
 #include <weft/systems/vulkan/device/heap.hpp>
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/primitives/kernel.hpp>
@@ -59,7 +60,7 @@ inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, size_on<
     const std::size_t status_bytes = divide_up(std::size_t{8} * job.summary_words, line) * line,
                       all_status_bytes = tiles * status_bytes;
     const std::size_t bytes = ticket_bytes + all_status_bytes * (job.in_place ? 2 : 1);
-    const temporary<vulkan, std::byte> memory(bytes);
+    const temporary<vulkan, std::byte> memory(bytes > zero_stock::largest_piece ? bytes : 0);
 
     const kernel pass(runtime, {job.name, sizeof(parameters)}, [&](trace& out) {
         job.tile.define(out);
@@ -74,9 +75,11 @@ inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, size_on<
         out.include(look_back_glsl);
         describe(out);
     });
-    const VkDeviceAddress ticket = address_of(memory.data()), statuses = ticket + ticket_bytes;
+    if (memory.size() > 0) runtime.clear(memory.data(), bytes);
+    const VkDeviceAddress ticket =
+        address_of(memory.size() > 0 ? memory.data() : runtime.take_zeros(bytes));
+    const VkDeviceAddress statuses = ticket + ticket_bytes;
     const VkDeviceAddress saved = job.in_place && tiles > 1 ? statuses + all_status_bytes : 0;
-    if (tiles > 1) runtime.commands.clear(runtime.memory.place_of(memory.data(), bytes), bytes);
     if (saved != 0) pass.dispatch_tiles(n, job.tile, parameters{ticket + 4, saved, 0, 0, count, 1});
     pass.dispatch_tiles(n, job.tile,
                         parameters{ticket, statuses, saved, job.count, count, 0, 0,

@@ -18,26 +18,10 @@
 #include <iterator>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <utility>
 
 namespace weft::detail::vulkan_impl {
-
-/// For each channel, the statement that opens a report. mailboxes.glsl has the functions.
-inline constexpr char opens_report[][32] = {
-    "if (open_report(0, {n}u)) {", "if (open_report(1, {n}u)) {", "if (open_report(2, {n}u)) {"};
-
-/// The same for the channel of bounds, as an expression.
-inline constexpr char confirms_index[] = "confirm_index({0}, {1}, {2}, {n}u)";
-
-/// The channel on which an operation reports, if it does.
-inline std::optional<channel> channel_of(const operation& op) {
-    if (op.text == confirms_index) return channel::bounds;
-    for (const channel kind : all_channels)
-        if (op.text == opens_report[static_cast<std::size_t>(kind)]) return kind;
-    return {};
-}
 
 /// What the host knows of a report before it is made. Sites last as long as the process.
 class report_sites {
@@ -94,7 +78,10 @@ inline trace_id trace_plain_bits(std::uint64_t bits) {
 template <class Bits>
 void trace_report(const report& made, const Bits& bits_of) {
     trace& out = trace::current();
-    out.statement(opens_report[static_cast<std::size_t>(made.kind)], trace_ids(),
+    const auto kind = static_cast<std::uint32_t>(made.kind);
+    out.needs.channels[kind] = true;
+    out.statement("if (open_report({0}, {n}u)) {",
+                  trace_ids(out.expression(scalar::i32, "{n}", trace_ids(), kind)),
                   report_sites::number_of(made));
     for (std::uint32_t k = 0; k < report::most_values && made.types[k] != shown::nothing; ++k)
         out.statement("report_value({n}u, {0});", trace_ids(bits_of(k)), k);
@@ -146,8 +133,10 @@ struct weft::detail::reporter<Engine> {
         const report made{
             text, nullptr, channel::bounds, {shown_as<shown_type<Index>>, shown::natural}, {}};
         const trace_id index_bits = trace_bits(index), size_bits = trace_plain_bits(size);
+        out.needs.channels[static_cast<std::size_t>(channel::bounds)] = true;
         const variable<bool> confirmed{
-            out.add(is_atomic ? role::atomic : role::load, scalar::boolean, confirms_index,
+            out.add(is_atomic ? role::atomic : role::load, scalar::boolean,
+                    "confirm_index({0}, {1}, {2}, {n}u)",
                     trace_ids(is_within.storage().id, index_bits, size_bits),
                     report_sites::number_of(made))};
         return weft::select(varying<bool, Engine>(computed{}, op::copy{}, confirmed), got,

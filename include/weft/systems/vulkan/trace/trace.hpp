@@ -6,9 +6,11 @@
 
 #include <weft/core/error.hpp>
 #include <weft/lanes/atomics.hpp>
+#include <weft/lanes/report.hpp>
 #include <weft/lanes/stack_watch.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -22,7 +24,7 @@
 namespace weft::detail::vulkan_impl {
 
 /// `pair` is two words: an address, or the bits of a 64-bit number.
-enum class scalar : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, f32, i64, u64, f64, pair };
+enum class scalar : std::uint32_t { boolean, i8, u8, i16, u16, i32, u32, f32, i64, u64, f64, pair };
 
 template <class T>
 inline constexpr scalar scalar_of = [] {
@@ -68,7 +70,7 @@ constexpr spelling spelling_of(scalar type) {
     return table[static_cast<std::size_t>(type)];
 }
 
-enum class role : std::uint8_t {
+enum class role : std::uint32_t {
     number,       ///< From the functor: a literal while that lasts, else an argument.
     divisor,      ///< A number that is much faster as a literal.
     argument,     ///< A number that is expected to change.
@@ -105,7 +107,6 @@ struct operation {
     std::uint32_t count; ///< For a number, its place in `trace::numbers`.
     role kind;
     scalar type;
-    std::uint8_t padding[6] = {};
 
     bool operator==(const operation&) const = default;
 };
@@ -127,13 +128,16 @@ public:
     const std::byte* constants_address = nullptr;
     std::vector<std::string_view (*)()> functors; ///< The names of the user's, as they are called.
 
+    /// What the operations need, noted as they come, since a search would slow every call.
+    struct {
+        bool doubles = false;
+        bool channels[std::size(all_channels)] = {}; ///< On which they report.
+    } needs;
+
     static bool is_running() { return running_ != nullptr; }
 
     static trace& current() {
-        if (running_ == nullptr)
-            throw invalid_argument(
-                "vulkan: loads, stores and lane values work only within a "
-                "functor that a primitive of vulkan runs; on the host, use weft::copy");
+        if (running_ == nullptr) refuse_outside_a_trace();
         return *running_;
     }
 
@@ -164,6 +168,7 @@ public:
         constants.clear();
         functors.clear();
         bodies_.clear();
+        needs = original_ != nullptr ? original_->needs : decltype(needs){};
         struct scope {
             ~scope() {
                 running_ = nullptr;
@@ -175,17 +180,11 @@ public:
         describe(*this);
     }
 
-    [[gnu::noinline]] trace_id add(role kind, scalar type, const char* text,
-                                   trace_ids operands = {}, std::uint32_t count = 0) {
-        // Field by field: a copy of a fresh struct would wait for its narrow stores.
-        operation& added = operations.emplace_back();
-        added.text = text;
-        for (std::size_t k = 0; k < 3; ++k)
-            added.operands.ids[k] = operands[k];
-        added.count = count;
-        added.kind = kind;
-        added.type = type;
-        return static_cast<trace_id>(operations.size() - 1);
+    trace_id add(role kind, scalar type, const char* text, trace_ids operands = {},
+                 std::uint32_t count = 0) {
+        if (type == scalar::f64) needs.doubles = true;
+        return append(text, pair_of(operands[0], operands[1]), pair_of(operands[2], count),
+                      pair_of(static_cast<std::uint32_t>(kind), static_cast<std::uint32_t>(type)));
     }
 
     trace_id expression(scalar type, const char* text, trace_ids operands = {},
@@ -212,11 +211,6 @@ public:
             std::memcpy(&bits, static_cast<const void*>(&value),
                         sizeof value); // NOLINT(bugprone-sizeof-expression)
         return add_number(kind, scalar_of<T>, bits);
-    }
-
-    bool uses(scalar type) const {
-        return std::any_of(operations.begin(), operations.end(),
-                           [&](const operation& op) { return op.type == type; });
     }
 
     /// Calls `visit(operand, position)` for each `{0}` to `{2}` in the text.
@@ -274,6 +268,29 @@ private:
         while (numbers.size() < end.numbers)
             numbers.push_back(original_->numbers[numbers.size()]);
         bodies_.resize(end.bodies);
+    }
+
+    [[noreturn, gnu::noinline, gnu::cold]] static void refuse_outside_a_trace() {
+        throw invalid_argument(
+            "vulkan: loads, stores and lane values work only within a "
+            "functor that a primitive of vulkan runs; on the host, use weft::copy");
+    }
+
+    using two_words = std::uint64_t;
+    static two_words pair_of(std::uint32_t first, std::uint32_t second) {
+        return std::bit_cast<two_words>(std::array{first, second});
+    }
+
+    /// Every call traces thousands of operations, so each travels in four registers.
+    [[gnu::noinline]] trace_id append(const char* text, two_words a, two_words b, two_words c) {
+        operation& added = operations.emplace_back();
+        added.text = text;
+        // A word at a time: a copy of the whole would wait for the stores that made it.
+        auto* const rest = reinterpret_cast<std::byte*>(&added) + offsetof(operation, operands);
+        std::memcpy(rest, &a, sizeof a);
+        std::memcpy(rest + sizeof a, &b, sizeof b);
+        std::memcpy(rest + 2 * sizeof a, &c, sizeof c);
+        return static_cast<trace_id>(operations.size() - 1);
     }
 
     [[gnu::noinline]] trace_id add_number(role kind, scalar type, std::uint64_t bits) {
