@@ -196,6 +196,45 @@ TEST_F(packs, give_way_to_an_overload_for_the_plain_struct) {
     EXPECT_EQ(par::reduce(colours.begin(), 100, rgb{}, brighten{}), colours[10]);
 }
 
+/// It does nothing to numbers, and has templates of its own for two kinds of plain struct.
+struct clear_structs {
+    using is_lanewise = void;
+
+    template <class U>
+    U operator()(const U& x) const {
+        return x;
+    }
+    template <std::size_t Size>
+    std::array<u8, Size> operator()(const std::array<u8, Size>&) const {
+        return {};
+    }
+    template <std::same_as<std::tuple<u8, u8>> U>
+    U operator()(const U&) const {
+        return {};
+    }
+
+    template <class U>
+    U operator()(U a, U) const {
+        return a;
+    }
+    template <std::integral T>
+    std::tuple<T, T> operator()(std::tuple<T, T>, std::tuple<T, T> b) const {
+        return b;
+    }
+};
+
+TEST_F(packs, give_way_to_a_template_for_plain_structs) {
+    std::vector<rgb> colours(100, rgb{1, 2, 3});
+    par::transform(colours.begin(), 100, colours.begin(), clear_structs{});
+    EXPECT_EQ(std::ranges::count(colours, rgb{}), 100);
+
+    std::vector<std::tuple<u8, u8>> pairs(100, {1, 2});
+    pairs.back() = {3, 4};
+    EXPECT_EQ(par::reduce(pairs.begin(), 100, pairs[0], clear_structs{}), pairs.back());
+    par::transform(pairs.begin(), 100, pairs.begin(), clear_structs{});
+    EXPECT_EQ(std::ranges::count(pairs, std::tuple<u8, u8>{}), 100);
+}
+
 template <class T>
 struct fixed_point {
     static_assert(std::is_integral_v<T>);

@@ -8,6 +8,7 @@
 #include <weft/lanes/varying.hpp>
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/memory.hpp>
+#include <weft/systems/avx2/overloads.hpp>
 #include <weft/systems/avx2/pack.hpp>
 #include <weft/systems/avx2/struct_pack.hpp>
 #include <weft/systems/host/schedule.hpp>
@@ -31,14 +32,6 @@ concept declared_lanewise = requires { typename std::remove_cvref_t<F>::is_lanew
 template <class F, class... T>
 concept allows_packs = (declared_lanewise<F> && (lane_value<T> && ...)) ||
                        (lanewise_function<std::remove_cvref_t<F>> && (has_only_numbers<T> && ...));
-
-/// Whether `F` can take `Packs`, and has no overload of its own for the `Plain` arguments, which
-/// packs would miss. No template can deduce from braces, so only such an overload takes those.
-template <class F, class Plain, class Packs>
-inline constexpr bool prefers_packs = false;
-template <class F, class... Plain, class... Packs>
-    requires(!requires(F& f, Plain... x) { f({x}...); }) && std::invocable<F&, Packs...>
-inline constexpr bool prefers_packs<F, void(Plain...), void(Packs...)> = true;
 
 /// Whether `F` does get `T`s in packs. `Passed` has the arguments of a call in either form.
 template <class F, class Passed, class... T>
