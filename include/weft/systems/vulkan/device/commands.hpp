@@ -34,7 +34,7 @@ public:
     void dispatch(const pipeline& program, std::span<const VkDescriptorBufferInfo> buffers,
                   std::string_view push_constants, std::array<std::uint32_t, 3> groups,
                   std::string_view label) {
-        VkCommandBuffer commands = next_command();
+        VkCommandBuffer commands = next_command(buffers.empty() ? kernel : any_command);
         vk_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program.handle());
         if (!buffers.empty()) open().descriptor_pools.push_back(program.bind(commands, buffers));
         if (!push_constants.empty())
@@ -72,8 +72,7 @@ public:
         batch& full = open();
         if (full.recorded == 0) return;
         full.recorded = 0;
-        barrier(full.commands, own_stages,
-                VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT);
+        barrier(full.commands, any_command, outside);
         check(vk_.vkEndCommandBuffer(full.commands), "recording");
         auto info = typed<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
         info.commandBufferCount = 1;
@@ -125,8 +124,22 @@ private:
         bool running = false, is_spent = false;
     };
 
-    static constexpr VkPipelineStageFlags own_stages =
-        VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+    /// One side of a barrier.
+    struct scope {
+        VkPipelineStageFlags stages;
+        VkAccessFlags reads, writes;
+
+        bool operator==(const scope&) const = default;
+    };
+
+    /// A dispatch that reaches memory only by address.
+    static constexpr scope kernel{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT,
+                                  VK_ACCESS_SHADER_WRITE_BIT};
+    static constexpr scope any_command{kernel.stages | VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                       VK_ACCESS_MEMORY_READ_BIT, VK_ACCESS_MEMORY_WRITE_BIT};
+    /// The application's own commands, and the host.
+    static constexpr scope outside{VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+                                   VK_ACCESS_MEMORY_READ_BIT, VK_ACCESS_MEMORY_WRITE_BIT};
 
     batch make_batch() const {
         batch fresh;
@@ -149,7 +162,7 @@ private:
     batch& open() { return batches_[open_]; }
 
     /// The buffer, ready for a command that sees all before it, the application's included.
-    VkCommandBuffer next_command() {
+    VkCommandBuffer next_command(const scope& next = any_command) {
         require_intact();
         if (open().recorded == vulkan_tuning::commands_in_a_batch) submit();
         batch& current = open();
@@ -161,20 +174,23 @@ private:
             info.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
             check(vk_.vkBeginCommandBuffer(current.commands, &info), "recording");
         }
-        barrier(current.commands,
-                current.recorded == 0 ? VkPipelineStageFlags{VK_PIPELINE_STAGE_ALL_COMMANDS_BIT}
-                                      : own_stages,
-                own_stages);
+        // The narrow barrier between two kernels takes about 2 microseconds less on an H100.
+        if (current.recorded == 0)
+            barrier(current.commands, outside, any_command);
+        else if (last_ == kernel && next == kernel)
+            barrier(current.commands, kernel, kernel);
+        else
+            barrier(current.commands, any_command, any_command);
+        last_ = next;
         ++current.recorded;
         return current.commands;
     }
 
-    void barrier(VkCommandBuffer commands, VkPipelineStageFlags earlier,
-                 VkPipelineStageFlags later) const {
-        const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
-                                     VK_ACCESS_MEMORY_WRITE_BIT,
-                                     VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
-        vk_.vkCmdPipelineBarrier(commands, earlier, later, 0, 1, &memory, 0, nullptr, 0, nullptr);
+    void barrier(VkCommandBuffer commands, const scope& earlier, const scope& later) const {
+        const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, earlier.writes,
+                                     later.reads | later.writes};
+        vk_.vkCmdPipelineBarrier(commands, earlier.stages, later.stages, 0, 1, &memory, 0, nullptr,
+                                 0, nullptr);
     }
 
     VkResult wait_on(const batch& submitted, std::chrono::nanoseconds patience) const {
@@ -232,6 +248,7 @@ private:
     std::chrono::nanoseconds timeout_;
     std::array<batch, 2> batches_; // one is recorded while the other may run
     unsigned open_ = 0;
+    scope last_ = any_command;
     std::string failure_;
     std::string label_; ///< Vulkan wants a null at its end. Kept, so that no dispatch allocates.
 };
