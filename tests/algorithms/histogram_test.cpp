@@ -68,6 +68,18 @@ TYPED_TEST(histogram, counts_wide_values_from_any_iterator) {
         [](auto first) { return weft::transform_iterator(first, std::identity{}); });
 }
 
+TYPED_TEST(histogram, stops_at_a_count_in_the_system) {
+    const std::size_t bound = 100'000;
+    const weft::allocation<TypeParam, i8> ones(bound + 1, 1);
+    weft::allocation<TypeParam, i64> counts(2);
+    for (const std::size_t count : {0, 1, 3, 4, 9, 40'001, 100'000, 100'001}) {
+        const weft::result<TypeParam> n(count);
+        weft::histogram<TypeParam>(ones.begin() + 1, {bound, n}, counts);
+        EXPECT_EQ(weft::to_vector(counts),
+                  (std::vector<i64>{0, static_cast<i64>(std::min(count, bound))}));
+    }
+}
+
 TYPED_TEST(histogram, may_write_over_its_input) {
     weft::allocation<TypeParam, i32> values{2, 0, 2, 9, 1, 2};
     weft::histogram<TypeParam>(values.begin(), values.size(), values.subspan(1, 3));

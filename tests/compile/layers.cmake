@@ -7,7 +7,7 @@ set(layers
     "^systems/"
     "^dispatch/"
     "^(parallel|groups|backend|shader|weft)\\.hpp"
-    "^algorithms/"
+    "^algorithms[/.]"
     "^(linkage|linalg)[/.]")
 
 # The other folders of systems/ that each may include, beside common/.
@@ -31,6 +31,8 @@ function(check_include header included)
     find_depth(${included} other)
     if(other GREATER own)
         message(SEND_ERROR "${header} includes ${included}, of a later layer")
+    elseif("${header} ${included}" MATCHES "^(algorithms|linkage)[/.].* systems/")
+        message(SEND_ERROR "${header} includes ${included}, past the dispatch layer")
     elseif("${header} ${included}" MATCHES "^systems/([^/]+)/.* systems/([^/]+)/")
         set(allowed common ${CMAKE_MATCH_1} ${${CMAKE_MATCH_1}_uses})
         if(NOT CMAKE_MATCH_2 IN_LIST allowed)

@@ -50,13 +50,19 @@ void require_room(std::string_view call, std::string_view what, const It& it, st
     });
 }
 
+/// Whether `n` elements of `in` and `out_n` of `out` share no memory.
+template <class System, class In, class Out>
+bool are_apart(const In& in, std::size_t n, const Out& out, std::size_t out_n) {
+    if (n == 0 || out_n == 0) return true;
+    const clearance found = clearance_of<System>(out, out_n, in, n);
+    return !found.in_place && found.elements >= out_n;
+}
+
 /// For a call that reads `in` while it writes `out`, and in another order.
 template <class System, class In, class Out>
 void require_apart(std::string_view call, const In& in, std::size_t n, const Out& out,
                    std::size_t out_n) {
-    if (n == 0 || out_n == 0) return;
-    const clearance found = clearance_of<System>(out, out_n, in, n);
-    if (found.in_place || found.elements < out_n) refuse_overlap(call);
+    if (!are_apart<System>(in, n, out, out_n)) refuse_overlap(call);
 }
 
 [[gnu::noinline]] inline void require_count_clear(std::string_view call, const std::size_t* count,

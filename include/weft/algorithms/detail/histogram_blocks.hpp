@@ -2,7 +2,6 @@
 #pragma once
 
 #include <weft/lanes/math.hpp>
-#include <weft/systems/host/loops.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -35,7 +34,8 @@ inline constexpr std::size_t private_bytes = std::size_t{1} << 29, bytes_per_ele
 
 /// Counts those of `n` elements that are at most `last`.
 template <class Bin, class Tally>
-WEFT_SCALAR_KERNEL void count_each(const Bin* values, std::size_t n, Bin last, Tally& tally) {
+[[gnu::always_inline]] inline void count_each(const Bin* values, std::size_t n, Bin last,
+                                              Tally& tally) {
     Bin kept[histogram_tuning::block];
     std::size_t size = 0;
     for (std::size_t i = 0; i < n; ++i) { // without a branch, which could not be predicted
@@ -48,7 +48,7 @@ WEFT_SCALAR_KERNEL void count_each(const Bin* values, std::size_t n, Bin last, T
 
 /// Likewise for a whole block, a run of equal elements at a time, or returns false if it has many.
 template <class Bin, class Tally>
-WEFT_SCALAR_KERNEL bool count_runs(const Bin* values, Bin last, Tally& tally) {
+[[gnu::always_inline]] inline bool count_runs(const Bin* values, Bin last, Tally& tally) {
     using histogram_tuning::block;
     Bin changes = 0;
     for (std::size_t i = 0; i < block / 2; ++i) // the halves overlap by one pair
@@ -66,7 +66,7 @@ WEFT_SCALAR_KERNEL bool count_runs(const Bin* values, Bin last, Tally& tally) {
 
 /// Counts two neighbours, from `turn` on. Accesses to memory set the pace, so they share a load.
 template <class Bin, class Tally>
-WEFT_SCALAR_KERNEL void count_pair(const Bin* values, std::size_t turn, Tally& tally) {
+[[gnu::always_inline]] inline void count_pair(const Bin* values, std::size_t turn, Tally& tally) {
     if constexpr (sizeof(Bin) == 4) {
         std::uint64_t pair = 0;
         std::memcpy(&pair, values + turn, sizeof pair);
@@ -81,7 +81,7 @@ WEFT_SCALAR_KERNEL void count_pair(const Bin* values, std::size_t turn, Tally& t
 
 /// Counts the elements of a whole block that are at most `last`.
 template <class Bin, class Tally>
-WEFT_SCALAR_KERNEL void count_block(const Bin* values, Bin last, Tally& tally) {
+[[gnu::always_inline]] inline void count_block(const Bin* values, Bin last, Tally& tally) {
     using histogram_tuning::block;
     // Each round takes from all four quarters, since compilers do not unroll vector loops.
     constexpr std::size_t quarter = block / 4;

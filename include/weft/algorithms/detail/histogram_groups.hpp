@@ -45,16 +45,19 @@ struct stretched_input {
 
     In first;
     memory_iterator<System, const std::uint32_t> whole_words;
-    std::uint32_t n, head = 0, words = n, stretch = 0;
+    size_on<System> total;
+    std::size_t skipped; ///< The elements of `total` that precede `first`.
+    std::uint32_t n, head = 0, stretch = 0;
 
-    stretched_input(In elements, std::uint32_t count) : first(elements), n(count) {
+    /// Up to `most` elements, from `elements[from]` on.
+    stretched_input(In elements, size_on<System> size, std::size_t from, std::uint32_t most)
+        : first(elements + static_cast<std::ptrdiff_t>(from)), total(size), skipped(from), n(most) {
         if constexpr (per_word > 1) {
             const auto* const address = detail::unwrap(first);
             head = std::min<std::uint32_t>(
                 -reinterpret_cast<std::uintptr_t>(address) % 4 / sizeof(element), n);
             whole_words =
                 decltype(whole_words)(reinterpret_cast<const std::uint32_t*>(address + head));
-            words = (n - head) / per_word;
         }
     }
 
@@ -62,6 +65,7 @@ struct stretched_input {
     /// `windows` groups, and each group has `slots` counters.
     std::size_t cut(std::size_t slots, std::size_t windows) {
         using namespace histogram_shape;
+        const std::size_t words = (n - head) / per_word;
         const std::size_t work = words * windows, tile = std::size_t{threads} * items;
         const std::size_t wanted =
             std::clamp(slots * elements_per_slot / per_word, work / many_groups, work / few_groups);
@@ -72,7 +76,10 @@ struct stretched_input {
     /// Calls `count(bin)` for each element of a stretch.
     template <class Group, class U, class F>
     WEFT_HD void for_each_bin(Group group, const U& which, const F& count) const {
-        const U start = which * stretch, size = weft::min(words - start, stretch);
+        const U present = cast<std::uint32_t>(
+            weft::min(weft::max(weft::load(total), skipped) - skipped, std::size_t{n}));
+        const U words = (weft::max(present, head) - head) / per_word, start = which * stretch;
+        const U size = weft::min(weft::max(words, start) - start, stretch);
         const auto count_element = [&](const auto& x) { count(cast<bin_type>(x)); };
         if constexpr (per_word == 1) {
             cooperative::for_each<histogram_shape::items>(group, first, start, size, count_element);
@@ -86,7 +93,8 @@ struct stretched_input {
                 });
             const U stray =
                 select(group.thread() < head, group.thread(), group.thread() + words * per_word);
-            weft::if_(which == 0u && stray < n, [&] { count_element(group.read(first, stray)); });
+            weft::if_(which == 0u && stray < present,
+                      [&] { count_element(group.read(first, stray)); });
         }
     }
 };
@@ -200,9 +208,8 @@ void run_in_large_groups(std::size_t groups, const F& f, Arrays... arrays) {
 
 /// Adds the elements to `counts`, which has only bins that they can reach.
 template <class System, class In, class Count>
-void count_on_groups(In first, std::uint32_t n, pointer<System, Count> counts) {
+void count_on_groups(stretched_input<System, In> input, pointer<System, Count> counts) {
     using word = std::uint32_t;
-    stretched_input<System, In> input(first, n);
     const std::size_t room = limits_of_groups<System>().shared_bytes / sizeof(word);
     const std::size_t windows = divide_up(counts.size(), room);
     if (windows > histogram_shape::most_windows) {

@@ -5,11 +5,11 @@
 #include <weft/algorithms/detail/histogram_blocks.hpp>
 #include <weft/algorithms/detail/histogram_tallies.hpp>
 #include <weft/core/divide_up.hpp>
+#include <weft/dispatch/serial_copy.hpp>
 #include <weft/parallel.hpp>
-#include <weft/systems/host/loops.hpp>
-#include <weft/systems/host/schedule.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -26,19 +26,19 @@ class histogram_input {
 
 public:
     histogram_input(In first, std::size_t n, std::size_t bins)
-        : first_(first), tiles_{n, histogram_tuning::tile}, queue_(tiles_.count()),
-          system_(vetting<System>(n).iterator(first).system()), last_(static_cast<bin>(bins - 1)) {}
+        : first_(first), n_(n), system_(vetting<System>(n).iterator(first).system()),
+          last_(static_cast<bin>(bins - 1)) {}
 
     /// Counts tiles until none is left.
     template <class Tally>
-    WEFT_SCALAR_KERNEL void count_into(Tally&& tally) {
+    [[gnu::always_inline]] void count_into(Tally&& tally) {
         using histogram_tuning::block;
         const bin last = last_;
         bin staged[block];
-        for (std::size_t ticket = 0; queue_.take(ticket);) {
-            const host_impl::tile part = tiles_[ticket];
-            for (std::size_t at = part.offset; at < part.end(); at += block) {
-                const std::size_t size = std::min(block, part.end() - at);
+        for (std::size_t at = take_tile(); at < n_; at = take_tile()) {
+            for (const std::size_t end = std::min(at + histogram_tuning::tile, n_); at < end;
+                 at += block) {
+                const std::size_t size = std::min(block, end - at);
                 const bin* const values = read(at, size, staged);
                 size == block ? count_block(values, last, tally)
                               : count_each(values, size, last, tally);
@@ -48,27 +48,30 @@ public:
     }
 
 private:
-    WEFT_SCALAR_KERNEL const bin* read(std::size_t at, std::size_t size, bin* staged) const {
+    std::size_t take_tile() {
+        return taken_.fetch_add(histogram_tuning::tile, std::memory_order_relaxed);
+    }
+
+    [[gnu::always_inline]] const bin* read(std::size_t at, std::size_t size, bin* staged) const {
         if constexpr (one_of<In, value*, const value*> &&
                       one_of<value, bin, std::make_signed_t<bin>>) {
             const std::size_t ahead = at + histogram_tuning::bytes_ahead / sizeof(bin);
-            if (ahead + histogram_tuning::block <= tiles_.n) {
+            if (ahead + histogram_tuning::block <= n_) {
                 for (std::size_t k = 0; k < histogram_tuning::block; k += 64 / sizeof(bin))
                     __builtin_prefetch(first_ + ahead + k);
             }
             return reinterpret_cast<const bin*>(first_ + at);
         } else {
-            transform_tile<std::identity>(system_, host_impl::advanced(first_, at), size, staged,
-                                          {}, host_impl::stores::cached);
+            copy_serially(system_, first_, at, size, staged);
             return staged;
         }
     }
 
     In first_;
-    host_impl::tiling tiles_;
-    host_impl::tickets queue_;
+    std::size_t n_;
     on<System> system_;
     bin last_;
+    alignas(64) std::atomic<std::size_t> taken_{0};
 };
 
 // The lambdas below are inlined so that they are compiled for the system's instructions.
@@ -111,7 +114,7 @@ template <class System, class In, class Count>
 void count_on_threads(In first, std::size_t n, pointer<System, Count> counts) {
     using namespace histogram_tuning;
     const std::size_t bins = counts.size();
-    const std::size_t workers = host_impl::workers_for<System>(divide_up(n, tile));
+    const std::size_t workers = std::min(divide_up(n, tile), current_driver<System>().threads());
     const rules_scope may_write({});
     histogram_input<System, In> input(first, n, bins);
 

@@ -47,26 +47,19 @@ void require_columns_apart(pointer<System, Key> keys, pointer<System, Value> val
         throw invalid_argument("sort: two temporaries are the same allocation");
 }
 
-/// Room for a copy of a column: the caller's allocation, resized, or else a temporary.
+/// Room for a copy of a column: the caller's allocation, resized, or else a temporary. A graph gets
+/// memory of its own, since the caller's may have moved by the time it runs.
 template <class System, class T>
 class spare_column {
 public:
     spare_column(std::size_t n, allocation<System, T>* given)
-        : given_(is_capturing() ? nullptr : given), pooled_(given_ == nullptr ? n : 0) {
+        : given_(is_capturing<System>() ? nullptr : given), pooled_(given_ == nullptr ? n : 0) {
         if (given_ != nullptr) resize_discarding(*given_, n);
     }
 
     T* data() const { return given_ != nullptr ? given_->data() : pooled_.data(); }
 
 private:
-    /// A graph has memory of its own, since the caller's may have moved by the time it runs.
-    static bool is_capturing() {
-        if constexpr (captures_graphs<System>)
-            return context<System>::current().native().is_capturing();
-        else
-            return false;
-    }
-
     allocation<System, T>* given_;
     temporary<System, T> pooled_;
 };
