@@ -1,0 +1,160 @@
+// One tile of a merge, by a group of a GPU or by a thread of the host.
+//
+// The merge path (Odeh, Green, Mwassi, Shmueli and Birk, 2012) cuts two sorted inputs into tiles
+// that have equally many elements, and that can be merged independently.
+#pragma once
+
+#include <weft/core/iterator_traits.hpp>
+#include <weft/groups.hpp>
+#include <weft/parallel.hpp>
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+/// The bytes of a `T` in shared memory, where a traced system gives each number at least a word.
+template <class System, class T>
+inline constexpr std::size_t staged_bytes = []<std::size_t... k>(std::index_sequence<k...>) {
+    return std::max(sizeof(T), (std::max<std::size_t>(sizeof(number_type<k, T>), 4) + ... + 0));
+}(std::make_index_sequence<traces_functors<System> ? number_count<T> : 0>{});
+
+/// A tile is `a_count` elements from `a[a_first]` on, and `b_count` from `b[b_first]` on.
+template <class Group>
+struct merge_stretches {
+    lane<std::size_t, Group> a_first, b_first;
+    count_in<Group> a_count, b_count;
+};
+
+/// Copies the two stretches to `staging`, one after the other. It passes no barrier.
+template <std::size_t Items, class Group, class Staging, class A, class B>
+WEFT_HD inline void stage_stretches(Group group, Staging staging, const A& a, const B& b,
+                                    const merge_stretches<Group>& tile) {
+    using key = lane<typename Staging::value_type, Group>;
+    const auto thread = group.thread(), count = tile.a_count + tile.b_count;
+    const auto in_a = tile.a_first + thread, in_b = tile.b_first + thread - tile.a_count;
+    auto items = blank_items<key, Items>();
+    unrolled<Items>([&](unsigned k) {
+        const unsigned ahead = k * Group::size();
+        weft::if_(thread + ahead < count, [&] {
+            weft::if_(
+                thread + ahead < tile.a_count,
+                [&] { items[k] = as_item<key>(weft::load(a, in_a + ahead)); },
+                [&] { items[k] = as_item<key>(weft::load(b, in_b + ahead)); });
+        });
+    });
+    unrolled<Items>(
+        [&](unsigned k) { weft::store(staging, thread + k * Group::size(), items[k]); });
+}
+
+/// Copies the first `count` elements of `staging` to `out[first]` on. It passes no barrier.
+template <std::size_t Items, class Group, class Staging, class Out>
+WEFT_HD inline void write_staged(Group group, Staging staging, const count_in<Group>& count,
+                                 const Out& out, const lane<std::size_t, Group>& first) {
+    const auto thread = group.thread();
+    const auto own = first + thread;
+    unrolled<Items>([&](unsigned k) {
+        const unsigned ahead = k * Group::size();
+        const auto item = weft::load(staging, thread + ahead);
+        weft::if_(thread + ahead < count, [&] { weft::store(out, own + ahead, item); });
+    });
+}
+
+/// Merges two stretches stably, to `out[out_first]` on. `staging` has room for `Items` in each
+/// thread, and the stretches fit that. Pass a barrier between this and any other use of `staging`.
+template <std::size_t Items, class Group, class Staging, class A, class B, class Out, class Less>
+WEFT_HD inline void merge_tile(Group group, Staging staging, const A& a, const B& b,
+                               const merge_stretches<Group>& tile, const Out& out,
+                               const lane<std::size_t, Group>& out_first, const Less& less) {
+    stage_stretches<Items>(group, staging, a, b, tile);
+    const auto items = cooperative::merge<Items>(group, staging, tile.a_count, tile.b_count, less);
+    stage_blocked(group, items, staging);
+    write_staged<Items>(group, staging, tile.a_count + tile.b_count, out, out_first);
+}
+
+// On the host.
+
+/// Elements that are cheap to copy, and that a move leaves as they were.
+template <class T>
+concept is_light = std::is_trivially_copy_constructible_v<T> && sizeof(T) <= 32;
+
+/// `first[i]` for a comparison, which cannot move from it.
+template <class It>
+struct elements_of {
+    It first;
+
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_HD decltype(auto) operator()(std::size_t i) const {
+        const auto at = static_cast<std::ptrdiff_t>(i);
+        if constexpr (is_light<value_of<It>>)
+            return static_cast<value_of<It>>(first[at]);
+        else if constexpr (std::is_reference_v<std::iter_reference_t<It>>)
+            return static_cast<const value_of<It>&>(first[at]);
+        else
+            return first[at];
+    }
+};
+
+/// `out[k] = from_b ? b[i] : a[i]`, with no branch if one type can hold both iterators.
+template <class A, class B, class Out>
+inline void copy_either(bool from_b, const A& a, const B& b, std::size_t i, const Out& out,
+                        std::size_t k) {
+    const auto copy = [&](const auto& from) {
+        out[static_cast<std::ptrdiff_t>(k)] = from[static_cast<std::ptrdiff_t>(i)];
+    };
+    if constexpr (std::same_as<A, B> || (std::is_pointer_v<A> && std::is_pointer_v<B> &&
+                                         std::same_as<value_of<A>, value_of<B>>))
+        copy(std::array<std::common_type_t<A, B>, 2>{a, b}[from_b]);
+    else
+        from_b ? copy(b) : copy(a);
+}
+
+/// A step of a merge waits about 8 cycles for the one before, in which time a core can take a step
+/// in each of 4 independent parts. The searches for those pay from about 128 elements on.
+inline constexpr std::size_t merge_streams = 4, fewest_for_streams = 128;
+
+/// Merges `n` elements of `a` and `m` of `b` stably to `out`, without a branch on `less`. It takes
+/// move iterators too.
+template <class A, class B, class Out, class Less>
+void merge_serially(const A a, std::size_t n, const B b, std::size_t m, const Out out,
+                    const Less& less) {
+    const elements_of<A> in_a{a};
+    const elements_of<B> in_b{b};
+    const auto step = [&](std::size_t& i, std::size_t& j) {
+        const bool from_b = static_cast<bool>(less(in_b(j), in_a(i)));
+        copy_either(from_b, a, b, i ^ ((i ^ j) & -std::size_t{from_b}), out, i + j);
+        i += !from_b;
+        j += from_b;
+    };
+    const auto finish = [&](std::size_t i, std::size_t j, std::size_t end) {
+        while (const std::size_t safe = std::min({end - i - j, n - i, m - j}))
+            for (std::size_t k = 0; k != safe; ++k)
+                step(i, j);
+        for (; i + j < end && i < n; ++i)
+            copy_either(false, a, b, i, out, i + j);
+        for (; i + j < end; ++j)
+            copy_either(true, a, b, j, out, i + j);
+    };
+    if (!is_light<value_of<A>> || n + m < fewest_for_streams) return finish(0, 0, n + m);
+
+    // Each stream may compare elements of the next, so only the ends of the inputs limit it.
+    const std::size_t each = (n + m) / merge_streams;
+    std::array<std::size_t, merge_streams> i{}, j{};
+    for (std::size_t s = 1; s != merge_streams; ++s) {
+        i[s] = cooperative::merge_path(in_a, n, in_b, m, s * each, less);
+        j[s] = s * each - i[s];
+    }
+    [&]<std::size_t... s>(std::index_sequence<s...>) {
+        while (const std::size_t safe = std::min({each - i[0] - j[0], n - i[s]..., m - j[s]...}))
+            for (std::size_t k = 0; k != safe; ++k)
+                (step(i[s], j[s]), ...);
+        (finish(i[s], j[s], s + 1 == merge_streams ? n + m : (s + 1) * each), ...);
+    }(std::make_index_sequence<merge_streams>{});
+}
+
+} // namespace weft::detail
