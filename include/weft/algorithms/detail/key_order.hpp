@@ -68,7 +68,7 @@ inline constexpr bool is_key_order<key_order<Order>> = true;
 /// What an algorithm compares `Key`s by, given its `less` argument: a `key_order` for
 /// `weft::ascending`, `weft::descending`, `std::less` and `std::greater`, or else the user's own.
 template <class Key, class Less>
-auto order_for(Less less) {
+constexpr auto order_for(Less less) {
     if constexpr (sort_order<Less>)
         return key_order<Less>{};
     else if constexpr (one_of<Less, std::less<>, std::ranges::less> ||
