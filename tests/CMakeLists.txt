@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+include(CMakeDependentOption)
+
+cmake_dependent_option(WEFT_BUILD_CUDA_SUITES "Build the suites that skip without a GPU" ON WEFT_ENABLE_CUDA OFF)
 
 add_library(weft_test_support STATIC support/references.cpp)
 target_compile_features(weft_test_support PUBLIC cxx_std_20)
@@ -60,15 +63,13 @@ set(conformance
     lanes/floating_test.cpp
     lanes/control_test.cpp
     lanes/atomics_test.cpp
+    lanes/iterator_memory_test.cpp
     lanes/random_test.cpp
     lanes/debug_test.cpp
     lanes/group/group_test.cpp
     lanes/group/cooperative_test.cpp
     core/iterators_test.cpp
     core/memory_test.cpp
-    algorithms/components_test.cpp
-    algorithms/histogram_test.cpp
-    algorithms/unique_test.cpp
     backend_test.cpp)
 
 set(host_only systems/host/threads_test.cpp systems/host/ordinary_code_test.cpp
@@ -79,14 +80,14 @@ endif()
 weft_add_gtest(host SOURCES ${conformance} ${host_only} LIBRARIES weft_test_heap_watch)
 weft_add_gtest(generated-host SOURCES lanes/generated_test.cpp)
 
-if(WEFT_ENABLE_CUDA)
+if(WEFT_BUILD_CUDA_SUITES)
     weft_add_gtest(cuda PORTABLE ${conformance} systems/cuda/cuda_test.cu systems/cuda/faults_test.cu
                    LIBRARIES weft_test_heap_watch)
     target_link_options(weft-test-cuda PRIVATE
         LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaFreeAsync,--wrap=cudaHostAlloc,--wrap=cudaFreeHost
         LINKER:--wrap=cudaPeekAtLastError)
 else()
-    weft_skip(cuda:not_built "there is no CUDA toolkit here")
+    weft_skip(cuda:not_built "this build lacks the cuda suites")
 endif()
 
 if(WEFT_ENABLE_VULKAN)
@@ -101,10 +102,12 @@ else()
     weft_skip(vulkan:not_built "this build lacks the vulkan system")
 endif()
 
+add_subdirectory(algorithms)
+
 # WEFT_CHECK_BOUNDS holds for a whole program.
 weft_add_gtest(bounds-host SOURCES lanes/bounds_test.cpp)
 weft_leave_unoptimised(bounds-host)
-if(WEFT_ENABLE_CUDA)
+if(WEFT_BUILD_CUDA_SUITES)
     weft_add_gtest(bounds-cuda PORTABLE lanes/bounds_test.cpp systems/cuda/reports_test.cu
                    SOURCES systems/cuda/other_file.cu)
 endif()

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
 
 install_packages "${library_packages[@]}" "${example_packages[@]}" "${test_packages[@]}"
-if has_nvidia_gpu && command -v nvcc >/dev/null; then quick_programs+=(weft-test-{cuda,linkage-cuda}); fi
+if has_nvidia_gpu && command -v nvcc >/dev/null; then quick_programs+=(weft-test-{cuda,algorithms-cuda,linkage-cuda}); fi
 build_tests "$root/build/tests" "${quick_programs[*]}" "$(cuda_if_gpu)"
 
 # Without a GPU the cuda tests would skip, so one file with all systems stands for them. nvcc needs

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the checks that are too slow for tests/run.sh.
-# Arguments pick among them: rest packaging address threads clang no_avx2 aarch64 fuzz
+# Arguments pick among them: rest packaging cuda address threads clang no_avx2 aarch64 fuzz
 set -euo pipefail
 # shellcheck source=SCRIPTDIR/../../cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/setup.sh"
@@ -41,21 +41,27 @@ install_tbb() {
         -DTBBMALLOC_BUILD=OFF -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON "${@:2}"
 }
 
-# With cuda wherever nvcc is. Without a GPU the cuda tests skip, but all their code has compiled.
+# build_everything [CMAKE ARGUMENT...]: with cuda wherever nvcc is, but its suites only with a GPU.
 build_everything() {
+    local suites=ON
     everything=$root/build/tests
-    if only_compiles_cuda; then everything=$root/build/nvcc; fi
-    build_tests "$everything" all -UWEFT_ENABLE_CUDA
+    if only_compiles_cuda; then everything=$root/build/nvcc suites=OFF; fi
+    build_tests "$everything" all -UWEFT_ENABLE_CUDA -DWEFT_BUILD_CUDA_SUITES=$suites "$@"
 }
 
 check_rest() {
     build_everything
-    run_tests "$everything" -R "$slow_tests|^cuda:backend|^link:.*every_system"
+    run_tests "$everything" -R "$slow_tests|^link:.*every_system"
 }
 
 check_packaging() {
     build_everything
     run_tests "$everything" -R "$packaging_tests"
+}
+
+check_cuda() {
+    build_everything -DWEFT_BUILD_CUDA_SUITES=ON
+    run_tests "$everything" -R '^([a-z]+-)?cuda:'
 }
 
 # Unoptimised, which also checks that nothing depends on inlining.
@@ -86,8 +92,10 @@ check_clang() {
 }
 
 check_no_avx2() {
-    build_suite "$out/no_avx2" weft-test-host -DCMAKE_CXX_FLAGS=-O2
-    qemu-x86_64 -cpu Nehalem "$out/no_avx2/bin/weft-test-host" --gtest_brief=1 --gtest_filter='-huge*'
+    build_suite "$out/no_avx2" "weft-test-host weft-test-algorithms-host" -DCMAKE_CXX_FLAGS=-O2
+    for name in host algorithms-host; do
+        qemu-x86_64 -cpu Nehalem "$out/no_avx2/bin/weft-test-$name" --gtest_brief=1 --gtest_filter='-huge*'
+    done
 }
 
 check_aarch64() {
@@ -97,9 +105,10 @@ check_aarch64() {
         -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++)
     install_tbb "$prefix" "${cross[@]}"
     install_dependency /usr/src/googletest "$prefix" "${cross[@]}" -DBUILD_GMOCK=OFF
-    build_suite "$out/aarch64" "weft-test-host weft-test-generated-host" "${cross[@]}" -DCMAKE_PREFIX_PATH="$prefix" \
+    build_suite "$out/aarch64" "weft-test-host weft-test-algorithms-host weft-test-generated-host" \
+        "${cross[@]}" -DCMAKE_PREFIX_PATH="$prefix" \
         -DWEFT_BUILD_EXAMPLES=OFF -DWEFT_ENABLE_VULKAN=OFF -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64
-    for name in host generated-host; do
+    for name in host algorithms-host generated-host; do
         qemu-aarch64 -L /usr/aarch64-linux-gnu "$out/aarch64/bin/weft-test-$name" \
             --gtest_brief=1 --gtest_filter='-huge*'
     done
@@ -123,7 +132,7 @@ check_fuzz() {
         -print_final_stats=1 -artifact_prefix="$corpus/NAME-" "$corpus/NAME"
 }
 
-(($# > 0)) || set -- rest packaging address threads clang no_avx2 aarch64 fuzz
+(($# > 0)) || set -- rest packaging cuda address threads clang no_avx2 aarch64 fuzz
 for check; do
     declare -F "check_$check" >/dev/null || { echo "There is no check \"$check\"." >&2 && exit 2; }
 done

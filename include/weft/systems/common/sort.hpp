@@ -101,8 +101,8 @@ void sort_through_positions(rows<Key, Value> data, rows<Key, Value> spare, size_
 }
 
 /// Sorts `keys`, and `values` along with them unless they are `no_value`. With a `count`, it sorts
-/// only so many of them. All memory is in hand
-/// before the first key moves, and if a driver fails later, the columns still hold every row.
+/// only so many of them. All memory is in hand before the first key moves, and if a driver fails
+/// later, the columns still hold every row.
 template <class System, class Key, class Value, class Order>
 void sort_columns(pointer<System, Key> keys, pointer<System, Value> values,
                   sort_temporaries<System, Key, Value> given, int bits, Order order,

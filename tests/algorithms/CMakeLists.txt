@@ -1,0 +1,12 @@
+file(GLOB portable CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+
+weft_add_gtest(algorithms-host SOURCES ${portable})
+weft_leave_unoptimised(algorithms-host)
+if(WEFT_BUILD_CUDA_SUITES)
+    weft_add_gtest(algorithms-cuda PORTABLE ${portable})
+endif()
+if(WEFT_ENABLE_VULKAN)
+    weft_add_gtest(algorithms-vulkan SOURCES ${portable} LIBRARIES weft::vulkan)
+    weft_leave_unoptimised(algorithms-vulkan)
+    weft_repeats_sources(algorithms-vulkan)
+endif()
