@@ -1,10 +1,10 @@
 // Numbers the distinct items of a sequence, on the host's threads.
 #pragma once
 
+#include <weft/algorithms/detail/hash.hpp>
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
 
-#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <functional>
@@ -25,21 +25,20 @@ struct numbering {
             throw invalid_argument(
                 message("there are ", n, " values, and the limit is ", INT32_MAX));
 
-        // Open addressing. A slot belongs to one value, and keeps its earliest item.
-        std::vector<u32> slots(std::bit_ceil(n + n / 2 + 1), no_entry);
+        std::vector<u32> owners(std::bit_ceil(n + n / 2 + 2));
+        const pointer<weft::detail::plain_host, u32> table(owners.data(), owners.size());
+        const weft::detail::probing probes(owners.size());
         of_item.resize(n);
         weft::detail::on_host_threads(n, [&](std::size_t i) {
             const auto own = item(i);
-            for (std::size_t probe = std::hash<std::string_view>{}(own);; ++probe) {
-                of_item[i] = static_cast<u32>(probe & (slots.size() - 1));
-                const std::atomic_ref slot(slots[of_item[i]]);
-                u32 held = slot.load(std::memory_order_relaxed);
-                while (held == no_entry || item(held) == own)
-                    if (held < i || slot.compare_exchange_weak(held, static_cast<u32>(i))) return;
-            }
+            const auto hash = static_cast<u32>(std::hash<std::string_view>{}(own));
+            of_item[i] = weft::detail::enter_key(
+                table, probes, hash, static_cast<u32>(i),
+                [&](u32, u32 other) { return item(other) == own; }, [](u32) {},
+                [] { return false; });
         });
 
-        weft::detail::on_host_threads(n, [&](std::size_t i) { of_item[i] = slots[of_item[i]]; });
+        weft::detail::on_host_threads(n, [&](std::size_t i) { of_item[i] = ~owners[of_item[i]]; });
         for (u32 i = 0; i < n; ++i) {
             const u32 first = of_item[i];
             of_item[i] = first == i ? static_cast<u32>(firsts.size()) : of_item[first];
