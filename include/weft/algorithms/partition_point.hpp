@@ -80,7 +80,7 @@ WEFT_HD inline auto bound_of(const Needle& needle, const Sorted& sorted, const L
 template <class Needle, class Sorted, detail::index_operand Low, detail::index_operand High,
           class Less = std::less<>>
 WEFT_HD inline auto lower_bound_of(const Needle& needle, const Sorted& sorted, const Low& low,
-                                   const High& high, const Less& less = {}) {
+                                   const High& high, Less less = {}) {
     return detail::bound_of<false>(needle, sorted, low, high, less);
 }
 
@@ -88,7 +88,7 @@ WEFT_HD inline auto lower_bound_of(const Needle& needle, const Sorted& sorted, c
 template <class Needle, class Sorted, detail::index_operand Low, detail::index_operand High,
           class Less = std::less<>>
 WEFT_HD inline auto upper_bound_of(const Needle& needle, const Sorted& sorted, const Low& low,
-                                   const High& high, const Less& less = {}) {
+                                   const High& high, Less less = {}) {
     return detail::bound_of<true>(needle, sorted, low, high, less);
 }
 

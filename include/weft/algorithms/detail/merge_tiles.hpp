@@ -18,11 +18,16 @@
 
 namespace weft::detail {
 
+template <class T, std::size_t... k>
+constexpr std::size_t bytes_in_words(std::index_sequence<k...>) {
+    return (std::max<std::size_t>(sizeof(number_type<k, T>), 4) + ... + 0);
+}
+
 /// The bytes of a `T` in shared memory, where a traced system gives each number at least a word.
 template <class System, class T>
-inline constexpr std::size_t staged_bytes = []<std::size_t... k>(std::index_sequence<k...>) {
-    return std::max(sizeof(T), (std::max<std::size_t>(sizeof(number_type<k, T>), 4) + ... + 0));
-}(std::make_index_sequence<traces_functors<System> ? number_count<T> : 0>{});
+inline constexpr std::size_t staged_bytes = std::max(
+    sizeof(T),
+    bytes_in_words<T>(std::make_index_sequence<traces_functors<System> ? number_count<T> : 0>{}));
 
 /// A tile is `a_count` elements from `a[a_first]` on, and `b_count` from `b[b_first]` on.
 template <class Group>
