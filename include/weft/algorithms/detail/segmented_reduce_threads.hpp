@@ -1,0 +1,82 @@
+// A segmented reduction on the host's threads. Each takes stretches of the merge path, and folds
+// the segments that lie within one. The caller then joins the parts of those that do not.
+#pragma once
+
+#include <weft/algorithms/detail/offsets.hpp>
+#include <weft/algorithms/detail/segment_path.hpp>
+#include <weft/algorithms/detail/stretches.hpp>
+#include <weft/core/divide_up.hpp>
+#include <weft/dispatch/serial_fold.hpp>
+#include <weft/parallel.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace weft::detail {
+
+/// The steps of a stretch. It does not depend on the threads, so neither do the bits of a floating
+/// result. Two searches take about 1% of the time of so many.
+inline constexpr std::size_t host_fold_steps = 32768;
+
+template <class Acc>
+struct stretch_parts {
+    /// The fold of the elements here of a segment that began earlier, and that segment if it ends.
+    std::optional<Acc> head;
+    std::optional<std::size_t> completed;
+    /// The fold of `init` and the elements of a segment that begins here and goes on.
+    std::optional<Acc> tail;
+    bool is_sound = false;
+};
+
+/// Returns whether the offsets were sound, and within `room`.
+template <class System, class In, class Offsets, class Out, class Acc, class Op>
+bool fold_segments_on_threads(on<System> system, In values, std::size_t room, Offsets offsets,
+                              std::size_t segments, Out out, const Acc& init, Op& op) {
+    const segment_path<Offsets, std::size_t> path{offsets, segments};
+    if (!path.lies_within(room)) return false;
+    const auto fold = [=, &op](Acc total, std::size_t begin, std::size_t end) {
+        return fold_serially(system, std::move(total), values + static_cast<std::ptrdiff_t>(begin),
+                             end - begin, op);
+    };
+
+    std::vector<stretch_parts<Acc>> parts(divide_up(path.length(), host_fold_steps));
+    const auto fold_stretch = [&](std::size_t k, std::size_t from, std::size_t to) {
+        const path_stretch<std::size_t> own{path.point_at(from), path.point_at(to)};
+        if (!path.is_sound(own, host_fold_steps)) return;
+
+        std::size_t segment = own.from.segment, begin = own.from.index;
+        if (begin != offset_at(offsets, segment)) {
+            const bool ends_here = segment < own.to.segment;
+            const std::size_t end = ends_here ? offset_at(offsets, segment + 1) : own.to.index;
+            if (end <= begin || end > own.to.index) return;
+            parts[k].head.emplace(
+                fold(static_cast<Acc>(read_element<void>(values, begin)), begin + 1, end));
+            if (ends_here) parts[k].completed = segment++;
+            begin = end;
+        }
+        for (; segment < own.to.segment; ++segment) {
+            const std::size_t end = offset_at(offsets, segment + 1);
+            if (end < begin || end > own.to.index) return;
+            write_element<void>(out, segment, fold(init, begin, end));
+            begin = end;
+        }
+        if (begin < own.to.index) parts[k].tail.emplace(fold(init, begin, own.to.index));
+        parts[k].is_sound = true;
+    };
+    for_each_stretch<System, Op>(path.length(), host_fold_steps, fold_stretch);
+
+    std::optional<Acc> carry;
+    for (stretch_parts<Acc>& part : parts) {
+        if (!part.is_sound) return false;
+        if (part.head && carry) {
+            carry.emplace(combine(op, *carry, *part.head));
+            if (part.completed) write_element<void>(out, *part.completed, *carry);
+        }
+        if (part.tail) carry.emplace(std::move(*part.tail));
+    }
+    return true;
+}
+
+} // namespace weft::detail

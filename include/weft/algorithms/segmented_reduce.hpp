@@ -1,0 +1,76 @@
+#pragma once
+
+#include <weft/algorithms/detail/offsets.hpp>
+#include <weft/algorithms/detail/segmented_reduce_groups.hpp>
+#include <weft/algorithms/detail/segmented_reduce_threads.hpp>
+#include <weft/parallel.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace weft {
+namespace detail {
+
+/// How many elements of `in` may be read while `out_n` of `out` are written.
+template <class System, class In, class Out>
+std::size_t room_to_read(const In& in, const Out& out, std::size_t out_n) {
+    std::size_t room = std::min<std::size_t>(room_of(in), PTRDIFF_MAX);
+    if (room == 0) return 0;
+    for_each_column<System>(in, [&](const column& read) {
+        room = std::min(room, PTRDIFF_MAX / read.element_bytes);
+        for_each_column<System>(
+            out, [&](const column& written) { room = read.clear_of(room, written, out_n); });
+    });
+    return room;
+}
+
+} // namespace detail
+
+/// `out[s]` folds the elements from `first[offsets[s]]` up to `first[offsets[s + 1]]` onto `init`,
+/// in the widest of the three types. `op` must be associative, and needs neither to commute nor to
+/// have an identity. A floating result has the same bits on every run. `out` must not overlap the
+/// input or the offsets.
+///
+/// The offsets are checked as they are used, so the call waits at its end. If it throws, `out` may
+/// be partly written.
+template <class System, iterator_on<System> In, iterator_on<System> Offsets, output_on<System> Out,
+          class T, class Op>
+void segmented_reduce(In first, Offsets offsets, size_on<System> segments, Out out, const T& init,
+                      Op op) {
+    using accumulator = detail::wider<detail::accumulator<In, Out>, T>;
+    constexpr std::string_view call = "segmented_reduce";
+    const std::size_t bound = segments.bound();
+    detail::require_offsets(call, offsets, segments);
+    detail::require_room(call, "the output", out, bound);
+    detail::require_apart<System>(call, offsets, bound + 1, out, bound);
+    detail::require_count_apart(call, segments, out, bound);
+    if (bound == 0) return;
+
+    const std::size_t room = detail::room_to_read<System>(first, out, bound);
+    const bool was_sound =
+        detail::folding<System, accumulator>(first, room, op, [&]([[maybe_unused]] auto system) {
+            if constexpr (host_system<System>)
+                return detail::fold_segments_on_threads(
+                    system, detail::unwrap(first), room, detail::unwrap(offsets),
+                    detail::for_system(segments), detail::unwrap(out),
+                    static_cast<accumulator>(init), op);
+            else
+                return 0 ==
+                       detail::wait_for<System, std::uint32_t>(call, [&](std::uint32_t* faults) {
+                           detail::fold_segments_on_groups<
+                               System, detail::segmented_fold_shape<accumulator>>(
+                               first, room, offsets, segments, out, static_cast<accumulator>(init),
+                               op, {faults, 1});
+                       });
+        });
+    if (was_sound) return;
+
+    // The cause is an offset, the input's room, or else an overlap that has cut that room short.
+    const auto extent = detail::check_offsets(call, offsets, segments);
+    detail::require_room(call, "the input", first, extent.last);
+    if (extent.segments > 0) detail::refuse_overlap(call);
+}
+
+} // namespace weft
