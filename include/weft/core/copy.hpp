@@ -23,14 +23,13 @@ template <class Range>
 concept any_range = system_range<Range> || host_range<Range>;
 
 template <class Range>
-concept device_range =
-    system_range<Range> && !host_system<typename std::remove_cvref_t<Range>::system>;
+concept device_range = system_range<Range> && !host_system<system_of<Range>>;
 
 /// The driver that moves a range's data: its owner's, so that the copy follows that context's
 /// work. The current context may have queued work on the range too, and finishes first.
 template <device_range Range>
 auto& driver_for(const Range& range) {
-    const auto& current = context<typename Range::system>::current();
+    const auto& current = context<system_of<Range>>::current();
     if constexpr (requires { range.context(); }) {
         if (range.context() != current) current.synchronize();
         return range.context().native();
@@ -76,15 +75,17 @@ void copy(const From& from, To&& to) {
     const std::size_t bytes = std::size(from) * sizeof(element);
     if (bytes == 0) return;
 
+    const element* const source = detail::data_of(from);
+    element* const target = detail::data_of(to);
     if constexpr (detail::device_range<From> && detail::device_range<To>) {
-        detail::copy_between(detail::driver_for(from), from.data(), detail::driver_for(to),
-                             to.data(), bytes);
+        detail::copy_between(detail::driver_for(from), source, detail::driver_for(to), target,
+                             bytes);
     } else if constexpr (detail::device_range<From>) {
-        detail::driver_for(from).download(from.data(), std::data(to), bytes);
+        detail::driver_for(from).download(source, target, bytes);
     } else if constexpr (detail::device_range<To>) {
-        detail::driver_for(to).upload(std::data(from), to.data(), bytes);
+        detail::driver_for(to).upload(source, target, bytes);
     } else {
-        std::memmove(std::data(to), std::data(from), bytes);
+        std::memmove(target, source, bytes);
     }
 }
 

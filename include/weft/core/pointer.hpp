@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -21,16 +22,39 @@ namespace detail {
 template <class From, class To>
 concept same_or_adds_const = std::same_as<From, To> || std::same_as<const From, To>;
 
-/// A `pointer` or an `allocation`.
+/// Has the `system` that owns a range. A system adds the containers of its own libraries.
 template <class Range>
-concept system_range = requires { typename std::remove_cvref_t<Range>::system; };
+struct range_owner {};
+template <class Range>
+    requires requires { typename Range::system; }
+struct range_owner<Range> {
+    using system = typename Range::system;
+};
+
+template <class Range>
+using system_of = typename range_owner<std::remove_cvref_t<Range>>::system;
+
+/// A `pointer`, an `allocation`, or such a container.
+template <class Range>
+concept system_range = requires { typename system_of<Range>; };
 
 /// Contiguous elements that the host owns: a vector, a span, an array, a string.
 template <class Range>
 concept host_range = !system_range<Range> && requires(Range& range) { std::span(range); };
 
+/// The address of a range's elements, which a container may wrap in a class.
 template <class Range>
-using element_of = std::remove_reference_t<decltype(*std::data(std::declval<Range&>()))>;
+constexpr auto data_of(Range& range) -> decltype(std::to_address(std::data(range))) {
+    return std::to_address(std::data(range));
+}
+
+template <class Range>
+using element_of = std::remove_pointer_t<decltype(detail::data_of(std::declval<Range&>()))>;
+
+/// A container of another library's in `System`'s memory, such as a `thrust::device_vector`.
+template <class Range, class System>
+concept foreign_range_on = std::same_as<system_of<Range>, System> &&
+                           !requires { typename std::remove_cvref_t<Range>::system; };
 
 } // namespace detail
 
@@ -102,6 +126,11 @@ public:
         requires host_system<System> && std::convertible_to<Range, std::span<T>>
     constexpr pointer(Range&& range) : pointer(std::data(range), std::size(range)) {}
 
+    /// Wraps a `thrust::device_vector`, on cuda.
+    template <detail::foreign_range_on<System> Range>
+        requires detail::same_or_adds_const<detail::element_of<Range>, T>
+    pointer(Range& range) : pointer(detail::data_of(range), std::size(range)) {}
+
     template <detail::same_or_adds_const<T> U>
     WEFT_HD constexpr pointer(pointer<System, U> other) : pointer(other.data(), other.size()) {}
 
@@ -141,9 +170,9 @@ private:
 };
 
 /// What stands for a `pointer` on `System`: a pointer or allocation of that system, or, on the host
-/// systems, a vector, span or array.
+/// systems, a vector, span or array, or, on cuda, a `thrust::device_vector`.
 template <class Range, class System>
-concept range_on = std::same_as<typename std::remove_cvref_t<Range>::system, System> ||
+concept range_on = std::same_as<detail::system_of<Range>, System> ||
                    (host_system<System> && detail::host_range<Range>);
 
 template <class Range, class System>
@@ -156,7 +185,7 @@ using range_value = std::remove_cv_t<element_of<Range>>;
 
 template <class System, range_on<System> Range>
 pointer<System, element_of<Range>> view_of(Range& range) {
-    return {std::data(range), std::size(range)};
+    return {detail::data_of(range), std::size(range)};
 }
 
 template <class System, class T, class U>

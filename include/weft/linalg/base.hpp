@@ -40,10 +40,8 @@ using weft::detail::divide_up;
 using weft::detail::element_of;
 using weft::detail::message;
 using weft::detail::range_value;
+using weft::detail::system_of;
 using weft::detail::system_range;
-
-template <class Range>
-using system_of = typename std::remove_cvref_t<Range>::system;
 
 template <class T>
 concept real = weft::detail::one_of<T, float, double>;

@@ -151,7 +151,7 @@ pointer<System, const int> as_indices(const Range& range) {
         std::same_as<system_of<Range>, System> &&
             weft::detail::one_of<range_value<Range>, int, u32>,
         "the offsets and columns of a CSR matrix are 32-bit integers on the system of its values");
-    return {reinterpret_cast<const int*>(range.data()), range.size()};
+    return {reinterpret_cast<const int*>(weft::detail::data_of(range)), range.size()};
 }
 
 } // namespace detail

@@ -80,7 +80,7 @@ void scale(detail::value_of<X> alpha, X&& x) {
 template <vector_operand X, vector_operand Y>
 void axpy(detail::value_of<Y> alpha, const X& x, Y&& y) {
     weft::detail::require_same_size("axpy", "x", x.size(), "y", y.size());
-    if (x.data() == y.data()) return scale(alpha + 1, y);
+    if (weft::detail::data_of(x) == weft::detail::data_of(y)) return scale(alpha + 1, y);
     detail::require_apart("axpy", detail::input<Y>(x), detail::output(y));
     if (alpha != 0 && !y.empty()) detail::axpy(alpha, detail::input<Y>(x), detail::output(y));
 }

@@ -148,9 +148,11 @@ template <detail::system_range Range, class... Layout>
 batch_view(Range&&, std::size_t, std::size_t, std::size_t, Layout...)
     -> batch_view<detail::system_of<Range>, detail::element_of<Range>>;
 
-/// A `pointer` or an `allocation`. Among matrices it is a column.
+/// A `pointer`, an `allocation` or a `thrust::device_vector`. Among matrices it is a column.
 template <class X>
-concept vector_operand = detail::system_range<X> && requires(X& x) { x.subspan(0); };
+concept vector_operand =
+    detail::system_range<X> &&
+    (requires(X& x) { x.subspan(0); } || weft::detail::foreign_range_on<X, detail::system_of<X>>);
 
 /// A vector, a `matrix_view`, a `batch_view` or a `dense_matrix`.
 template <class X>
@@ -165,7 +167,7 @@ template <class X>
 auto raw_of(X& x) {
     if constexpr (vector_operand<X>)
         return matrices<system_of<X>, element_of<X>>::packed(
-            x.data(), counted("elements in a vector", x.size()), 1);
+            weft::detail::data_of(x), counted("elements in a vector", x.size()), 1);
     else
         return x.raw();
 }

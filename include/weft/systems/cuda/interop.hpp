@@ -1,9 +1,10 @@
-// Thrust's iterators as weft takes them, and weft's as Thrust does.
+// Thrust's iterators and vectors as weft takes them, and weft's iterators as Thrust does.
 #pragma once
 
 #include <weft/core/iterator_facade.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/iterators.hpp>
+#include <weft/core/pointer.hpp>
 #include <weft/core/systems.hpp>
 
 #include <thrust/iterator/discard_iterator.h>
@@ -35,6 +36,14 @@ template <class It>
     requires(!std::contiguous_iterator<It> && thrust::is_contiguous_iterator_v<It>)
 struct contiguous<It> {
     static auto* address(const It& it) { return thrust::unwrap_contiguous_iterator(it); }
+};
+
+/// A `thrust::device_vector` or a `thrust::universal_vector`, with any allocator.
+template <class Range>
+    requires requires(Range& range) { range.data().get(); } &&
+             cuda_impl::thrust_iterator_on<typename Range::pointer, thrust::device_system_tag>
+struct range_owner<Range> {
+    using system = cuda;
 };
 
 } // namespace weft::detail
