@@ -6,8 +6,11 @@
 #include <weft/core/pointer.hpp>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -132,6 +135,26 @@ public:
         return view().subspan(offset, count);
     }
 
+    /// Element `i`, on the host. On a GPU it waits, so copy many elements with `weft::copy`.
+    T get(std::size_t i) const {
+        require_element("get", i);
+        std::array<std::byte, sizeof(T)> bytes{};
+        if constexpr (host_system<System>)
+            std::memcpy(bytes.data(), data_ + i, sizeof(T));
+        else
+            detail::driver_for(*this).download(data_ + i, bytes.data(), sizeof(T));
+        return std::bit_cast<T>(bytes);
+    }
+
+    /// Sets element `i` from the host, after the calls that are queued.
+    void set(std::size_t i, const T& value) {
+        require_element("set", i);
+        if constexpr (host_system<System>)
+            std::memmove(static_cast<void*>(data_ + i), &value, sizeof(T));
+        else
+            detail::driver_for(*this).upload(&value, data_ + i, sizeof(T));
+    }
+
     T& operator[](std::size_t i)
         requires host_system<System>
     {
@@ -144,6 +167,12 @@ public:
     }
 
 private:
+    void require_element(const char* call, std::size_t i) const {
+        if (i >= size_)
+            throw invalid_argument(
+                detail::message(call, ": there is no element ", i, " among ", size_));
+    }
+
     /// Memory comes and goes in the order of its owner's queue. Another context may still use the
     /// old, and is about to use the new.
     void meet_current_context() const {

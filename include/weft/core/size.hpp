@@ -74,7 +74,7 @@ public:
     result& operator=(result&&) noexcept = default;
 
     /// Waits for the current context's calls, and returns the element.
-    T get() const { return to_vector(cell_).at(0); }
+    T get() const { return cell_.get(0); }
 
     pointer<System, T> view() { return cell_; }
     pointer<System, const T> view() const { return cell_; }
