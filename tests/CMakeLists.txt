@@ -69,6 +69,7 @@ set(conformance
     lanes/group/group_test.cpp
     lanes/group/cooperative_test.cpp
     core/iterators_test.cpp
+    core/reordering_iterators_test.cpp
     core/memory_test.cpp
     backend_test.cpp)
 

@@ -15,6 +15,7 @@
 #include <weft/dispatch/checks.hpp>
 #include <weft/dispatch/compaction.hpp>
 #include <weft/dispatch/counts.hpp>
+#include <weft/dispatch/sorting.hpp>
 #include <weft/dispatch/system_list.hpp>
 #include <weft/dispatch/vetting.hpp>
 #include <weft/lanes.hpp>
@@ -32,10 +33,6 @@
 #include <vector>
 
 namespace weft {
-
-/// An iterator over adjacent elements that `System` can write, such as that of an `allocation`.
-template <class It, class System>
-concept contiguous_output_on = output_on<It, System> && detail::has_address<It>;
 
 /// The primitives of one system, in the calling thread's current `context`.
 ///
@@ -124,7 +121,7 @@ public:
 
     template <output_on<System> Out, class T>
     static void fill(Out first, size n, const T& value) {
-        using element = detail::value_of<Out>;
+        using element = detail::written_as<std::decay_t<const T>, Out>;
         const constant_iterator<element> values(static_cast<element>(value));
         detail::require_one_to_one<System>("fill", values, n, first);
         std::identity same;
@@ -267,11 +264,10 @@ public:
                              {&temp_keys, nullptr, &scratch}, all_bits<Keys>, order);
     }
 
-    /// Sorts the `n` keys from `first` on.
-    template <contiguous_output_on<System> Keys, sort_order Order = ascending_t>
+    /// Sorts the `n` keys from `first` on. Elements that are not adjacent are sorted in a copy.
+    template <output_on<System> Keys, sort_order Order = ascending_t>
     static void sort(Keys first, size n, Order order = {}) {
-        detail::sort_columns(detail::column_to_sort("the key column", first, n), no_values{}, {},
-                             detail::key_bits<detail::value_of<Keys>>, order, n.count());
+        detail::sort_keys(first, n, order);
     }
 
     /// As `sort`, and moves each value with its key. Of an unsigned key, only the low
@@ -305,20 +301,29 @@ public:
         sort_by_key(keys, values, temp_keys, temp_values, scratch, all_bits<Keys>, order);
     }
 
-    template <contiguous_output_on<System> Keys, contiguous_output_on<System> Values,
-              sort_order Order = ascending_t>
+    /// The values may be several columns, in a `zip_iterator`.
+    template <output_on<System> Keys, output_on<System> Values, sort_order Order = ascending_t>
     static void sort_by_key(Keys keys, size n, Values values,
                             int num_key_bits = detail::key_bits<detail::value_of<Keys>>,
                             Order order = {}) {
-        detail::sort_columns(detail::column_to_sort("the key column", keys, n),
-                             detail::column_to_sort("the value column", values, n), {},
-                             num_key_bits, order, n.count());
+        detail::sort_pairs(keys, n, values, num_key_bits, order);
     }
 
-    template <contiguous_output_on<System> Keys, contiguous_output_on<System> Values,
-              sort_order Order>
+    template <output_on<System> Keys, output_on<System> Values, sort_order Order>
     static void sort_by_key(Keys keys, size n, Values values, Order order) {
         sort_by_key(keys, n, values, detail::key_bits<detail::value_of<Keys>>, order);
+    }
+
+    template <writable_range_on<System> Keys, class... Columns, sort_order Order = ascending_t>
+    static void sort_by_key(Keys&& keys, zip_iterator<Columns...> values,
+                            int num_key_bits = all_bits<Keys>, Order order = {}) {
+        const auto view = detail::view_of<System>(keys);
+        sort_by_key(view.begin(), size(view.size()), values, num_key_bits, order);
+    }
+
+    template <writable_range_on<System> Keys, class... Columns, sort_order Order>
+    static void sort_by_key(Keys&& keys, zip_iterator<Columns...> values, Order order) {
+        sort_by_key(keys, values, all_bits<Keys>, order);
     }
 
     /// For each run of keys that compare equal, writes its first key and the fold of its values,

@@ -3,7 +3,9 @@
 
 #include <weft/core/iterators.hpp>
 #include <weft/core/pointer.hpp>
+#include <weft/core/reordering_iterators.hpp>
 #include <weft/core/systems.hpp>
+#include <weft/core/transform_output_iterator.hpp>
 
 #include <concepts>
 #include <iterator>
@@ -37,6 +39,15 @@ template <class System, class It, class F>
 inline constexpr bool reaches<System, transform_iterator<It, F>> = reaches<System, It>;
 template <class System, class It, class Member>
 inline constexpr bool reaches<System, member_iterator<It, Member>> = reaches<System, It>;
+template <class System, class It>
+inline constexpr bool reaches<System, strided_iterator<It>> = reaches<System, It>;
+template <class System, class It>
+inline constexpr bool reaches<System, reverse_iterator<It>> = reaches<System, It>;
+template <class System, class It, class Map>
+inline constexpr bool reaches<System, permutation_iterator<It, Map>> =
+    reaches<System, It> && reaches<System, Map>;
+template <class System, class It, class F>
+inline constexpr bool reaches<System, transform_output_iterator<It, F>> = reaches<System, It>;
 template <class System, class... Its>
 inline constexpr bool reaches<System, zip_iterator<Its...>> = (reaches<System, Its> && ...);
 
@@ -55,6 +66,14 @@ inline constexpr bool is_writable = std::is_assignable_v<std::iter_reference_t<I
                                     !std::same_as<It, std::vector<bool>::iterator>;
 template <class T>
 inline constexpr bool is_writable<discard_iterator<T>> = true;
+template <class It>
+inline constexpr bool is_writable<strided_iterator<It>> = is_writable<It>;
+template <class It>
+inline constexpr bool is_writable<reverse_iterator<It>> = is_writable<It>;
+template <class It, class Map>
+inline constexpr bool is_writable<permutation_iterator<It, Map>> = is_writable<It>;
+template <class It, class F>
+inline constexpr bool is_writable<transform_output_iterator<It, F>> = is_writable<It>;
 template <class... Its>
 inline constexpr bool is_writable<zip_iterator<Its...>> = (is_writable<Its> && ...);
 
@@ -98,9 +117,48 @@ template <class It>
 inline constexpr bool is_reversed = false;
 template <class It>
 inline constexpr bool is_reversed<std::reverse_iterator<It>> = true;
+template <class It>
+inline constexpr bool is_reversed<reverse_iterator<It>> = true;
+
+template <class It>
+inline constexpr bool is_strided = false;
+template <class It>
+inline constexpr bool is_strided<strided_iterator<It>> = true;
+
+template <class It>
+inline constexpr bool is_permutation = false;
+template <class It, class Map>
+inline constexpr bool is_permutation<permutation_iterator<It, Map>> = true;
+
+template <class It>
+inline constexpr bool is_transform_output = false;
+template <class It, class F>
+inline constexpr bool is_transform_output<transform_output_iterator<It, F>> = true;
+
+/// `adapt(it)`, or for a zip the zip of its adapted columns.
+template <class It, class Adapt>
+auto adapt_columns(const It& it, const Adapt& adapt) {
+    if constexpr (is_zip<It>)
+        return std::apply(
+            [&](const auto&... part) {
+                return zip_iterator<decltype(detail::adapt_columns(part, adapt))...>(
+                    detail::adapt_columns(part, adapt)...);
+            },
+            it.parts());
+    else
+        return adapt(it);
+}
+
+template <class It>
+auto strided_columns(const It& it, std::ptrdiff_t stride, std::ptrdiff_t position) {
+    return detail::adapt_columns(it, [&](const auto& column) {
+        return weft::make_strided_iterator(column, stride) + position;
+    });
+}
 
 /// `it`, with each contiguous iterator in it as an address. So all of those share one instance of
-/// each kernel, and no kernel carries their bounds.
+/// each kernel, and no kernel carries their bounds. Systems also meet no `reverse_iterator`, which
+/// becomes a stride, and no reordered zip, which becomes a zip of reordered columns.
 template <class It>
 auto unwrap(const It& it) {
     if constexpr (has_address<It>)
@@ -113,34 +171,31 @@ auto unwrap(const It& it) {
         return std::apply(
             [](const auto&... part) { return weft::make_zip_iterator(detail::unwrap(part)...); },
             it.parts());
+    else if constexpr (is_transform_output<It>)
+        return weft::make_transform_output_iterator(detail::unwrap(it.base()), it.functor());
+    else if constexpr (is_strided<It>)
+        return detail::strided_columns(detail::unwrap(it.base()), it.stride(), it.position());
+    else if constexpr (is_reversed<It> && std::derived_from<It, iterator_facade<It>>)
+        return detail::strided_columns(detail::unwrap(it.base()), -1, 1);
+    else if constexpr (is_permutation<It>)
+        return detail::adapt_columns(detail::unwrap(it.base()), [&](const auto& column) {
+            return weft::make_permutation_iterator(column, detail::unwrap(it.map()));
+        });
     else
         return it;
 }
 
-/// Calls `visit` for each iterator that `it` reads or writes through its adaptors. Only a leaf is
-/// reversed, and a `member_iterator` is a leaf.
-template <class It, class Visit>
-void for_each_leaf(const It& it, const Visit& visit) {
-    if constexpr (is_transform<It> || is_moving<It>)
-        for_each_leaf(it.base(), visit);
-    else if constexpr (is_reversed<It>)
-        for_each_leaf(it.base(), [&]<class Leaf>(const Leaf& leaf) {
-            if constexpr (is_reversed<Leaf>)
-                visit(leaf.base());
-            else
-                visit(std::reverse_iterator<Leaf>(leaf));
-        });
-    else if constexpr (is_zip<It>)
-        std::apply([&](const auto&... part) { (for_each_leaf(part, visit), ...); }, it.parts());
-    else
-        visit(it);
-}
+/// The element type of an output that takes values of any type.
+template <class T>
+inline constexpr bool takes_any = std::same_as<T, discarded>;
+template <class F, class Stored>
+inline constexpr bool takes_any<untransformed<F, Stored>> = true;
 
 /// Of two types that meet in an accumulation, the one that loses less; `A` if they tie.
 template <class A, class B>
 constexpr auto wider_of() {
     using std::type_identity;
-    if constexpr (std::same_as<B, discarded>)
+    if constexpr (takes_any<B>)
         return type_identity<A>{};
     else if constexpr (!std::is_arithmetic_v<B>)
         return type_identity<std::conditional_t<std::is_convertible_v<A, B>, B, A>>{};
@@ -165,6 +220,18 @@ template <class... A, class... B>
 struct widen_to<std::tuple<A...>, std::tuple<B...>> {
     using type = std::tuple<wider<A, B>...>;
 };
+
+template <class T, class Element>
+struct convert_for : std::conditional<takes_any<Element>, T, Element> {};
+template <class... T, class... Elements>
+    requires(sizeof...(T) == sizeof...(Elements))
+struct convert_for<std::tuple<T...>, std::tuple<Elements...>> {
+    using type = std::tuple<typename convert_for<T, Elements>::type...>;
+};
+
+/// What a `T` becomes as it is written to `Out`.
+template <class T, class Out>
+using written_as = typename convert_for<T, value_of<Out>>::type;
 
 /// The type in which the elements of `In` are folded on their way to `Out`.
 template <class In, class Out>

@@ -5,6 +5,7 @@
 #include <weft/core/columns.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/iterator_traits.hpp>
+#include <weft/core/leaves.hpp>
 #include <weft/core/size.hpp>
 #include <weft/core/temporary.hpp>
 
@@ -91,15 +92,6 @@ inline void require_one_to_one(std::string_view call, const In& first, size_on<S
     require_room(call, "the output", out, n);
     if (clearance_of<System>(out, n, first, n).elements < n) refuse_overlap(call);
     require_count_apart(call, size, out, n);
-}
-
-/// The elements from `first` up to the bound of `n`.
-template <class System, class It>
-pointer<System, value_of<It>> column_to_sort(std::string_view what, const It& first,
-                                             size_on<System> n) {
-    require_room("sort", what, first, n.bound());
-    require_count_apart("sort", n, first, n.bound());
-    return {unwrap(first), n.bound()};
 }
 
 template <class It>

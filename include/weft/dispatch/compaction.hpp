@@ -129,7 +129,7 @@ void require_lengths_fit(Lengths lengths, size_on<System> runs, size_on<System> 
 template <class System, class In, class OutKeys, class OutLengths, class Slot>
 auto encode_runs(In first, size_on<System> n, OutKeys out_keys, OutLengths out_lengths, Slot slot) {
     using length = value_of<OutLengths>;
-    static_assert(std::integral<length> || is_discard<OutLengths>,
+    static_assert(std::integral<length> || is_discard<OutLengths> || takes_any<length>,
                   "run lengths are of an integer type");
     using counter = std::conditional_t<sizeof(length) <= 4, std::uint32_t, std::uint64_t>;
     constexpr bool keeps_lengths = !is_discard<OutLengths>;

@@ -26,21 +26,22 @@ namespace weft::detail {
 
 /// An output whose columns temporary memory can stand in for.
 template <class Out>
-inline constexpr bool can_be_staged = is_discard<Out>;
-template <class T>
-inline constexpr bool can_be_staged<T*> =
-    std::is_trivially_copyable_v<T> && alignof(T) <= allocation_alignment;
-template <class It, class Member>
-inline constexpr bool can_be_staged<member_iterator<It, Member>> = can_be_staged<Member*>;
+inline constexpr bool can_be_staged =
+    std::is_trivially_copyable_v<value_of<Out>> && alignof(value_of<Out>) <= allocation_alignment;
 template <class... Outs>
 inline constexpr bool can_be_staged<zip_iterator<Outs...>> = (can_be_staged<Outs> && ...);
 
 /// Memory with a column for each of `Out`. For pointers, the same kernel writes to either.
 template <class System, class Out>
-struct staged_output {
+struct staged_output : staged_output<System, value_of<Out>*> {
+    using staged_output<System, value_of<Out>*>::staged_output;
+};
+
+template <class System, class T>
+struct staged_output<System, discard_iterator<T>> {
     explicit staged_output(std::size_t) {}
-    Out begin() const { return {}; }
-    void copy_to(Out, size_on<System>) const {}
+    discard_iterator<T> begin(discard_iterator<T>) const { return {}; }
+    void copy_to(discard_iterator<T>, size_on<System>) const {}
 };
 
 template <class System, class T>
@@ -48,7 +49,7 @@ struct staged_output<System, T*> {
     temporary<System, T> memory;
 
     explicit staged_output(std::size_t n) : memory(n) {}
-    T* begin() const { return memory.data(); }
+    T* begin(const auto&) const { return memory.data(); }
     void copy_to(T* out, std::size_t n) const {
         weft::copy(memory.view().subspan(0, n), pointer<System, T>(out, n));
     }
@@ -59,22 +60,16 @@ struct staged_output<System, T*> {
     }
 };
 
-template <class System, class It, class Member>
-struct staged_output<System, member_iterator<It, Member>> : staged_output<System, Member*> {
-    using staged_output<System, Member*>::staged_output;
-};
-
 template <class System, class... Outs>
 struct staged_output<System, zip_iterator<Outs...>> {
     std::tuple<staged_output<System, Outs>...> parts;
 
     explicit staged_output(std::size_t n) : parts((static_cast<void>(sizeof(Outs*)), n)...) {}
-    auto begin() const {
-        return std::apply(
-            [](const auto&... part) {
-                return zip_iterator<decltype(part.begin())...>(part.begin()...);
-            },
-            parts);
+    auto begin(const zip_iterator<Outs...>& out) const {
+        return [&]<std::size_t... k>(std::index_sequence<k...>) {
+            return zip_iterator(
+                std::make_tuple(std::get<k>(parts).begin(std::get<k>(out.parts()))...));
+        }(std::index_sequence_for<Outs...>{});
     }
     template <class Size>
     void copy_to(const zip_iterator<Outs...>& out, Size n) const {
@@ -84,12 +79,30 @@ struct staged_output<System, zip_iterator<Outs...>> {
     }
 };
 
+template <class It, class F>
+inline constexpr bool can_be_staged<transform_output_iterator<It, F>> = can_be_staged<It>;
+
+/// It holds what the functor gives.
+template <class System, class It, class F>
+struct staged_output<System, transform_output_iterator<It, F>> {
+    staged_output<System, It> results;
+
+    explicit staged_output(std::size_t n) : results(n) {}
+    auto begin(const transform_output_iterator<It, F>& out) const {
+        return weft::make_transform_output_iterator(results.begin(out.base()), out.functor());
+    }
+    template <class Size>
+    void copy_to(const transform_output_iterator<It, F>& out, Size n) const {
+        results.copy_to(out.base(), n);
+    }
+};
+
 template <class System, class Out, class Compact>
 [[gnu::noinline]] auto compact_in_place(std::size_t room, const Out& out, const Compact& compact)
     -> decltype(compact(out)) {
     if constexpr (can_be_staged<Out>) {
         const staged_output<System, Out> staged(std::max<std::size_t>(room, 1));
-        const auto count = compact(staged.begin());
+        const auto count = compact(staged.begin(out));
         staged.copy_to(out, count);
         return count;
     } else if constexpr (host_system<System>) {

@@ -51,6 +51,10 @@ public:
             iterator(it.base())
                 .template function<value_of<std::remove_cvref_t<decltype(it.base())>>>(
                     it.functor());
+        else if constexpr (is_permutation<It>)
+            iterator(it.map()).iterator(it.base());
+        else if constexpr (is_strided<It> || is_reversed<It> || is_member<It>)
+            iterator(it.base());
         else if constexpr (is_zip<It>)
             std::apply([this](const auto&... part) { (this->iterator(part), ...); }, it.parts());
         return *this;

@@ -60,6 +60,12 @@ inline constexpr bool is_traced<transform_iterator<It, F>> =
     std::is_same_v<engine_of<std::invoke_result_t<const F&, const value_of<It>&>>, vulkan::lanes>;
 template <class... Its>
 inline constexpr bool is_traced<zip_iterator<Its...>> = (is_traced<Its> || ...);
+template <class It>
+inline constexpr bool is_traced<strided_iterator<It>> = is_traced<It>;
+template <class It>
+inline constexpr bool is_traced<reverse_iterator<It>> = is_traced<It>;
+template <class It, class Map>
+inline constexpr bool is_traced<permutation_iterator<It, Map>> = is_traced<It> || is_traced<Map>;
 
 template <class It, class... Operands>
 using engine_through = std::conditional_t<is_traced<It> && std::is_void_v<engine_of<Operands...>>,

@@ -51,6 +51,7 @@ struct pack_access {
         } else {
             given eight[pack_width];
             store_pack(eight, pack_of<given>(x));
+            if constexpr (!std::contiguous_iterator<It> && !is_member<It>) activate_one_lane();
             for (unsigned k = 0; k < pack_width; ++k)
                 at(it, i + k) = static_cast<value>(eight[k]);
         }

@@ -58,6 +58,27 @@ void do_for_each(on<cuda>, In first, size_on<cuda> n, F& f, launch shape) {
     call.check(cudaPeekAtLastError());
 }
 
+/// Asks L2 for the memory that the first `count` elements of an iterator read in order.
+template <unsigned Threads, class In>
+__device__ void prefetch_tile(const In& first, unsigned count) {
+    if constexpr (std::is_pointer_v<In>) {
+#pragma unroll 1
+        for (unsigned at = threadIdx.x * cache_line; at < count * sizeof *first;
+             at += Threads * cache_line)
+            prefetch_line(reinterpret_cast<const std::byte*>(first) + at);
+    } else if constexpr (is_transform<In>) {
+        prefetch_tile<Threads>(first.base(), count);
+    } else if constexpr (is_permutation<In>) {
+        prefetch_tile<Threads>(first.map(), count);
+    } else if constexpr (is_zip<In>) {
+        std::apply([count](const auto&... part) { (prefetch_tile<Threads>(part, count), ...); },
+                   first.parts());
+    } else if constexpr (is_strided<In>) {
+        if (first.stride() == -1)
+            prefetch_tile<Threads>(first.base() - (first.position() + count - 1), count);
+    }
+}
+
 /// A block asks L2 for its whole tile at once, and then takes it an element a thread at a time. So
 /// loads overlap however long `f` is, and although `out` may be `first`.
 template <class In, class Out, class F>
@@ -70,12 +91,7 @@ __launch_bounds__(tuning::transform_threads) void transform_kernel(In first, siz
     const auto count = static_cast<unsigned>(min(n - base, std::size_t{tile}));
     const In from = first + static_cast<std::ptrdiff_t>(base);
     const Out to = out + static_cast<std::ptrdiff_t>(base);
-    if constexpr (std::is_pointer_v<In>) {
-#pragma unroll 1
-        for (unsigned at = threadIdx.x * cache_line; at < count * sizeof *from;
-             at += threads * cache_line)
-            prefetch_line(reinterpret_cast<const std::byte*>(from) + at);
-    }
+    prefetch_tile<threads>(from, count);
 #pragma unroll 1
     for (unsigned i = threadIdx.x; i < count; i += threads) {
         const value_of<In>& element = from[i];

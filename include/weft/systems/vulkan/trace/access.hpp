@@ -227,9 +227,27 @@ record<T> call_traced(fetch<vulkan, T>& f, const traced<Index>& place) {
     return {element_address(f.from.data(), place.storage())};
 }
 
+template <class It>
+concept reorders = is_strided<It> || is_permutation<It>;
+
+/// The index in `it.base()` of element `i`.
+template <reorders It>
+auto index_in_base(const It& it, const auto& i) {
+    if constexpr (is_strided<It>)
+        return stepped(it.position() * it.stride(), widened(i), it.stride());
+    else
+        return index_from(read_traced(it.map(), i).storage());
+}
+
+template <class It>
+inline constexpr bool is_in_memory = std::is_pointer_v<It> || is_member<It>;
+template <reorders It>
+inline constexpr bool is_in_memory<It> =
+    is_in_memory<std::remove_cvref_t<decltype(std::declval<It>().base())>>;
+
 /// An iterator whose elements lie in memory.
 template <class It>
-concept in_memory = std::is_pointer_v<It> || is_member<It>;
+concept in_memory = is_in_memory<It>;
 
 inline trace_id bytes_after(trace_id address, std::size_t bytes) {
     if (bytes == 0) return address;
@@ -241,6 +259,8 @@ template <in_memory It>
 trace_id address_at(const It& it, const auto& i) {
     if constexpr (is_member<It>)
         return bytes_after(address_at(it.base(), i), it.offset());
+    else if constexpr (reorders<It>)
+        return address_at(it.base(), index_in_base(it, i));
     else
         return element_address(it, i);
 }
@@ -261,14 +281,17 @@ void store_number(trace_id element, place<k> at, const traced<number_type<k, T>>
                                8 * sizeof(number_type<k, T>));
 }
 
+template <class T>
+auto read_at(trace_id address) {
+    if constexpr (lane_value<T>)
+        return map_numbers<T>([&](auto k) { return load_number<T>(address, k); });
+    else
+        return record<T>{address};
+}
+
 template <in_memory It>
 auto read_traced(const It& first, const auto& i) {
-    using element = value_of<It>;
-    const trace_id address = address_at(first, i);
-    if constexpr (lane_value<element>)
-        return map_numbers<element>([&](auto k) { return load_number<element>(address, k); });
-    else
-        return record<element>{address};
+    return read_at<value_of<It>>(address_at(first, i));
 }
 
 template <class T>
@@ -289,6 +312,12 @@ template <class It, class F>
 auto read_traced(const transform_iterator<It, F>& it, const auto& i) {
     const auto element = read_traced(it.base(), i);
     return traced_as<value_of<transform_iterator<It, F>>>(call_traced(it.functor(), element));
+}
+
+template <reorders It>
+    requires(!in_memory<It>)
+auto read_traced(const It& it, const auto& i) {
+    return read_traced(it.base(), index_in_base(it, i));
 }
 
 template <class... Its>
@@ -320,8 +349,36 @@ void write_traced(const It& first, const auto& i, const Lanes& x) {
     }
 }
 
+/// `x` as lanes that a functor can take, although it may be plain, or have come as bytes.
+template <class Value>
+auto unsealed(const Value& x) {
+    return traced_as<plain_t<Value>>(x);
+}
+
+template <class T>
+auto unsealed(const record<sealed<T>>& x) {
+    return read_at<T>(x.address);
+}
+
+template <class... Parts>
+auto unsealed(const std::tuple<Parts...>& x) {
+    return map_parts<std::tuple<Parts...>>([&](auto k) { return unsealed(std::get<k>(x)); });
+}
+
 template <class T, class Lanes>
 void write_traced(const discard_iterator<T>&, const auto&, const Lanes&) {}
+
+template <reorders It, class Lanes>
+    requires(!in_memory<It>)
+void write_traced(const It& it, const auto& i, const Lanes& x) {
+    write_traced(it.base(), index_in_base(it, i), x);
+}
+
+template <class It, class F, class Lanes>
+void write_traced(const transform_output_iterator<It, F>& it, const auto& i, const Lanes& x) {
+    const auto& given = unsealed(x);
+    write_traced(it.base(), i, call_traced(it.functor(), given));
+}
 
 template <class... Its, class Lanes>
 void write_traced(const zip_iterator<Its...>& it, const auto& i, const Lanes& x) {

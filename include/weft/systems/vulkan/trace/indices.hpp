@@ -46,7 +46,20 @@ auto index_from(const variable<Index>& index, unsigned ahead = 0) {
     }
 }
 
-/// The index as lanes: a `uint32_t` for a `T` that is no wider, since it wraps around alike.
+/// `first + i * stride`.
+inline wide_index stepped(std::ptrdiff_t first, const wide_index& i, std::ptrdiff_t stride) {
+    trace& out = trace::current();
+    const auto words = [&](std::ptrdiff_t number) {
+        return out.number(reinterpret_cast<const void*>(number),
+                          role::argument); // NOLINT(*-to-ptr)
+    };
+    const trace_id start = words(first), step = words(stride);
+    return {out.expression(scalar::pair,
+                           "at({0}, {1}.x, {2}.x) + uvec2(0u, {1}.x * {2}.y + {1}.y * {2}.x)",
+                           trace_ids(start, i.id, step))};
+}
+
+/// The index as lanes, for counting in `T`. It has 64 bits only if `T` has.
 template <class T>
 auto number_of(const traced_index& i) {
     return lanes_of(variable<std::uint32_t>{
