@@ -5,6 +5,8 @@
 #include "support/functors.hpp"
 #include "support/serial.hpp"
 
+#include <weft/algorithms/gather.hpp>
+
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
 #include <thrust/iterator/counting_iterator.h>
@@ -19,6 +21,7 @@
 #include <limits>
 #include <numeric>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace test {
@@ -59,6 +62,27 @@ TEST_F(cuda_system, sees_the_overlap_of_thrusts_vectors) {
     const std::size_t kept = par::copy_if(data.begin(), in.size(), data.begin(), is_odd{});
     EXPECT_TRUE(same(weft::to_vector(weft::pointer<weft::cuda, u32>(data.data().get(), kept)),
                      serial::copy_if(in, is_odd{})));
+}
+
+static_assert(weft::writable_range_on<thrust::device_vector<int>&, weft::cuda>);
+static_assert(!weft::writable_range_on<const thrust::device_vector<int>&, weft::cuda>);
+static_assert(!weft::range_on<thrust::device_vector<int>&, weft::cpu>);
+
+TEST_F(cuda_system, takes_thrusts_vectors_as_ranges) {
+    thrust::device_vector<u32> keys(4), values{0, 1, 2, 3};
+    weft::copy(std::vector<u32>{7, 5, 7, 6}, keys);
+    par::sort_by_key(keys, values);
+    EXPECT_EQ(weft::to_vector(values), (std::vector<u32>{1, 3, 0, 2}));
+
+    weft::allocation<weft::cuda, u32> distinct(std::as_const(keys)), sums;
+    EXPECT_EQ(par::reduce_by_key(std::as_const(keys), values, distinct, sums, std::plus{}), 3u);
+    const weft::pointer<weft::cuda, const u32> view = keys;
+    EXPECT_EQ(par::sum(view.begin(), view.size()), 25u);
+
+    par::sort_by_key(values, weft::zip_iterator(keys.begin(), sums.begin()));
+    EXPECT_EQ(weft::to_vector(keys), (std::vector<u32>{7, 5, 7, 6}));
+    weft::gather<weft::cuda>(values.rbegin(), 4, keys.begin(), distinct.begin());
+    EXPECT_EQ(weft::to_vector(distinct), (std::vector<u32>{6, 7, 5, 7}));
 }
 
 TEST_F(cuda_system, gives_thrust_its_iterators_as_the_devices) {
