@@ -322,6 +322,15 @@ TEST_F(sandbox, wordcount_refuses_what_it_cannot_read) {
     expect_refusal("weft-wordcount", "FILE is required");
 }
 
+// bfs
+
+TEST_P(on_system, bfs_searches_a_graph_with_hubs_and_lone_vertices) {
+    EXPECT_THAT(report("weft-bfs --vertices 5000 --edges 9000 --seed 3"),
+                StartsWith("vertices: 5000\nedges: 9000\nreached: 4166\n"));
+    EXPECT_THAT(report("weft-bfs --edges 0"), EndsWith("reached: 1\ngreatest depth: 0\n"));
+    expect_refusal("weft-bfs --vertices 0", "--vertices must be at least 1");
+}
+
 // bvh and nbody
 
 TEST_P(on_system, bvh_draws_the_spheres_that_its_rays_hit) {
@@ -375,6 +384,7 @@ const rows commands = {"weft-info",
                        "weft-fibonacci",
                        "weft-ccl",
                        "weft-wordcount /dev/null",
+                       "weft-bfs --vertices 9 --edges 9",
                        "weft-bvh --spheres 9 --width 9 --height 9",
                        "weft-nbody --bodies 9"};
 
