@@ -36,22 +36,53 @@ struct merge_stretches {
     count_in<Group> a_count, b_count;
 };
 
+/// The elements from a thread's own 64-bit position on. A constant `ahead` costs no instruction.
+template <class It, class U>
+class thread_cursor {
+public:
+    WEFT_HOST_CALLS_ALLOWED
+    WEFT_HD thread_cursor(const It& first, const U& position)
+        : first_(first + moved_by(position)), position_(position - moved_by(position)) {}
+
+    WEFT_HD auto read(unsigned ahead) const {
+        return read_element<engine_of<U>>(first_, position_, ahead);
+    }
+
+    template <class Value>
+    WEFT_HD void write(unsigned ahead, const Value& value) const {
+        write_element<engine_of<U>>(first_, position_, value, ahead);
+    }
+
+private:
+    /// A scalar moves the iterator once, or nvcc would work out the address under each condition.
+    WEFT_HD static std::ptrdiff_t moved_by([[maybe_unused]] const U& position) {
+        if constexpr (is_varying<U>)
+            return 0;
+        else
+            return static_cast<std::ptrdiff_t>(position);
+    }
+
+    It first_;
+    U position_;
+};
+
 /// Copies the two stretches to `staging`, one after the other. It passes no barrier.
 template <std::size_t Items, class Group, class Staging, class A, class B>
 WEFT_HD inline void stage_stretches(Group group, Staging staging, const A& a, const B& b,
                                     const merge_stretches<Group>& tile) {
     using key = lane<typename Staging::value_type, Group>;
-    const auto thread = group.thread(), count = tile.a_count + tile.b_count;
-    const auto in_a = tile.a_first + thread, in_b = tile.b_first + thread - tile.a_count;
+    const auto thread = group.thread();
+    const thread_cursor in_a(a, tile.a_first + thread),
+        in_b(b, tile.b_first + thread - tile.a_count);
+    const auto left_in_a = cast<int>(tile.a_count - thread),
+               left = left_in_a + cast<int>(tile.b_count);
     auto items = blank_items<key, Items>();
     unrolled<Items>([&](unsigned k) {
         const unsigned ahead = k * Group::size();
-        weft::if_(thread + ahead < count, [&] {
-            weft::if_(
-                thread + ahead < tile.a_count,
-                [&] { items[k] = as_item<key>(weft::load(a, in_a + ahead)); },
-                [&] { items[k] = as_item<key>(weft::load(b, in_b + ahead)); });
-        });
+        const auto is_in_a = left_in_a > static_cast<int>(ahead);
+        weft::if_(is_in_a, [&] { items[k] = as_item<key>(in_a.read(ahead)); });
+        weft::if_(both(!is_in_a, left > static_cast<int>(ahead)),
+                  [&] { items[k] = as_item<key>(in_b.read(ahead)); });
     });
     unrolled<Items>(
         [&](unsigned k) { weft::store(staging, thread + k * Group::size(), items[k]); });
@@ -61,12 +92,12 @@ WEFT_HD inline void stage_stretches(Group group, Staging staging, const A& a, co
 template <std::size_t Items, class Group, class Staging, class Out>
 WEFT_HD inline void write_staged(Group group, Staging staging, const count_in<Group>& count,
                                  const Out& out, const lane<std::size_t, Group>& first) {
-    const auto thread = group.thread();
-    const auto own = first + thread;
+    const auto thread = group.thread(), left = weft::max(count, thread) - thread;
+    const thread_cursor own(out, first + thread);
     unrolled<Items>([&](unsigned k) {
         const unsigned ahead = k * Group::size();
         const auto item = weft::load(staging, thread + ahead);
-        weft::if_(thread + ahead < count, [&] { weft::store(out, own + ahead, item); });
+        weft::if_(left > ahead, [&] { own.write(ahead, item); });
     });
 }
 

@@ -70,10 +70,11 @@ struct search_tree {
         number passed = weft::partition_point<number>(0u, size >> top_shift, in_level(top_shift));
         const auto descend = [&](const number& keys, const auto& passes_at) {
             passed <<= Bits;
-            unrolled<Bits>([&](unsigned k) {
-                const unsigned step = 1u << (Bits - 1 - k);
-                const number probe = passed + (step - 1);
-                passed = weft::select(probe < keys && passes_at(probe), probe + 1u, passed);
+            weft::if_(keys > 0u, [&] {
+                unrolled<Bits>([&](unsigned k) {
+                    const number end = weft::min(passed + (1u << (Bits - 1 - k)), keys);
+                    passed = weft::select(passes_at(end - 1u), end, passed);
+                });
             });
         };
         for (unsigned shift = top_shift - Bits; shift > 0; shift -= Bits)
@@ -90,7 +91,7 @@ struct find_in_tree {
     Finish finish;
 
     template <class Needle>
-    WEFT_HD auto operator()(const Needle& needle) const {
+    WEFT_HD auto operator()(const Needle needle) const {
         const auto passes = [&](const auto& key) { return before(key, needle); };
         return finish(needle, tree.template count_passing<Needle>(passes));
     }

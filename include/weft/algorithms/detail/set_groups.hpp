@@ -8,6 +8,7 @@
 #include <weft/groups.hpp>
 #include <weft/parallel.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -56,6 +57,37 @@ struct combine_sets {
         });
     }
 
+    /// Takes the steps that begin at `Items` diagonals from `diagonal` on, which lies before
+    /// `last`. Returns a bit for each item that is kept.
+    template <class Staging, class U, class Item>
+    WEFT_HD U walk(Staging staging, const U& middle, const U& last, const U& diagonal,
+                   std::array<Item, Items>& items) const {
+        const cut<U> start =
+            along_balanced_path{}([&](const U& k) { return weft::load(staging, k); }, middle,
+                                  [&](const U& k) { return weft::load(staging, middle + k); },
+                                  last - middle, diagonal, in.less);
+        const U end = middle + diagonal + Items;
+        U i = start.in_a, j = middle + start.in_b, from_a = 0u, from_b = 0u;
+        // The head of a run that has ended is some other element, so it can still be compared.
+        Item a = weft::load(staging, weft::min(i, last - 1u)),
+             b = weft::load(staging, weft::min(j, last - 1u));
+        unrolled<Items>([&](unsigned k) {
+            const lane<bool, U> a_leads(call_on_lanes(in.less, a, b)),
+                b_leads(call_on_lanes(in.less, b, a));
+            const auto has_a = i < middle, has_b = j < last, goes_on = i + j < end;
+            const auto takes_a = both(both(goes_on, has_a), !both(has_b, b_leads)),
+                       takes_b = both(both(goes_on, has_b), !both(has_a, a_leads));
+            items[k] = weft::select(takes_a, a, b);
+            weft::if_(takes_a, [&] { from_a |= 1u << k, ++i; });
+            weft::if_(takes_b, [&] { from_b |= 1u << k, ++j; });
+            weft::if_(both(takes_a, i < middle), [&] { a = weft::load(staging, i); });
+            weft::if_(both(takes_b, j < last), [&] { b = weft::load(staging, j); });
+        });
+        const auto if_kept = [&](unsigned kind) { return (keeps & kind) != 0 ? ~0u : 0u; };
+        return (from_a & ~from_b & if_kept(only_in_a)) | (~from_a & from_b & if_kept(only_in_b)) |
+               (from_a & from_b & if_kept(in_both));
+    }
+
     /// Leaves the results of a tile at the start of `staging`, and returns their number.
     template <class Group, class Staging>
     WEFT_HD count_in<Group> stage_results(Group group, Staging staging,
@@ -65,29 +97,11 @@ struct combine_sets {
         stage_stretches<Items>(group, staging, in.a, in.b, tile);
         group.barrier();
 
-        // A thread takes the steps that begin at its `Items` diagonals.
-        const number middle = tile.a_count, last = middle + tile.b_count;
-        const number diagonal = weft::min(group.thread() * Items, last);
-        const cut<number> start =
-            along_balanced_path{}([&](const number& k) { return weft::load(staging, k); }, middle,
-                                  [&](const number& k) { return weft::load(staging, middle + k); },
-                                  tile.b_count, diagonal, in.less);
-        const number end = middle + diagonal + Items;
-        number i = start.in_a, j = middle + start.in_b, chosen = 0u;
-        auto a = weft::load(staging, i), b = weft::load(staging, j);
-        auto items = blank_items<decltype(a), Items>();
-        unrolled<Items>([&](unsigned k) {
-            const auto has_a = i < middle, has_b = j < last;
-            const auto takes_a = has_a && (!has_b || !call_on_lanes(in.less, b, a));
-            const auto takes_b = has_b && (!has_a || !call_on_lanes(in.less, a, b));
-            const auto is_kept = weft::select(
-                takes_a, weft::select(takes_b, (keeps & in_both) != 0, (keeps & only_in_a) != 0),
-                takes_b & ((keeps & only_in_b) != 0));
-            items[k] = weft::select(takes_a, a, b);
-            weft::if_(is_kept & (i + j < end), [&] { chosen |= 1u << k; });
-            weft::if_(takes_a, [&] { a = weft::load(staging, ++i); });
-            weft::if_(takes_b, [&] { b = weft::load(staging, ++j); });
-        });
+        const number last = tile.a_count + tile.b_count, diagonal = group.thread() * Items;
+        auto items = blank_items<lane<typename Inputs::key, Group>, Items>();
+        number chosen = 0u;
+        weft::if_(diagonal < last,
+                  [&] { chosen = walk(staging, tile.a_count, last, diagonal, items); });
 
         number place = weft::popcount(chosen);
         const number count = cooperative::exclusive_scan(group, place, 0u, std::plus<>{});
@@ -113,7 +127,7 @@ void combine_on_groups(Inputs in, unsigned keeps, const Out& out, std::size_t ro
     for_each_group<System, Threads>(
         tiles,
         combine_sets<System, Items, Inputs, Out, Tickets>{in, offsets, keeps, out, room, total},
-        shared<typename Inputs::key>{step + 2}); // a thread reads one element past its last
+        shared<typename Inputs::key>{step + 1});
 }
 
 } // namespace weft::detail

@@ -41,8 +41,19 @@ WEFT_HD inline U merge_path(const A& a, const std::type_identity_t<U>& a_count, 
 
 namespace detail {
 
+/// `&&` and `||` without the short circuit, of which nvcc makes branches and 16-bit flags.
+template <class A, class B>
+WEFT_HD inline auto both(const A& a, const B& b) {
+    return a && b;
+}
+
+template <class A, class B>
+WEFT_HD inline auto either(const A& a, const B& b) {
+    return a || b;
+}
+
 /// `Items` elements from `diagonal` on, of the merge of two runs in `staging`: from `first` to
-/// `middle`, and from there to `last`.
+/// `middle`, and from there to `last`, which is not 0.
 template <std::size_t Items, class Staging, class U, class Less>
 WEFT_HD inline auto merge_from(Staging staging, const U& first, const U& middle, const U& last,
                                U diagonal, const Less& less) {
@@ -51,19 +62,20 @@ WEFT_HD inline auto merge_from(Staging staging, const U& first, const U& middle,
         [&](const U& k) { return weft::load(staging, first + k); }, middle - first,
         [&](const U& k) { return weft::load(staging, middle + k); }, last - middle, diagonal, less);
 
-    // Each step takes one head and reads its successor, with no branch for threads to part at.
-    const auto head = [&](const U& k) {
-        return weft::load(staging, weft::min(k, staging.size() - 1));
-    };
+    // Each step takes one head and reads its successor, with no branch for threads to part at. The
+    // head of a run that has ended is some other element, so it can still be compared.
+    const auto head = [&](const U& k) { return weft::load(staging, weft::min(k, last - 1u)); };
     U i = first + taken, j = middle + diagonal - taken;
     auto a = head(i), b = head(j);
     auto items = blank_items<decltype(a), Items>();
     unrolled<Items>([&](unsigned k) {
-        const auto takes_b = j < last && (i >= middle || call_on_lanes(less, b, a));
+        const lane<bool, U> b_leads(call_on_lanes(less, b, a));
+        const auto takes_b = both(j < last, either(i >= middle, b_leads));
         items[k] = weft::select(takes_b, b, a);
-        j += takes_b;
-        i += !takes_b;
-        const auto next = head(weft::select(takes_b, j, i));
+        const U successor = weft::select(takes_b, j, i) + 1u;
+        i = weft::select(takes_b, i, successor);
+        j = weft::select(takes_b, successor, j);
+        const auto next = head(successor);
         a = weft::select(takes_b, a, next);
         b = weft::select(takes_b, next, b);
     });
@@ -80,8 +92,12 @@ template <std::size_t Items, class Group, class Staging, class Less = std::less<
 WEFT_HD inline auto merge(Group group, Staging staging, const detail::count_in<Group>& a_count,
                           const detail::count_in<Group>& b_count, const Less& less = {}) {
     group.barrier();
-    return detail::merge_from<Items, Staging, detail::count_in<Group>>(
-        staging, 0u, a_count, a_count + b_count, group.thread() * unsigned{Items}, less);
+    auto items = detail::blank_items<lane<typename Staging::value_type, Group>, Items>();
+    weft::if_(a_count + b_count > 0u, [&] {
+        items = detail::merge_from<Items, Staging, detail::count_in<Group>>(
+            staging, 0u, a_count, a_count + b_count, group.thread() * unsigned{Items}, less);
+    });
+    return items;
 }
 
 /// Sorts the first `count` blocked items, through a shared array with room for a tile. To move

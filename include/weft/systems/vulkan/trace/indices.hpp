@@ -18,6 +18,9 @@ using traced_index = variable<position>;
 /// The low and the high word of a signed number.
 struct wide_index {
     trace_id id;
+    /// The same as a sum. The constant folds into a load or a store, as that of a `traced_index`.
+    trace_id start = id;
+    unsigned ahead = 0;
 };
 
 inline wide_index widened(const wide_index& i) {
@@ -40,9 +43,10 @@ auto index_from(const variable<Index>& index, unsigned ahead = 0) {
             sizeof(Index) == 8
                 ? to_bits(index)
                 : out.expression(scalar::pair, "uvec2({0}, {0} >> 31)", trace_ids(index.id));
-        return wide_index{ahead == 0 ? words
-                                     : out.expression(scalar::pair, "at({0}, {n}u, 1u)",
-                                                      trace_ids(words), ahead)};
+        if (ahead == 0) return wide_index{words};
+        return wide_index{
+            out.expression(scalar::pair, "at({0}, {n}u, 1u)", trace_ids(words), ahead), words,
+            ahead};
     }
 }
 
@@ -79,8 +83,11 @@ template <class T>
 trace_id element_address(const T* base, const wide_index& i) {
     trace& out = trace::current();
     const trace_id size = out.expression(scalar::u32, "{n}u", trace_ids(), sizeof(T));
-    return out.expression(scalar::pair, "at({0}, {1}.x, {2}) + uvec2(0u, {1}.y * {2})",
-                          trace_ids(out.number(base, role::argument), i.id, size));
+    const trace_id start =
+        out.expression(scalar::pair, "at({0}, {1}.x, {2}) + uvec2(0u, {1}.y * {2})",
+                       trace_ids(out.number(base, role::argument), i.start, size));
+    if (i.ahead == 0) return start;
+    return out.expression(scalar::pair, "at({0}, {n}u, {1})", trace_ids(start, size), i.ahead);
 }
 
 } // namespace weft::detail::vulkan_impl
