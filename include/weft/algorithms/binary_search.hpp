@@ -7,10 +7,8 @@
 #include <weft/algorithms/partition_point.hpp>
 #include <weft/parallel.hpp>
 
-#include <concepts>
 #include <cstddef>
 #include <functional>
-#include <limits>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -46,12 +44,7 @@ void search(std::string_view call, Sorted sorted, size_on<System> n, Needles nee
     require_one_to_one<System>(call, needles, m, out);
     require_apart<System>(call, sorted, n.bound(), out, m.bound());
     require_count_apart(call, n, out, m.bound());
-    if constexpr (std::integral<value_of<Out>>) {
-        if (n.bound() > static_cast<std::size_t>(std::numeric_limits<value_of<Out>>::max()))
-            throw invalid_argument(message(call, ": positions up to ", n.bound(),
-                                           " need a wider output than ",
-                                           type_name<value_of<Out>>()));
-    }
+    require_positions_fit<value_of<Out>>(call, n.bound());
 
     auto order = pure_order<System, key, std::conditional_t<Upper, needle, key>,
                             std::conditional_t<Upper, key, needle>>(std::move(less));

@@ -34,6 +34,16 @@ struct capped_sum {
     }
 };
 
+/// Writes an offset for each count and one more. It waits for that last, which may be `too_many`.
+template <class System, class Counts>
+std::size_t offsets_of_counts(Counts counts, pointer<System, std::size_t> offsets) {
+    const std::size_t n = offsets.size() - 1;
+    parallel<System>::fill(offsets.begin(), 1, 0);
+    parallel<System>::inclusive_scan(transform_iterator(counts, capped_count{}), n,
+                                     offsets.begin() + 1, capped_sum{});
+    return to_vector(offsets.subspan(n))[0];
+}
+
 template <class System, class Index>
 struct write_segment {
     pointer<System, Index> out;
@@ -50,7 +60,6 @@ struct write_segment {
 /// an `Index` that cannot hold `n - 1`. It waits, to learn the size of the result.
 template <class System, std::integral Index = std::size_t, iterator_on<System> Counts>
 allocation<System, Index> expand(Counts counts, size_on<System> n) {
-    using par = parallel<System>;
     using count = detail::value_of<Counts>;
     static_assert(std::integral<count> && sizeof(count) <= 8,
                   "counts are integers of at most 64 bits");
@@ -63,10 +72,7 @@ allocation<System, Index> expand(Counts counts, size_on<System> n) {
 
     const detail::temporary<System, std::size_t> memory(size + 1);
     const auto offsets = memory.view();
-    par::fill(offsets.begin(), 1, 0);
-    par::inclusive_scan(transform_iterator(counts, detail::capped_count{}), size,
-                        offsets.begin() + 1, detail::capped_sum{});
-    const std::size_t total = to_vector(offsets.subspan(size))[0];
+    const std::size_t total = detail::offsets_of_counts(counts, offsets);
     if (total == detail::too_many)
         throw invalid_argument("expand: a count is negative, or the counts add up to 2^62 or more");
 

@@ -26,23 +26,32 @@ WEFT_HD inline U partition_point(U low, const std::type_identity_t<U>& high, con
 
 namespace detail {
 
-/// Most runs of equal keys are shorter than this. One more probe spares those the whole search.
-inline constexpr unsigned short_run = 4;
+/// A galloping search first steps past 4 keys, which most runs of equal keys do not have, and then 8
+/// times as far with each probe. It takes a third more probes than one that knows the distance.
+inline constexpr unsigned first_gallop = 4, gallop_growth = 8;
 
-/// As `partition_point`, where the result is often close to `low`.
+/// As `partition_point`, in a time that depends on the distance of the result from `low`.
 template <class U, class Test>
-WEFT_HD inline U partition_near_low(const U& low, const U& high, const Test& passes) {
-    const U probe = low + (short_run - 1);
-    return weft::partition_point(low, weft::select(probe < high && !passes(probe), probe, high),
-                                 passes);
+WEFT_HD inline U partition_near_low(U low, const U& high, const Test& passes) {
+    U step = +first_gallop;
+    weft::while_([&] { return high - low >= step && passes(U(low + step - 1u)); },
+                 [&] {
+                     low += step;
+                     step *= +gallop_growth;
+                 });
+    return weft::partition_point<U>(low, weft::min(high, low + step - 1u), passes);
 }
 
-/// The same, close to `high`.
+/// The same, from `high`.
 template <class U, class Test>
-WEFT_HD inline U partition_near_high(const U& low, const U& high, const Test& passes) {
-    const U probe = high - short_run;
-    return weft::partition_point<U>(
-        weft::select(high - low >= short_run && passes(probe), probe + 1u, low), high, passes);
+WEFT_HD inline U partition_near_high(const U& low, U high, const Test& passes) {
+    U step = +first_gallop;
+    weft::while_([&] { return high - low >= step && !passes(U(high - step)); },
+                 [&] {
+                     high -= step;
+                     step *= +gallop_growth;
+                 });
+    return weft::partition_point<U>(high - weft::min(high - low, step - 1u), high, passes);
 }
 
 /// Whether a key lies before the lower bound of a needle, or before its upper bound.

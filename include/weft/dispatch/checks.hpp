@@ -10,9 +10,13 @@
 #include <weft/core/temporary.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 
 namespace weft::detail {
 
@@ -57,6 +61,16 @@ bool are_apart(const In& in, std::size_t n, const Out& out, std::size_t out_n) {
     if (n == 0 || out_n == 0) return true;
     const clearance found = clearance_of<System>(out, out_n, in, n);
     return !found.in_place && found.elements >= out_n;
+}
+
+/// For a call that gives positions up to `largest` as a `Position`.
+template <class Position>
+void require_positions_fit(std::string_view call, std::size_t largest) {
+    if constexpr (std::is_arithmetic_v<Position>) {
+        if (std::cmp_greater(std::bit_width(largest), std::numeric_limits<Position>::digits))
+            throw invalid_argument(message(call, ": positions up to ", largest,
+                                           " need a wider type than ", type_name<Position>()));
+    }
 }
 
 /// For a call that reads `in` while it writes `out`, and in another order.
