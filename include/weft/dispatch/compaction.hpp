@@ -24,6 +24,7 @@
 #include <functional>
 #include <iterator>
 #include <limits>
+#include <tuple>
 #include <type_traits>
 
 namespace weft::detail {
@@ -34,21 +35,25 @@ WEFT_NAME_CALL(reduce_by_key);
 WEFT_NAME_CALL(run_length_encode);
 WEFT_NAME_CALL(unique);
 
-template <class Name = copy_if_call, class System, class In, class Out, class Pred, class Slot>
+/// Vets the functors and queues the primitive, for any call that tests elements.
+template <class System, class In, class Out, class Pred, class Rest = discard_iterator<>>
+void queue_copy_if(In first, size_on<System> n, Out out, std::size_t room, Pred& pred,
+                   pointer<System, std::size_t> count, rejects<Rest> rest = {}) {
+    purely<Pred>([&] {
+        do_copy_if(vetting<System>(n.bound())
+                       .iterator(first)
+                       .template function<value_of<In>>(pred)
+                       .system(),
+                   detail::unwrap(first), for_system(n), out, room, pred, count.data(), rest);
+    });
+}
+
+template <class System, class In, class Out, class Pred, class Slot>
 auto compact_if(In first, size_on<System> n, Out out, Pred& pred, Slot slot) {
-    auto call = counting<System, Name>(slot, n.bound(), out);
+    auto call = counting<System, copy_if_call>(slot, n.bound(), out);
     n = call.compacts(first, n);
-    return purely<Pred>([&] {
-        const auto system = vetting<System>(n.bound())
-                                .iterator(first)
-                                .template function<value_of<In>>(pred)
-                                .system();
-        return compact_into<System>(call, detail::unwrap(out), [&](auto to) {
-            return call.run([&](pointer<System, std::size_t> count) {
-                do_copy_if(system, detail::unwrap(first), for_system(n), to, call.room(), pred,
-                           count.data());
-            });
-        });
+    return compact_into<System>(call, detail::unwrap(out), [&](auto to) {
+        return call.run([&](auto count) { queue_copy_if(first, n, to, call.room(), pred, count); });
     });
 }
 
@@ -68,20 +73,27 @@ auto compact_flagged(In first, size_on<System> n, Out out, Flags flags, Slot slo
     });
 }
 
+/// Likewise for any call that folds runs. `outs` zips the outputs of the keys and the values.
+template <class Acc, class System, class Keys, class Values, class Outs, class Op>
+void queue_reduce_by_key(Keys keys, size_on<System> n, Values values, const Outs& outs,
+                         std::size_t room, Op& op, pointer<System, std::size_t> count) {
+    folding<System, Acc>(zip_iterator(keys, values), n.bound(), op, [&](auto system) {
+        do_reduce_by_key<Acc>(system, detail::unwrap(keys), for_system(n), detail::unwrap(values),
+                              std::get<0>(outs.parts()), std::get<1>(outs.parts()), room, op,
+                              count.data());
+    });
+}
+
 template <class Name = reduce_by_key_call, class System, class Keys, class Values, class OutKeys,
           class OutValues, class Op, class Slot>
 auto fold_runs(Keys keys, size_on<System> n, Values values, OutKeys out_keys, OutValues out_values,
                Op& op, Slot slot) {
-    using folded = accumulator<Values, OutValues>;
-    const zip_iterator inputs(keys, values);
-    auto call = counting<System, Name>(slot, n.bound(), zip_iterator(out_keys, out_values));
-    n = call.reads(inputs, n);
-    return folding<System, folded>(inputs, n.bound(), op, [&](auto system) {
-        return call.run([&](pointer<System, std::size_t> count) {
-            do_reduce_by_key<folded>(system, detail::unwrap(keys), for_system(n),
-                                     detail::unwrap(values), detail::unwrap(out_keys),
-                                     detail::unwrap(out_values), call.room(), op, count.data());
-        });
+    const zip_iterator outs(out_keys, out_values);
+    auto call = counting<System, Name>(slot, n.bound(), outs);
+    n = call.reads(zip_iterator(keys, values), n);
+    return call.run([&](auto count) {
+        queue_reduce_by_key<accumulator<Values, OutValues>>(keys, n, values, detail::unwrap(outs),
+                                                            call.room(), op, count);
     });
 }
 

@@ -10,6 +10,7 @@
 #include <weft/core/temporary.hpp>
 #include <weft/dispatch/checks.hpp>
 #include <weft/lanes.hpp>
+#include <weft/lanes/size.hpp>
 #include <weft/systems/common/waiting.hpp>
 #include <weft/systems/contract.hpp>
 
@@ -25,6 +26,10 @@ namespace weft::detail {
 
 /// Stands for the slot of a call that returns its count.
 struct no_slot {};
+
+/// Tells an optional functor from the slot that may stand in its place.
+template <class F, class System>
+concept not_a_slot = !std::convertible_to<F&, count_slot<System>>;
 
 /// Defines `NAME_call`, which names a `counting_call` in its errors. A kernel can report only a
 /// string literal, so there is one for each cause.
@@ -57,10 +62,12 @@ struct check_room {
     pointer<System, std::size_t> count;
     std::size_t room;
     bool ends_at_overlap;
+    size_on<System> rest_of; ///< If it is not 0, the output takes these less the count.
 
     template <class U>
     WEFT_HD void operator()(const U&) const {
-        const auto fits = weft::load(count, 0) <= room;
+        const auto found = weft::load(count, 0);
+        const auto fits = (rest_of.bound() > 0 ? weft::load(rest_of) - found : found) <= room;
         weft::check(fits, Name::failure(ends_at_overlap));
         weft::if_(!fits, [&] { weft::store(count, 0, 0u); });
     }
@@ -80,6 +87,7 @@ public:
     counting_call(Slot slot, std::size_t most, const Out& out)
         : slot_(slot), out_(out), own_room_(std::min(room_of(out), most)), room_(own_room_),
           most_(most) {
+        context<System>::current(); // a machine that lacks the system throws even for no elements
         if constexpr (!waits) require_room(Name::name, "the slot", slot, 1);
     }
 
@@ -115,6 +123,18 @@ public:
         return n;
     }
 
+    /// Ends the room where the output meets the start of `other` within `reach` elements, and
+    /// returns whether it does.
+    template <class Other>
+    bool end_at(const Other& other, std::size_t reach) {
+        reach = std::min(reach, room_);
+        if (reach == 0 || room_of(other) == 0) return false;
+        const clearance clear = clearance_of<System>(out_, reach, other, 1);
+        if (!clear.in_place && clear.elements == reach) return false;
+        room_ = clear.in_place ? 0 : clear.elements;
+        return true;
+    }
+
     /// How many results the output can take. Kernels count all results, but write none past these.
     std::size_t room() const { return room_; }
     bool in_place() const { return in_place_; }
@@ -124,29 +144,48 @@ public:
     /// waits and returns the count, and otherwise it returns the size of the output.
     template <class Queue>
     auto run(const Queue& queue) const {
+        require_slot_apart();
         if constexpr (waits) {
             if (!has_input_) return std::size_t{0};
             return admit(wait_for<System, std::size_t>(Name::name, [&](std::size_t* count) {
                 queue(pointer<System, std::size_t>(count, 1));
             }));
         } else {
-            require_apart<System>(Name::name, out_, room_, slot_, 1);
             const pointer<System, std::size_t> count(slot_.get(), 1);
             if (has_input_)
                 queue(count);
             else
                 put_in_slot<System>(count.data(), std::size_t{0});
-            if constexpr (host_system<System>) {
-                count[0] = admit(std::exchange(count[0], 0));
-            } else if constexpr (!is_discard<Out>) {
-                if (room_ < most_)
-                    run_once<System>(check_room<System, Name>{count, room_, room_ < own_room_});
-            }
+            if constexpr (!is_discard<Out>) admit_slot(0);
             return size_on<System>(room_, count);
         }
     }
 
+    /// For a second output, which takes the rest of `n` elements after another call's `count`.
+    void admit_rest(size_on<System> n, [[maybe_unused]] size_on<System> count) const {
+        if (room_ >= n.bound()) return;
+        if constexpr (waits)
+            admit(n.get() - count.bound());
+        else
+            admit_slot(n);
+    }
+
+    void require_slot_apart() const {
+        if constexpr (!waits) require_apart<System>(Name::name, out_, room_, slot_, 1);
+    }
+
 private:
+    void admit_slot(size_on<System> rest_of) const {
+        const pointer<System, std::size_t> count(slot_.get(), 1);
+        if constexpr (host_system<System>) {
+            const std::size_t found = std::exchange(count[0], 0);
+            admit(rest_of.bound() > 0 ? rest_of.bound() - found : found);
+            count[0] = found;
+        } else if (room_ < most_) {
+            run_once<System>(check_room<System, Name>{count, room_, room_ < own_room_, rest_of});
+        }
+    }
+
     std::size_t admit(std::size_t count) const {
         if (count <= room_) return count;
         if (room_ < own_room_) refuse_overlap(Name::name);

@@ -12,6 +12,7 @@
 
 #include <weft/core/arguments.hpp>
 #include <weft/core/context.hpp>
+#include <weft/core/iterators.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/group/group.hpp>
 #include <weft/systems/common/rows.hpp>
@@ -96,11 +97,29 @@ void do_inclusive_scan(any_system, In first, any_size n, Out out, Op& op) = dele
 template <class In, class Out, class Acc, class Op>
 void do_exclusive_scan(any_system, In first, any_size n, Out out, const Acc& init, Op& op) = delete;
 
+/// The `init` of an inclusive scan.
+struct no_init {};
+
+/// `Init` is `no_init` or `Acc`. The bound is not 0, and `out` may be `values`.
+template <class Acc, class Keys, class Values, class Out, class Init, class Op>
+void do_scan_by_key(any_system, Keys keys, any_size n, Values values, Out out, const Init& init,
+                    Op& op) = delete;
+
+/// Where a compaction writes the elements that it does not keep, but none of those past `room`.
+template <class Out = discard_iterator<>>
+struct rejects {
+    Out out{};
+    std::size_t room = 0;
+};
+
+template <class Out>
+rejects(Out, std::size_t) -> rejects<Out>;
+
 // The next four write how many results there are to `count`, but none of those past `room`.
 
-template <class In, class Out, class Pred>
+template <class In, class Out, class Pred, class Rest>
 void do_copy_if(any_system, In first, any_size n, Out out, std::size_t room, Pred& pred,
-                std::size_t* count) = delete;
+                std::size_t* count, rejects<Rest> rest) = delete;
 
 template <class In, class Out, class Flags>
 void do_copy_flagged(any_system, In first, any_size n, Out out, std::size_t room, Flags flags,
@@ -114,6 +133,10 @@ void do_reduce_by_key(any_system, Keys keys, any_size n, Values values, OutKeys 
 template <class Length, class Keys, class OutKeys, class OutLengths>
 void do_run_length_encode(any_system, Keys keys, any_size n, OutKeys out_keys,
                           OutLengths out_lengths, std::size_t room, std::size_t* count) = delete;
+
+/// Optional: a `do_copy_if` onto its own input. Without it, that goes through a temporary.
+template <class It, class Pred>
+void do_keep_if(any_system, It first, any_size n, Pred& pred, std::size_t* count) = delete;
 
 /// Runs one or more groups, within the limits below. lanes/group/group.hpp states what they get.
 template <unsigned Threads, class F, class... T>

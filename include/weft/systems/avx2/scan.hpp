@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/systems/avx2/compact.hpp>
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/memory.hpp>
 #include <weft/systems/avx2/pack_access.hpp>
@@ -9,6 +10,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace weft::detail::avx2_impl {
 
@@ -114,6 +116,46 @@ WEFT_AVX2 void scan_tile([[maybe_unused]] on<avx2> system, In first, std::size_t
     }
     scan_tile<Exclusive>(on<cpu>{}, advanced(first, done), n - done, advanced(out, done), carry, op,
                          bus);
+}
+
+/// Scans the runs in whole packs. Updates `open`.
+template <class In, class Acc, class Out, class Init, class Op>
+WEFT_AVX2_KERNEL void scan_run_packs(In values, std::size_t n, const mark_word* ends,
+                                     std::optional<Acc>& open, Out out, const Init& init, Op& op,
+                                     traffic bus) {
+    const lane_scope scope;
+    const stores mode = stores_at(out, bus.mode);
+    unsigned just_ended = open ? 0 : 1;
+    pack<Acc> carry = open ? splat(*open) : read_pack<Acc>(values, 0);
+    for_each_pack(n, bus.ahead, [&](std::size_t i) {
+        const unsigned tails = marks_of_pack(ends, i), heads = tails << 1 | just_ended;
+        just_ended = tails >> 7;
+        const pack<Acc> incoming = recast<Acc>(carry);
+        const pack<Acc> scanned = scan_pack(read_pack<Acc>(values, i), heads, carry, op);
+        if constexpr (std::same_as<Init, no_init>) {
+            write_lanes(out, i, lanes_of(scanned), mode);
+        } else {
+            const pack<bool> continues = unblocked<1, 2, 4, 8, 16, 32, 64, 128>(heads);
+            const pack<Acc> seed = splat(init),
+                            seeded =
+                                combine_where(continues, op, seed, exclusive_of(scanned, incoming));
+            write_lanes(out, i, lanes_of(blend(continues, seeded, seed)), mode);
+        }
+    });
+    open = just_ended != 0 ? std::nullopt : std::optional(lane_of(carry, 0));
+}
+
+template <class In, class Acc, class Out, class Init, class Op>
+WEFT_AVX2 void scan_runs_tile([[maybe_unused]] on<avx2> system, In values, std::size_t n,
+                              const mark_word* ends, std::optional<Acc> open, Out out,
+                              const Init& init, Op& op, traffic bus) {
+    std::size_t done = 0;
+    if constexpr (accumulates_packs<Op, In, Acc>) {
+        done = system.uses_packs ? n - n % mark_bits : 0;
+        if (done > 0) scan_run_packs(values, done, ends, open, out, init, op, bus);
+    }
+    scan_runs_tile(on<cpu>{}, advanced(values, done), n - done, ends + done / mark_bits, open,
+                   advanced(out, done), init, op, bus);
 }
 
 } // namespace weft::detail::avx2_impl

@@ -9,6 +9,8 @@
 //     summarise(slice, shared)            reads; it returns notes, whose `total` is the summary
 //     emit(slice, shared, notes, before)  writes; `before` is null for the first slice
 //     count                               optional: a slot that is set to 0 if the input is empty
+//     overwrites_earlier_tiles            optional: if declared, `emit` may write what `summarise`
+//                                         has read in this or any earlier tile
 //
 // Blocks start in order, as CUB assumes too, so a tile's predecessors are running or done.
 #pragma once
@@ -30,6 +32,15 @@ namespace weft::detail::cuda_impl {
 template <class Pass>
 concept counts_results = requires(Pass pass) { pass.count; };
 
+/// Makes a status that follows a release, and one that precedes an acquire, if the pass needs it.
+template <class Pass>
+__device__ void order_statuses() {
+    if constexpr (requires { typename Pass::overwrites_earlier_tiles; }) {
+        asm volatile("fence.acq_rel.gpu;" ::: "memory");
+        __syncwarp();
+    }
+}
+
 template <class Pass>
 struct tile_memory {
     typename Pass::shared of_warp[Pass::shape.warps];
@@ -45,10 +56,12 @@ __device__ void find_prefixes(Pass& pass, Summaries& summaries, unsigned slices,
     const Summary through = scan_lanes(summaries[min(lane, slices - 1)], slices, fold);
     Summary before = from_lane(through, lane - 1);
     const bool publishes = lane == slices - 1 && tile + 1 < gridDim.x;
+    order_statuses<Pass>();
     if (publishes)
         statuses.publish(tile, tile == 0 ? statuses.has_prefix : statuses.has_summary, through);
     if (tile > 0) {
         const Summary earlier = statuses.look_back(tile, through, fold);
+        order_statuses<Pass>();
         if (publishes) statuses.publish(tile, statuses.has_prefix, fold(earlier, through));
         if (lane < slices) before = lane == 0 ? earlier : fold(earlier, before);
     }

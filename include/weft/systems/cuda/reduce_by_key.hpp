@@ -36,6 +36,22 @@ template <class Count, class Acc>
 inline constexpr std::size_t used_bytes<run_summary<Count, Acc>> =
     std::max(sizeof(Count), alignof(Acc)) + sizeof(Acc);
 
+/// Waits for the `staged` keys. Bit k says whether this lane's element k starts a run.
+template <class Keys, class Staged, unsigned Items>
+__device__ auto mark_starts(const Keys& keys, const Staged& staged, const slice<Items>& own) {
+    using key = value_of<Keys>;
+    key last = element_at<key>(keys, own.base - (own.base > 0 ? 1 : 0));
+    wait_for_staging();
+    if (this_lane() > 0) last = staged[min(own.lane_first(), own.count) - 1];
+    const auto starts = marked_places<Items>::mark(own, [&](unsigned i) {
+        const key next = staged[i];
+        const bool differs = !(last == next);
+        last = next;
+        return differs;
+    });
+    return starts | (own.base == 0 && this_lane() == 0 ? 1U : 0U);
+}
+
 /// The values of runs are the distances between their starts.
 template <class Length>
 struct run_lengths {
@@ -151,16 +167,7 @@ struct runs_pass {
     __device__ auto summarise(const part& own, shared& memory) {
         const auto keys = memory.keys.start(first, own);
         const auto values = runs.start(own, memory.values);
-        key last = element_at<key>(first, own.base - (own.base > 0 ? 1 : 0));
-        wait_for_staging();
-        if (this_lane() > 0) last = keys[min(own.lane_first(), own.count) - 1];
-        auto starts = memory.starts.mark(own, [&](unsigned i) {
-            const key next = keys[i];
-            const bool differs = !(last == next);
-            last = next;
-            return differs;
-        });
-        if (own.base == 0 && this_lane() == 0) starts |= 1;
+        const auto starts = mark_starts(first, keys, own);
         const unsigned started = memory.starts.collect(own, starts);
         return notes<decltype(keys), decltype(values)>{
             keys, values, {started, runs.summarise(own, values, starts, memory.starts, started)}};

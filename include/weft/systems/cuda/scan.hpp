@@ -42,7 +42,14 @@ struct summary_pass {
     }
 };
 
-struct no_init {};
+/// Writes a slice that the lanes have changed in shared memory.
+template <class Out, unsigned Items, class T>
+__device__ void put_slice(const Out& out, const slice<Items>& own, const T* values) {
+    __syncwarp();
+#pragma unroll 8
+    for (unsigned i = this_lane(); i < own.count; i += warp_size)
+        put(out, own.base + i, values[i]);
+}
 
 /// With an `Init` it is exclusive.
 template <class Acc, class In, class Out, class Op, class Init>
@@ -73,10 +80,7 @@ struct scan_pass : summary_pass<Acc, In, Op> {
                 });
             }
         }
-        __syncwarp();
-#pragma unroll 8
-        for (unsigned i = this_lane(); i < own.count; i += warp_size)
-            put(out, own.base + i, found.values[i]);
+        put_slice(out, own, found.values);
     }
 };
 

@@ -9,5 +9,6 @@
 #include <weft/systems/cuda/reduce.hpp>
 #include <weft/systems/cuda/reduce_by_key.hpp>
 #include <weft/systems/cuda/scan.hpp>
+#include <weft/systems/cuda/scan_by_key.hpp>
 #include <weft/systems/cuda/sort.hpp>
 #include <weft/systems/cuda/vetting.hpp>

@@ -5,6 +5,7 @@
 //     mark_tile          sets a bit for each element that passes a test
 //     compact_tile       copies the elements whose bit is set
 //     reduce_runs_tile   folds each run of values that ends at a set bit
+//     scan_runs_tile     scans each such run
 //     copy_bytes         `memcpy`, which may stream past the cache
 //     fence_stores       orders such stores before the thread reports back
 #pragma once
@@ -14,4 +15,5 @@
 #include <weft/systems/host/reduce.hpp>
 #include <weft/systems/host/reduce_by_key.hpp>
 #include <weft/systems/host/scan.hpp>
+#include <weft/systems/host/scan_by_key.hpp>
 #include <weft/systems/host/sort.hpp>

@@ -6,6 +6,8 @@ R"glsl(
 item read(position i);
 bool keep(position i, item x);
 void write(position i, item x);
+void reject(position i, item x); // If the pass REJECTS, for as many as `reject_room`.
+uint reject_room();
 
 summary seed() { return summary(0u); }
 summary fold(summary a, summary b) { return summary(a[0] + b[0]); }
@@ -28,7 +30,12 @@ void emit(summary before, bool has_before) {
     UNROLLED(k, ITEMS) {
         const bool wanted = (kept & 1u << k) != 0u;
         const lanes row = lanes_where(wanted);
-        if (wanted) write(position(place + count_lower_lanes(row), 0u), own[k]);
+        const uint kept_before = place + count_lower_lanes(row);
+        if (wanted) write(position(kept_before, 0u), own[k]);
+#if REJECTS
+        const uint other = first + striped(k) - kept_before;
+        if (!wanted && has_striped(k) && other < reject_room()) reject(position(other, 0u), own[k]);
+#endif
         place += count_lanes(row);
     }
 }

@@ -36,8 +36,8 @@ inline tile_shape staged_shape(const vulkan_runtime& runtime, unsigned budget, u
 
 struct pass_settings {
     const char* name;
-    tile_shape tile;
-    unsigned summary_words;
+    tile_shape tile{};
+    unsigned summary_words = 1;
     bool seeded = true;
     /// The output is the input, so a tile cannot be recomputed once its owner may be writing.
     bool in_place = false;

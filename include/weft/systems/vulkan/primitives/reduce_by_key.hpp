@@ -1,6 +1,7 @@
-// reduce_by_key and run-length encoding on vulkan.
+// Reductions and scans by key, and run-length encoding on vulkan.
 #pragma once
 
+#include <weft/core/columns.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
@@ -9,6 +10,7 @@
 #include <weft/systems/vulkan/trace/access.hpp>
 #include <weft/systems/vulkan/trace/elements.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 
@@ -19,6 +21,12 @@ inline constexpr const char* starts_glsl =
     ;
 inline constexpr const char* lengths_glsl =
 #include <weft/systems/vulkan/primitives/lengths.glsl>
+    ;
+inline constexpr const char* run_summary_glsl =
+#include <weft/systems/vulkan/primitives/run_summary.glsl>
+    ;
+inline constexpr const char* scan_by_key_glsl =
+#include <weft/systems/vulkan/primitives/scan_by_key.glsl>
     ;
 inline constexpr const char* runs_glsl =
 #include <weft/systems/vulkan/primitives/runs.glsl>
@@ -46,23 +54,45 @@ void pass_over_runs(const pass_settings& job, unsigned staged_words, const Keys&
     });
 }
 
+/// The same for a pass that folds values, with the tile and the summary that those need.
+template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
+void pass_over_folds(pass_settings job, const Keys& keys, size_on<vulkan> n, const Values& values,
+                     const OutKeys& out_keys, const OutValues& out_values, Op& op,
+                     description trace_pass) {
+    constexpr unsigned words = words_in<Acc>;
+    const vulkan_runtime& runtime = current_runtime();
+    job.tile =
+        staged_shape(runtime, runtime.tuning.run_words, words_in<value_of<Keys>> + words, words);
+    job.summary_words = 1 + words;
+    pass_over_runs(job, words, keys, n, out_keys, run_summary_glsl, [&](trace& call) {
+        trace_pass(call);
+        trace_reader<Acc>("value read_value(position i)", values);
+        trace_writer<Acc>("void write_value(position i, value x)", out_values);
+        trace_operator<Acc>("value combine(value a, value b)", op);
+    });
+}
+
 template <class Acc, class Keys, class Values, class OutKeys, class OutValues, class Op>
 void do_reduce_by_key(on<vulkan>, Keys keys, size_on<vulkan> n, Values values, OutKeys out_keys,
                       OutValues out_values, std::size_t room, Op& op, std::size_t* count) {
-    constexpr unsigned words = words_in<Acc>;
-    const vulkan_runtime& runtime = current_runtime();
-    const tile_shape tile =
-        staged_shape(runtime, runtime.tuning.run_words, words_in<value_of<Keys>> + words, words);
-    pass_over_runs({.name = "reduce_by_key",
-                    .tile = tile,
-                    .summary_words = 1 + words,
-                    .count = address_of(count),
-                    .room = room},
-                   words, keys, n, out_keys, runs_glsl, [&](trace&) {
-                       trace_reader<Acc>("value read_value(position i)", values);
-                       trace_writer<Acc>("void write_value(position i, value x)", out_values);
-                       trace_operator<Acc>("value combine(value a, value b)", op);
-                   });
+    pass_over_folds<Acc>({.name = "reduce_by_key", .count = address_of(count), .room = room}, keys,
+                         n, values, out_keys, out_values, op,
+                         [](trace& call) { call.include(runs_glsl); });
+}
+
+template <class Acc, class Keys, class Values, class Out, class Init, class Op>
+void do_scan_by_key(on<vulkan>, Keys keys, size_on<vulkan> n, Values values, Out out,
+                    const Init& init, Op& op) {
+    constexpr bool exclusive = !std::same_as<Init, no_init>;
+    const bool in_place = clearance_of<vulkan>(out, n.bound(), values, n.bound()).in_place;
+    pass_over_folds<Acc>({.name = "scan_by_key", .in_place = in_place}, keys, n, values,
+                         discard_iterator<>{}, out, op, [&](trace& call) {
+                             call.define("EXCLUSIVE", exclusive);
+                             call.include(scan_by_key_glsl);
+                             if constexpr (exclusive)
+                                 call.function("value initial()",
+                                               [&] { give<Acc>(argument(init)); });
+                         });
 }
 
 /// No run outgrows 32 bits here, whatever `Length` is.
