@@ -24,6 +24,22 @@ std::vector<T> exclusive_scan(std::vector<T> values, T total, Op op) {
     return values;
 }
 
+template <class Key, class T, class Op>
+std::vector<T> inclusive_scan_by_key(const std::vector<Key>& keys, std::vector<T> values, Op op) {
+    for (std::size_t i = 1; i < values.size(); ++i)
+        if (keys[i] == keys[i - 1]) values[i] = op(values[i - 1], values[i]);
+    return values;
+}
+
+template <class Key, class T, class Op>
+std::vector<T> exclusive_scan_by_key(const std::vector<Key>& keys, const std::vector<T>& values,
+                                     T init, Op op) {
+    std::vector<T> out(values.size(), init);
+    for (std::size_t i = 1; i < values.size(); ++i)
+        if (keys[i] == keys[i - 1]) out[i] = op(out[i - 1], values[i - 1]);
+    return out;
+}
+
 template <class T, class Pred>
 std::vector<T> copy_if(const std::vector<T>& in, Pred pred) {
     std::vector<T> out;

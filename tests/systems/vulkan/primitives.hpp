@@ -5,6 +5,10 @@
 #include "support/serial.hpp"
 #include "support/sorting.hpp"
 
+#include <weft/algorithms/remove_if.hpp>
+#include <weft/algorithms/scan_by_key.hpp>
+
+#include <algorithm>
 #include <cstddef>
 #include <numeric>
 #include <vector>
@@ -30,6 +34,16 @@ inline void expect_serial_primitives(std::size_t n) {
     fenced<weft::vulkan, u32> kept(odd.size());
     EXPECT_EQ(vulkan::copy_if(input.begin(), n, kept.begin(), is_odd{}), odd.size());
     EXPECT_TRUE(kept.holds(odd));
+
+    std::vector<u32> even = in;
+    std::erase_if(even, is_odd{});
+    on_vulkan<u32> thinned(in), keyed(in);
+    thinned.resize(weft::remove_if<weft::vulkan>(thinned.begin(), n, is_odd{}));
+    EXPECT_TRUE(same(weft::to_vector(thinned), even));
+
+    weft::inclusive_scan_by_key<weft::vulkan>(input_keys.begin(), n, keyed.begin(), keyed.begin(),
+                                              op);
+    EXPECT_TRUE(same(weft::to_vector(keyed), serial::inclusive_scan_by_key(keys, in, op)));
 
     const auto [run_keys, run_values] = serial::reduce_by_key(keys, in, op);
     fenced<weft::vulkan, u32> out_keys(run_keys.size()), out_values(run_keys.size());

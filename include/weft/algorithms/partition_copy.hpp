@@ -1,0 +1,55 @@
+#pragma once
+
+#include <weft/parallel.hpp>
+
+#include <cstddef>
+
+namespace weft {
+namespace detail {
+
+WEFT_NAME_CALL(partition_copy);
+
+template <class System, class In, class OutTrue, class OutFalse, class Pred, class Slot>
+auto split(In first, size_on<System> n, OutTrue out_true, OutFalse out_false, Pred& pred,
+           Slot slot) {
+    auto kept = counting<System, partition_copy_call>(slot, n.bound(), out_true);
+    auto rest = counting<System, partition_copy_call>(slot, n.bound(), out_false);
+    n = rest.reads(first, kept.reads(first, n));
+
+    // The outputs take `n` elements between them, so one ends at the other only if that lies less
+    // than `n - 1` ahead. Two that run towards each other need all of that distance.
+    const std::size_t most = n.bound() > 0 ? n.bound() - 1 : 0;
+    const bool kept_ends = kept.end_at(out_false, most);
+    if (kept.room() > 0 && rest.end_at(out_true, most) && kept_ends)
+        refuse_overlap("partition_copy");
+    rest.require_slot_apart();
+
+    const auto size = kept.run([&](auto count) {
+        queue_copy_if(first, n, detail::unwrap(out_true), kept.room(), pred, count,
+                      rejects{detail::unwrap(out_false), rest.room()});
+    });
+    rest.admit_rest(n, size);
+    return size;
+}
+
+} // namespace detail
+
+/// Copies the elements that satisfy `pred` to `out_true` and the others to `out_false`, both in
+/// order, and returns how many satisfy it. Each output needs room for its share, and must not
+/// overlap the input.
+template <class System, iterator_on<System> In, output_on<System> OutTrue,
+          output_on<System> OutFalse, class Pred>
+std::size_t partition_copy(In first, size_on<System> n, OutTrue out_true, OutFalse out_false,
+                           Pred pred) {
+    return detail::split(first, n, out_true, out_false, pred, detail::no_slot{});
+}
+
+/// Leaves the count in `slot`, and returns the size of `out_true` without waiting.
+template <class System, iterator_on<System> In, output_on<System> OutTrue,
+          output_on<System> OutFalse, class Pred>
+size_on<System> partition_copy(In first, size_on<System> n, OutTrue out_true, OutFalse out_false,
+                               Pred pred, count_slot<System> slot) {
+    return detail::split(first, n, out_true, out_false, pred, slot);
+}
+
+} // namespace weft

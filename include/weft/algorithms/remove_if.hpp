@@ -1,0 +1,46 @@
+#pragma once
+
+#include <weft/dispatch/predicates.hpp>
+#include <weft/parallel.hpp>
+
+#include <cstddef>
+
+namespace weft {
+namespace detail {
+
+WEFT_NAME_CALL(remove_if);
+
+template <class System, class It, class Pred, class Slot>
+auto remove_satisfying(It first, size_on<System> n, const Pred& pred, Slot slot) {
+    auto call = counting<System, remove_if_call>(slot, n.bound());
+    require_count_apart("remove_if", n, first, n.bound());
+    n = call.reads(first, n);
+    require_pure<System, value_of<It>>(first, pred);
+    auto keeps = answering<false, value_of<It>>(pred);
+    const auto own = detail::unwrap(first);
+    if constexpr (requires { do_keep_if(on<System>{}, own, for_system(n), keeps, nullptr); }) {
+        return call.run([&](auto count) { do_keep_if(on<System>{}, own, n, keeps, count.data()); });
+    } else {
+        return compact_in_place<System>(n.bound(), own, [&](auto to) {
+            return call.run(
+                [&](auto count) { queue_copy_if(first, n, to, n.bound(), keeps, count); });
+        });
+    }
+}
+
+} // namespace detail
+
+/// Moves the elements that do not satisfy `pred` to the front, in order, and returns how many.
+/// The elements behind those stay as they were. `pred` must not load from the range.
+template <class System, output_on<System> It, class Pred>
+std::size_t remove_if(It first, size_on<System> n, Pred pred) {
+    return detail::remove_satisfying(first, n, pred, detail::no_slot{});
+}
+
+/// Leaves the count in `slot`, which may be that of `n`, and returns the new size without waiting.
+template <class System, output_on<System> It, class Pred>
+size_on<System> remove_if(It first, size_on<System> n, Pred pred, count_slot<System> slot) {
+    return detail::remove_satisfying(first, n, pred, slot);
+}
+
+} // namespace weft
