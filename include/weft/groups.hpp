@@ -11,6 +11,7 @@
 #include <weft/lanes/group/merge.hpp>
 #include <weft/lanes/group/scan.hpp>
 #include <weft/lanes/group/shared_array.hpp>
+#include <weft/lanes/group/sort.hpp>
 #include <weft/lanes/group/tiles.hpp>
 #include <weft/systems/contract.hpp>
 

@@ -1,5 +1,5 @@
-// Merging and sorting within a group, along the merge path (Odeh, Green, Mwassi, Shmueli and Birk,
-// 2012). Both are stable, and `less` sees only elements of the input.
+// Merging within a group, along the merge path (Odeh, Green, Mwassi, Shmueli and Birk, 2012). It is
+// stable, and `less` sees only elements of the input.
 #pragma once
 
 #include <weft/core/config.hpp>
@@ -98,41 +98,6 @@ WEFT_HD inline auto merge(Group group, Staging staging, const detail::count_in<G
             staging, 0u, a_count, a_count + b_count, group.thread() * unsigned{Items}, less);
     });
     return items;
-}
-
-/// Sorts the first `count` blocked items, through a shared array with room for a tile. To move
-/// values with their keys, sort structs or tuples.
-template <class Group, class Lanes, std::size_t Items, class Staging, class Less = std::less<>>
-WEFT_HD inline void sort(Group group, std::array<Lanes, Items>& items, Staging staging,
-                         const Less& less = {},
-                         detail::count_in<Group> count = Items * Group::size()) {
-    using number = detail::count_in<Group>;
-    constexpr unsigned each = Items;
-    const number thread = group.thread(), own = thread * each;
-    count = weft::min(count, each * Group::size());
-
-    // Each thread sorts its own items by odd-even transposition, which is stable.
-    detail::unrolled<Items>([&](unsigned round) {
-        detail::unrolled<Items - 1>([&](unsigned k) {
-            if (k % 2 != round % 2) return;
-            const Lanes a = items[k], b = items[k + 1];
-            const auto swaps = own + (k + 1) < count && detail::call_on_lanes(less, b, a);
-            items[k] = weft::select(swaps, b, a);
-            items[k + 1] = weft::select(swaps, a, b);
-        });
-    });
-
-    // Each round merges the runs of `width` threads in pairs.
-    number width = 1u;
-    weft::while_([&] { return width * each < count; },
-                 [&] {
-                     detail::stage_blocked(group, items, staging);
-                     const number start = (thread & ~(2u * width - 1u)) * each;
-                     items = detail::merge_from<Items, Staging, number>(
-                         staging, weft::min(start, count), weft::min(start + width * each, count),
-                         weft::min(start + 2u * width * each, count), own - start, less);
-                     width *= 2u;
-                 });
 }
 
 } // namespace cooperative

@@ -9,7 +9,7 @@
 #include <weft/core/size.hpp>
 #include <weft/core/temporary.hpp>
 #include <weft/lanes/atomics.hpp>
-#include <weft/lanes/group/merge.hpp>
+#include <weft/lanes/group/sort.hpp>
 #include <weft/lanes/group/tiles.hpp>
 #include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/common/rows.hpp>
