@@ -19,7 +19,7 @@ std::size_t room_to_read(const In& in, const Out& out, std::size_t out_n) {
     std::size_t room = std::min<std::size_t>(room_of(in), PTRDIFF_MAX);
     if (room == 0) return 0;
     for_each_column<System>(in, [&](const column& read) {
-        room = std::min(room, PTRDIFF_MAX / read.element_bytes);
+        room = std::min(room, PTRDIFF_MAX / std::max(read.stride, read.width));
         for_each_column<System>(
             out, [&](const column& written) { room = read.clear_of(room, written, out_n); });
     });
