@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <tuple>
 
 namespace weft::detail {
@@ -47,11 +48,21 @@ struct best_so_far {
     Lanes value;
     Place place;
 
-    template <class Less>
-    WEFT_HD void consider(const Less& less, const Lanes& x, const Place& at) {
-        const auto is_better = Search::prefers(less, x, value);
+    template <class Condition>
+    WEFT_HD void take_if(const Condition& is_better, const Lanes& x, const Place& at) {
         value = weft::select(is_better, x, value);
         place = weft::select(is_better, at, place);
+    }
+
+    template <class Less>
+    WEFT_HD void consider_later(const Less& less, const Lanes& x, const Place& at) {
+        take_if(Search::prefers(less, x, value), x, at);
+    }
+
+    template <class Less>
+    WEFT_HD void consider(const Less& less, const Lanes& x, const Place& at) {
+        take_if(Search::prefers(less, x, value) || (at < place && !Search::prefers(less, value, x)),
+                x, at);
     }
 };
 
@@ -68,35 +79,42 @@ struct best_in_stretch {
     Less less;
     std::tuple<Searches...> searches;
 
-    template <class Group>
-    WEFT_HD void operator()(Group group) const {
+    /// `places` has an element for each thread and search.
+    template <class Group, class... Places>
+    WEFT_HD void operator()(Group group, Places... places) const {
+        const auto t = group.thread();
         const auto start = cast<std::size_t>(group.index()) * length;
         const count_in<Group> size = sweep::size_within(n, start, length);
         const auto position = [&](const auto& place) { return peek(positions, start + place); };
         const auto read = [&](const auto& place) { return peek(first, position(place)); };
-        const auto give = [&]<class Search>(const Search& search, const auto& found) {
-            weft::if_(group.thread() == 0u,
-                      [&] { weft::store(search.found, group.index(), found); });
-        };
-        // Threads exchange only places, so elements of any size will do.
-        const auto settle = [&]<class Search, class... T>(const best_so_far<Search, T...>& own) {
-            const auto better = [&](const auto& a, const auto& b) {
-                const auto early = weft::min(a, b), late = weft::max(a, b);
-                return weft::select(Search::prefers(less, read(late), read(early)), late, early);
-            };
-            give(std::get<Search>(searches),
-                 position(cooperative::reduce(group, own.place, better)));
+        const auto give = [&](const auto& search, const auto& found) {
+            weft::if_(t == 0u, [&] { weft::store(search.found, group.index(), found); });
         };
         const auto search = [&](auto... best) {
             sweep::template run<Less>(group, size, read, [&](const auto& x, const auto& place) {
-                (best.consider(less, x, place), ...);
+                (best.consider_later(less, x, place), ...);
             });
-            (settle(best), ...);
+            // The threads halve their number. They pass on only places, so any element will do.
+            const auto take_over = [&](auto& own, const auto& place) {
+                own.consider(less, read(place), place);
+            };
+            count_in<Group> half = sweep::threads / 2;
+            weft::while_([&] { return half > 0u; },
+                         [&] {
+                             weft::if_(t >= half && t < 2u * half,
+                                       [&] { (weft::store(places, t, best.place), ...); });
+                             group.barrier();
+                             weft::if_(t < half, [&] {
+                                 (take_over(best, weft::load(places, t + half)), ...);
+                             });
+                             half /= 2u;
+                         });
+            (give(std::get<Searches>(searches), position(best.place)), ...);
         };
         weft::if_(
             size > 0u,
             [&] {
-                const count_in<Group> place = weft::min(group.thread(), size - 1u);
+                const count_in<Group> place = weft::min(t, size - 1u);
                 auto x = read(place);
                 search(best_so_far<Searches, decltype(x), count_in<Group>>{x, place}...);
             },
@@ -116,7 +134,8 @@ void search_stretches(In first, Positions positions, size_on<System> n, std::siz
     } else {
         using kernel = best_in_stretch<System, In, Positions, Less, Searches...>;
         for_each_group<System, kernel::sweep::threads>(
-            divide_up(n.bound(), length), kernel{n, length, first, positions, less, {searches...}});
+            divide_up(n.bound(), length), kernel{n, length, first, positions, less, {searches...}},
+            shared<std::uint32_t>{(static_cast<void>(searches), kernel::sweep::threads)}...);
     }
 }
 
