@@ -33,6 +33,7 @@ struct sorted_pair {
 };
 
 /// Distinct keys, short runs, runs of many tiles, and inputs that lie apart or differ in size.
+/// The first has no small size, for which vulkan would compile a shader of its own.
 std::vector<sorted_pair> sorted_pairs() {
     u64 seed = 0;
     const auto keys = [&](std::size_t n, u64 distinct, u32 least = 0) {
@@ -42,14 +43,14 @@ std::vector<sorted_pair> sorted_pairs() {
         std::stable_sort(made.begin(), made.end(), ignoring_low_byte{});
         return made;
     };
-    std::vector<sorted_pair> pairs{{},
+    std::vector<sorted_pair> pairs{{keys(20'000, 9'000), keys(19'000, 9'000)},
+                                   {},
                                    {keys(1, 1), {}},
                                    {{}, keys(3000, 9)},
                                    {keys(1, 1), keys(1, 1)},
                                    {keys(20'000, 1), keys(9'001, 1)},
                                    {keys(7'000, 3), keys(30'001, 4)},
                                    {keys(20'000, 300), keys(21'000, 300)},
-                                   {keys(20'000, 9'000), keys(19'000, 9'000)},
                                    {keys(35'000, 1 << 20), keys(7, 1 << 20)},
                                    {keys(5'000, 900, 900), keys(5'000, 900)}};
     constexpr std::size_t tile = weft::detail::merge_threads * 23;
@@ -143,6 +144,29 @@ TYPED_TEST(merges, set_operations_pair_equal_keys) {
     }
 }
 
+#if WEFT_HAS_CUDA || WEFT_HAS_VULKAN
+/// One group takes the last tile first, so it has to count the earlier ones itself.
+template <class System>
+struct offsets_of_late_tiles {
+    weft::detail::tile_offsets<System> offsets;
+    weft::pointer<System, u64> before;
+
+    template <class Group>
+    WEFT_HD void operator()(Group group) const {
+        const auto count = [](const auto& tile) { return (tile + 1u) << 28u; };
+        weft::store(before, 0u, offsets.results_before(group, 7u, count));
+    }
+};
+
+TYPED_TEST(merges, a_group_waits_for_no_other) {
+    using System = TypeParam;
+    weft::allocation<System, u32> words(18, 0);
+    weft::result<System, u64> before;
+    weft::for_each_group<System, 64>(1, offsets_of_late_tiles<System>{{words}, before.view()});
+    EXPECT_EQ(before.get(), u64{28} << 28);
+}
+#endif
+
 TYPED_TEST(merges, bounds_of_needles) {
     using System = TypeParam;
     const auto check = [](const std::vector<float>& sorted, std::size_t n,
@@ -176,6 +200,12 @@ TYPED_TEST(merges, bounds_of_needles) {
     for (const std::size_t n : {140'001U, 4'095U})
         check(sorted, n, needles);
     check(sorted, sorted.size(), {sorted.end() - 9'000, sorted.end()}); // needles in order
+
+    // An integer is not rounded to the keys' type.
+    const weft::allocation<System, float> round(1, 0x1p24F);
+    fenced<System, u32> odd(std::vector<u32>{(1 << 24) + 1});
+    weft::lower_bound<System>(round.begin(), 1, odd.begin(), 1, odd.begin());
+    EXPECT_TRUE(odd.holds({1}));
 
     // Positions past 2^32, in place.
     const weft::counting_iterator<u64> all(0);
@@ -236,6 +266,41 @@ TYPED_TEST(merges, misuse_stays_within_the_arguments) {
     EXPECT_TRUE(out.holds(weft::to_vector(out.view())));
     EXPECT_TRUE(in.holds(unsorted));
 }
+
+template <class System>
+struct counting_less {
+    weft::pointer<System, u32> calls;
+
+    template <class U>
+    WEFT_HD auto operator()(const U& a, const U& b) const {
+        weft::atomic_add(calls, 0, 1u);
+        return a < b;
+    }
+};
+
+TYPED_TEST(merges, a_comparison_must_be_pure) {
+    using System = TypeParam;
+    weft::allocation<System, u32> keys(1, 0), calls(1, 0);
+    EXPECT_TRUE(throws<weft::invalid_argument>("counting_less", [&] {
+        weft::lower_bound<System>(keys.begin(), 1, keys.begin(), 1, weft::discard_iterator{},
+                                  counting_less<System>{calls});
+    }));
+}
+
+#if WEFT_HAS_CUDA // the others take minutes for this many
+WEFT_SUITE(huge_merges);
+
+TYPED_TEST(huge_merges, positions_pass_32_bits) {
+    using System = TypeParam;
+    constexpr std::size_t n = (std::size_t{1} << 32) + 5;
+    const weft::counting_iterator<u64> numbers(0);
+    weft::allocation<System, u8> out(n + 9); // the low byte of each key
+    weft::merge<System>(numbers, n, numbers + (n - 2), 2, out.begin());
+    EXPECT_EQ(weft::to_vector(out.subspan(n - 3, 5)), (std::vector<u8>{2, 3, 3, 4, 4}));
+    EXPECT_EQ(weft::set_union<System>(numbers + 9, n, numbers, n, out.begin()), n + 9);
+    EXPECT_EQ(weft::to_vector(out.subspan(n + 6)), (std::vector<u8>{11, 12, 13}));
+}
+#endif
 
 #if !WEFT_HAS_CUDA && !WEFT_HAS_VULKAN
 TEST(merges_on_the_host, take_strings) {

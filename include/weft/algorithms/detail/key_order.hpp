@@ -4,9 +4,11 @@
 #include <weft/core/arguments.hpp>
 #include <weft/lanes.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <limits>
 #include <tuple>
 #include <type_traits>
 
@@ -32,6 +34,13 @@ WEFT_HD inline auto is_below(const A& a, const B& b) {
     }
 }
 
+/// Their common type, but a `double` where that would be a `float` that rounds the integer.
+template <class A, class B, class Common = std::common_type_t<A, B>>
+using floating_for =
+    std::conditional_t<(std::max(std::numeric_limits<A>::digits, std::numeric_limits<B>::digits) >
+                        std::numeric_limits<Common>::digits),
+                       std::common_type_t<Common, double>, Common>;
+
 /// Whether `a` goes before `b`. The two zeros tie, and in either `Order` NaNs tie and come last.
 /// Tuples compare field by field, and other types by their own `<`.
 template <sort_order Order>
@@ -49,7 +58,7 @@ struct key_order {
             else
                 return (*this)(x, y) || (!(*this)(y, x) && operator()<k + 1>(a, b));
         } else if constexpr (std::floating_point<plain_t<A>> || std::floating_point<plain_t<B>>) {
-            using common = std::common_type_t<plain_t<A>, plain_t<B>>;
+            using common = floating_for<plain_t<A>, plain_t<B>>;
             const auto x = cast<common>(a), y = cast<common>(b);
             return !weft::isnan(x) && !(up ? x >= y : x <= y);
         } else if constexpr (up) {

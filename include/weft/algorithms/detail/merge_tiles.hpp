@@ -72,8 +72,8 @@ WEFT_HD inline void stage_stretches(Group group, Staging staging, const A& a, co
                                     const merge_stretches<Group>& tile) {
     using key = lane<typename Staging::value_type, Group>;
     const auto thread = group.thread();
-    const thread_cursor in_a(a, tile.a_first + thread),
-        in_b(b, tile.b_first + thread - tile.a_count);
+    const thread_cursor in_a(a, tile.a_first + thread);
+    const thread_cursor in_b(b, tile.b_first + thread - tile.a_count);
     const auto left_in_a = cast<int>(tile.a_count - thread),
                left = left_in_a + cast<int>(tile.b_count);
     auto items = blank_items<key, Items>();

@@ -78,8 +78,10 @@ struct combine_sets {
             const auto takes_a = both(both(goes_on, has_a), !both(has_b, b_leads)),
                        takes_b = both(both(goes_on, has_b), !both(has_a, a_leads));
             items[k] = weft::select(takes_a, a, b);
-            weft::if_(takes_a, [&] { from_a |= 1u << k, ++i; });
-            weft::if_(takes_b, [&] { from_b |= 1u << k, ++j; });
+            from_a = weft::select(takes_a, from_a | 1u << k, from_a);
+            from_b = weft::select(takes_b, from_b | 1u << k, from_b);
+            i = weft::select(takes_a, i + 1u, i);
+            j = weft::select(takes_b, j + 1u, j);
             weft::if_(both(takes_a, i < middle), [&] { a = weft::load(staging, i); });
             weft::if_(both(takes_b, j < last), [&] { b = weft::load(staging, j); });
         });
