@@ -44,6 +44,7 @@ struct block_threads {
     /// A barrier does not wait for threads that have ended. So if some pass fewer barriers than
     /// others, a count of the arrivals falls short in the end.
     __device__ void barrier(int) {
+        if (!Checks) return __syncthreads();
         unsigned arrived;
         asm volatile("barrier.red.popc.u32 %0, 0, 1;" : "=r"(arrived) : : "memory");
         has_missed_some |= arrived != Size;
