@@ -151,6 +151,11 @@ template <class Key, class Value, class Order>
 void do_sort(any_system, rows<Key, Value> data, rows<Key, Value> spare, any_size n, int bits,
              Order order) = delete;
 
+/// On a GPU only. Sorts `n` rows with integer keys into `to`, ascending, so that the first pass
+/// makes the copy. `from` does not change, and `n` is at least 2.
+template <class Key, class Value>
+void do_sort_copy(any_system, rows<Key, Value> from, std::size_t n, rows<Key, Value> to) = delete;
+
 /// Copies keys and values, or fails before it has changed either.
 template <class Key, class Value>
 void do_move_rows(any_system, rows<Key, Value> from, any_size n, rows<Key, Value> to) = delete;

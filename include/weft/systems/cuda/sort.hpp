@@ -84,6 +84,15 @@ struct restore_row {
     }
 };
 
+/// With 64-bit offsets CUB gives small pairs a smaller tile, which costs 14%.
+template <class Key, class Value, class Run>
+void with_cub_size(std::size_t n, const Run& run) {
+    if constexpr (rows<Key, Value>::has_values && sizeof(Key) == 4 && sizeof(Value) < 8)
+        n <= INT_MAX ? run(static_cast<int>(n)) : run(n);
+    else
+        run(n);
+}
+
 /// Sorts `data` by `bits`, and returns whichever of `data` and `spare` holds the result.
 template <class Key, class Value, class Order>
 rows<Key, Value> cub_sort(const cuda_call& call, rows<Key, Value> data, rows<Key, Value> spare,
@@ -108,11 +117,7 @@ rows<Key, Value> cub_sort(const cuda_call& call, rows<Key, Value> data, rows<Key
                                                  call.stream());
         });
     };
-    // With 64-bit offsets CUB gives small pairs a smaller tile, which costs 14%.
-    if constexpr (pairs && sizeof(Key) == 4 && sizeof(Value) < 8)
-        n <= INT_MAX ? run(static_cast<int>(n)) : run(n);
-    else
-        run(n);
+    with_cub_size<Key, Value>(n, run);
     return {keys.Current(), values.Current()};
 }
 
@@ -163,6 +168,20 @@ void do_sort(on<cuda> system, rows<Key, Value> data, rows<Key, Value> spare, siz
     if constexpr (std::integral<Key>) open = bits_to_sort<std::size_t>(data.keys, n, bits);
     if (open.width() > 0)
         do_move_rows(system, cub_sort(call, data, spare, n.bound(), open, order), n, data);
+}
+
+template <class Key, class Value>
+void do_sort_copy(on<cuda> system, rows<Key, Value> from, std::size_t n, rows<Key, Value> to) {
+    const cuda_call call("sort");
+    const bit_range open = bits_to_sort<std::size_t>(from.keys, size_on<cuda>(n), key_bits<Key>);
+    if (open.width() == 0) return do_move_rows(system, from, size_on<cuda>(n), to);
+    with_cub_size<Key, Value>(n, [&](auto count) {
+        call.run_cub([&](void* storage, std::size_t& bytes) {
+            return cub::DeviceRadixSort::SortPairs(storage, bytes, from.keys, to.keys, from.values,
+                                                   to.values, count, open.low, open.high,
+                                                   call.stream());
+        });
+    });
 }
 
 } // namespace weft::detail::cuda_impl

@@ -169,4 +169,21 @@ void do_sort(on<vulkan> system, rows<Key, Value> data, rows<Key, Value> spare, s
     do_move_rows(system, from, n, data);
 }
 
+template <class Key, class Value>
+void do_sort_copy(on<vulkan> system, rows<Key, Value> from, std::size_t n, rows<Key, Value> to) {
+    const size_on<vulkan> size(kernel_size("sort", n));
+    const bit_range open = bits_to_sort<std::uint32_t>(from.keys, size, key_bits<Key>);
+    if (open.width() == 0) return do_move_rows(system, from, size, to);
+    const temporary<vulkan, Key> keys(n);
+    const temporary<vulkan, Value> values(n);
+    rows<Key, Value> spare{keys.data(), values.data()};
+    if (divide_up(open.width(), gpu_digit_bits) % 2 == 0) std::swap(to, spare);
+    radix_passes<Key, Value> passes(size, {key_bits<Key>, ascending});
+    for (int low = open.low; low < open.high; low += gpu_digit_bits) {
+        passes.run(from, to, low);
+        from = to;
+        std::swap(to, spare);
+    }
+}
+
 } // namespace weft::detail::vulkan_impl
