@@ -1,7 +1,9 @@
 // Hashes, and an open hash table that many threads fill at once.
 #pragma once
 
+#include <weft/algorithms/detail/key_order.hpp>
 #include <weft/lanes.hpp>
+#include <weft/lanes/group/shared_array.hpp>
 
 #include <bit>
 #include <concepts>
@@ -41,6 +43,13 @@ WEFT_HD inline U hash_key(const Key& key, const U& seed) {
     }
 }
 
+/// Whether two keys are one to a table.
+template <class Key>
+WEFT_HD inline auto ties(const Key& a, const Key& b) {
+    const key_order<ascending_t> less;
+    return !(less(a, b) || less(b, a));
+}
+
 /// The order in which a key tries the slots of a table, by double hashing.
 class probing {
 public:
@@ -67,7 +76,7 @@ private:
 ///
 /// The *owner* of a slot is the complement of the first position of its key, or 0 if it is free. So
 /// one word claims a slot whatever the keys are, and the owners do not depend on who came first.
-/// `has_key(slot, position)` says whether a slot's key is this one, and `claimed(slot)` is called
+/// `has_key(position)` says whether the key there is this one, and `claimed(slot)` is called
 /// once for each key. The search ends early once `gives_up()`, as it must in a full table.
 template <class Owners, class U, class HasKey, class Claimed, class GivesUp>
 WEFT_HD inline U enter_key(const Owners& owners, const probing& probes, const U& hash, const U& at,
@@ -81,7 +90,7 @@ WEFT_HD inline U enter_key(const Owners& owners, const probing& probes, const U&
         weft::if_(
             owner == 0u, [&] { claimed(slot); },
             [&] {
-                is_found = has_key(slot, U(~owner));
+                is_found = has_key(U(~owner));
                 weft::if_(is_found && at < ~owner, [&] { weft::atomic_max(owners, slot, ~at); });
             });
         return !is_found && !gives_up();

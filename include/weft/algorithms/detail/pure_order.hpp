@@ -32,4 +32,13 @@ auto pure_order(Less less) {
     }
 }
 
+/// The same for the operator of a fold, which `folding` has shown to the system.
+template <class System, class Op>
+auto pure_operator(const Op& op) {
+    if constexpr (traces_functors<System> && !standard_function<Op>)
+        return traced_purely<Op>{op};
+    else
+        return op;
+}
+
 } // namespace weft::detail

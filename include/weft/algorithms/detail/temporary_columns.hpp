@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace weft::detail {
@@ -42,5 +43,9 @@ public:
 private:
     std::tuple<temporary_columns<System, Fields>...> fields_;
 };
+
+/// The iterator over such room.
+template <class System, class T>
+using columns_of = decltype(std::declval<temporary_columns<System, T>&>().begin());
 
 } // namespace weft::detail

@@ -34,8 +34,7 @@ struct numbering {
             const auto hash = static_cast<u32>(std::hash<std::string_view>{}(own));
             of_item[i] = weft::detail::enter_key(
                 table, probes, hash, static_cast<u32>(i),
-                [&](u32, u32 other) { return item(other) == own; }, [](u32) {},
-                [] { return false; });
+                [&](u32 other) { return item(other) == own; }, [](u32) {}, [] { return false; });
         });
 
         weft::detail::on_host_threads(n, [&](std::size_t i) { of_item[i] = ~owners[of_item[i]]; });

@@ -1,0 +1,232 @@
+// group_by without a sort, for few keys on a GPU. Here a *key* names one group of rows, and a
+// *group* is threads.
+//
+// Each group folds a stretch of the input, in input order, into a hash table in shared memory. The
+// keys and folds that it leaves are its *parts*, and group_parts.hpp joins those.
+#pragma once
+
+#include <weft/algorithms/detail/hash.hpp>
+#include <weft/algorithms/detail/key_order.hpp>
+#include <weft/algorithms/detail/temporary_columns.hpp>
+#include <weft/groups.hpp>
+
+#include <array>
+#include <cstdint>
+
+namespace weft::detail::grouping {
+
+/// Subgroups take turns at the table, so a small group waits least.
+inline constexpr unsigned threads = 128, items = 8, tile = threads * items;
+/// With 1,000 keys, half of the slots are free. More would leave a multiprocessor too few groups.
+inline constexpr unsigned slot_bits = 11;
+
+/// A bit for each lane of the subgroup that has this `slot`. For each digit of it, lane `j` finds
+/// the lanes whose digit is `j`, which takes half the instructions of each lane finding its own.
+template <class Group, class U>
+WEFT_HD inline U peers_of(Group group, const U& slot) {
+    U peers = ~0u, holders = ~0u;
+    if (group.subgroup_size() == 1) return peers;
+    unsigned low = 0;
+    unrolled<slot_bits>([&](unsigned bit) {
+        const U flip = 0u - (group.lane() >> (bit - low) & 1u);
+        holders &= group.ballot((slot & 1u << bit) == 0u) ^ flip;
+        if (2u << (bit - low) < group.subgroup_size() && bit + 1 < slot_bits) return;
+        peers &= group.shuffle(holders, slot >> low);
+        holders = ~0u;
+        low = bit + 1;
+    });
+    return peers;
+}
+
+/// Folds `x` over the lanes of a subgroup that are `active` and have one `slot`, in their order.
+/// Returns whether this lane is the last of those, which then has their fold.
+template <class Group, class U, class Active, class Lanes, class Op>
+WEFT_HD inline auto fold_peers(Group group, const Active& active, const U& slot, Lanes& x,
+                               const Op& op) {
+    const U peers = weft::select(active, peers_of(group, slot) & group.ballot(active), 0u);
+    // Each step doubles the reach of the link to an earlier peer (Wyllie's pointer jumping). The
+    // first peer links to itself, plus 32, which a shuffle ignores.
+    const U before = peers & ((1u << group.lane()) - 1u);
+    U link = weft::select(before == 0u, group.lane() + 32u,
+                          cast<std::uint32_t>(weft::bit_width(before) - 1));
+    for (unsigned reach = 1; reach < group.subgroup_size(); reach *= 2) {
+        const Lanes earlier = group.shuffle(x, link);
+        weft::if_(link < 32u, [&] { x = fold(op, earlier, x); });
+        if (2 * reach < group.subgroup_size()) link = group.shuffle(link, link);
+    }
+    return peers >> group.lane() == 1u;
+}
+
+/// Folds each active thread's `x` onto `folds[slot]`, in the order of the threads. `is_fresh` says
+/// that no earlier subgroup has written that slot.
+template <class Group, class Folds, class Active, class U, class Flag, class Lanes, class Op>
+WEFT_HD inline void fold_in_turns(Group group, Folds folds, const Active& active, const U& slot,
+                                  const Flag& is_fresh, Lanes x, const Op& op) {
+    const auto writes = fold_peers(group, active, slot, x, op);
+    const U own_turn = weft::select(writes, group.subgroup(), ~0u);
+    for (unsigned turn = 0; turn < threads / group.subgroup_size(); ++turn) {
+        weft::if_(own_turn == turn, [&] {
+            weft::if_(!is_fresh, [&] { x = fold(op, weft::load(folds, slot), x); });
+            weft::store(folds, slot, x);
+        });
+        group.barrier();
+    }
+}
+
+/// What the stretches leave. Each has `most_keys` places, and fills the first few in no order.
+template <class System, class Folded>
+struct parts {
+    std::uint32_t most_keys;
+    pointer<System, std::uint32_t> counts; ///< Above `most_keys` if a stretch has given up.
+    pointer<System, std::uint32_t> firsts; ///< The first position of each key.
+    columns_of<System, Folded> folds;
+};
+
+/// A group's table. Each slot has an owner, as in `enter_key`, a copy of its key, and its fold.
+template <class Words, class Copies, class Folds>
+struct table {
+    Words owners, count;
+    Copies copies;
+    Folds folds;
+};
+
+template <class System, class Keys, class Values, class Folded, class Op>
+struct fold_stretches {
+    using is_trusted = void;
+    /// Such sums are the same in any order, and every device has their atomic.
+    static constexpr bool adds_atomically = adds_integers<Op, Folded> && sizeof(Folded) == 4;
+
+    Keys keys;
+    Values values;
+    Op op;
+    std::uint32_t n, stretch;
+    probing probes;
+    parts<System, Folded> out;
+    /// The next kernel needs `zeros` cleared, and each group takes `share` of them.
+    pointer<System, std::uint32_t> zeros;
+    std::uint32_t share;
+
+    template <class Group, class Words, class Copies, class Folds>
+    WEFT_HD void operator()(Group group, Words owners, Words count, Copies copies,
+                            Folds folds) const {
+        using U = count_in<Group>;
+        const table<Words, Copies, Folds> own{owners, count, copies, folds};
+        const U start = group.index() * stretch, end = start + weft::min(n - start, stretch);
+        cooperative::for_each_index(
+            group, share, [&](const U& i) { weft::store(zeros, group.index() * share + i, 0u); });
+
+        // Free slots hold a copy of the first key, so a search needs no second word to see them.
+        // The few searches that end at its true slot by mistake are repeated by `enter`.
+        const auto filler = group.read(keys, start);
+        const U filler_slot = probes.first(hash_key(filler, U(0u)));
+        cooperative::for_each_index(group, owners.size(), [&](const U& slot) {
+            weft::store(owners, slot, weft::select(slot == filler_slot, ~start, 0u));
+            weft::store(copies, slot, filler);
+            if constexpr (adds_atomically) weft::store(folds, slot, 0);
+        });
+        weft::if_(group.thread() == 0u, [&] { weft::store(count, 0u, 1u); });
+        group.barrier();
+
+        const auto has_room = [&] { return weft::load(count, 0u) <= out.most_keys; };
+        U first = start;
+        weft::while_([&] { return first < end && has_room(); },
+                     [&] {
+                         fold_tile(group, own, first, U(end - first), first == start, filler);
+                         first += unsigned{tile};
+                     });
+
+        weft::if_(group.thread() == 0u, [&] {
+            weft::store(out.counts, group.index(), weft::load(count, 0u));
+            weft::store(count, 1u, group.index() * out.most_keys);
+        });
+        group.barrier();
+        cooperative::for_each_index(group, owners.size(), [&](const U& slot) {
+            const U owner = weft::load(owners, slot);
+            weft::if_(owner != 0u && has_room(), [&] {
+                const U place = weft::atomic_add(count, 1u, 1u);
+                weft::store(out.firsts, place, ~owner);
+                group.write(out.folds, place, weft::load(folds, slot));
+            });
+        });
+    }
+
+private:
+    /// Looks all keys up, then enters those that are missing, and then folds the values.
+    template <class Group, class Table, class U, class Flag, class Key>
+    WEFT_HD void fold_tile(Group group, const Table& own, const U& first, const U& size,
+                           const Flag& is_first, const Key& filler) const {
+        const auto row_keys = cooperative::load_striped<items>(group, keys, first, size);
+        const auto row_values = cooperative::load_striped<items>(group, values, first, size);
+        const auto row = [&](unsigned k) { return group.thread() + k * threads; };
+        std::array<U, items> slots{};
+        U missing = weft::select(is_first, ~0u, 0u); // a bit for each item
+        unrolled<items>([&](unsigned k) {
+            const U hash = hash_key(row_keys[k], U(0u));
+            U& slot = slots[k] = probes.first(hash);
+            Key held = weft::load(own.copies, slot);
+            weft::if_(!ties(held, row_keys[k]), [&] {
+                weft::while_([&] { return !ties(held, row_keys[k]) && !ties(held, filler); },
+                             [&] {
+                                 slot = probes.next(slot, hash);
+                                 held = weft::load(own.copies, slot);
+                             });
+                missing |= weft::select(ties(held, row_keys[k]), 0u, 1u << k);
+            });
+        });
+        missing &=
+            (1u << weft::min((size + (threads - 1) - group.thread()) / threads, unsigned{items})) -
+            1u;
+        group.barrier();
+
+        U left = missing;
+        weft::while_([&] { return left != 0u; },
+                     [&] {
+                         const U next = cast<std::uint32_t>(weft::countr_zero(left));
+                         const U slot = enter(own, U(first + group.thread() + next * threads));
+                         unrolled<items>([&](unsigned k) {
+                             slots[k] = weft::select(next == k, slot, slots[k]);
+                         });
+                         left &= left - 1u;
+                     });
+
+        if constexpr (adds_atomically) {
+            unrolled<items>([&](unsigned k) {
+                weft::if_(row(k) < size,
+                          [&] { weft::atomic_add(own.folds, slots[k], row_values[k]); });
+            });
+            group.barrier();
+        } else {
+            group.barrier();
+            U fresh = 0u; // the items whose key no earlier subgroup has had
+            weft::if_(missing != 0u, [&] {
+                unrolled<items>([&](unsigned k) {
+                    const U earliest = ~weft::load(own.owners, slots[k]);
+                    fresh |= weft::select(earliest >= first + row(k) - group.lane(), 1u << k, 0u);
+                });
+            });
+            // In a table that has overflowed, slots mean nothing, and the operator must see none.
+            const U taken = weft::select(weft::load(own.count, 0u) <= out.most_keys, size, 0u);
+            unrolled<items>([&](unsigned k) {
+                fold_in_turns(group, own.folds, row(k) < taken, slots[k], (fresh >> k & 1u) != 0u,
+                              as_item<lane<Folded, Group>>(row_values[k]), op);
+            });
+        }
+    }
+
+    /// A copy may be half written meanwhile, so this compares with the input.
+    template <class Table, class U>
+    WEFT_HD U enter(const Table& own, const U& at) const {
+        using Key = lane<value_of<Keys>, U>;
+        const Key key = weft::load(keys, at);
+        return enter_key(
+            own.owners, probes, hash_key(key, U(0u)), at,
+            [&](const U& other) { return ties<Key>(weft::load(keys, other), key); },
+            [&](const U& slot) {
+                weft::store(own.copies, slot, key);
+                weft::atomic_add(own.count, 0u, 1u);
+            },
+            [&] { return weft::atomic_load(own.count, 0u) > out.most_keys; });
+    }
+};
+
+} // namespace weft::detail::grouping
