@@ -27,19 +27,15 @@ struct sort_window {
     Less less;
     sorted_segments<System, Offsets> segments;
     pointer<System, const window_edge<std::size_t>> edges;
-    bool moves_edges;
 
     template <class Group, class Staging, class Words>
     WEFT_HD void operator()(Group group, Staging staging, Words heads, Words spans) const {
         using number = count_in<Group>;
         using position = lane<std::size_t, Group>;
-        constexpr unsigned tile = Items * Group::size();
         const number thread = group.thread();
         const window_edge<position> left = weft::load(edges, group.index()),
                                     right = weft::load(edges, group.index() + 1u);
-        const position start = cast<std::size_t>(group.index()) * tile;
-        const position first = select(moves_edges, left.begin, weft::min(start, left.end)),
-                       last = select(moves_edges, right.begin, weft::min(start + tile, right.end));
+        const position first = left.cut, last = right.cut;
         const number count = cast<std::uint32_t>(last - first);
 
         stage_stretches<Items>(group, staging, rows, rows,
@@ -187,14 +183,14 @@ void merge_sort_in_shape(Rows rows, const sorted_segments<System, Offsets>& segm
     const auto spare = spare_rows.begin();
     using spare_type = decltype(spare_rows.begin());
 
-    parallel<System>::for_each(edges.size(),
-                               find_window_edge<System, Offsets>{segments, edges.view(), window,
-                                                                 passes > 0 ? most_merged : 0});
+    parallel<System>::for_each(
+        edges.size(), find_window_edge<System, Offsets>{segments, edges.view(), window,
+                                                        passes > 0 ? most_merged : 0, moves_edges});
     const shared<std::uint32_t> words{Shape::threads + 1};
     for_each_group<System, Shape::threads>(
         windows,
-        sort_window<System, Rows, spare_type, Offsets, Less, Shape::items>{
-            rows, spare, less, segments, edges.view(), moves_edges},
+        sort_window<System, Rows, spare_type, Offsets, Less, Shape::items>{rows, spare, less,
+                                                                           segments, edges.view()},
         shared<row>{Shape::window}, words, words);
 
     merge_plan<System> plan{edges.view(), tasks.view(), a_lasts.view(), window,

@@ -145,26 +145,28 @@ private:
         return {tree, sample, leaves, has_ties};
     }
 
-    /// Notes each row's bucket, and counts the rows of each.
-    [[gnu::noinline]] void classify(stretch part, splitters by, tally& counts) {
-        std::fill_n(counts.begin(), 2 * by.leaves, 0);
-        const auto descend = [&]<std::size_t... k>(std::size_t i, std::index_sequence<k...>) {
-            const Row* const rows = rows_ + i;
-            std::size_t nodes[] = {(void(k), 1u)...};
-            for (std::size_t level = by.leaves; level > 1; level /= 2)
-                ((nodes[k] += nodes[k] + static_cast<bool>(less_(by.tree[nodes[k]], rows[k]))),
-                 ...);
-            const auto note = [&](std::size_t j, std::size_t leaf) {
-                const bool ties = by.has_ties && !less_(rows[j], by.sorted[leaf]);
-                ++counts[buckets_.data()[i + j] = static_cast<std::uint16_t>(2 * leaf + ties)];
-            };
-            (note(k, nodes[k] - by.leaves), ...);
+    /// Notes the buckets of the rows `i + k`. The processor overlaps their searches.
+    template <std::size_t... k>
+    void descend(std::size_t i, const splitters& by, tally& counts) {
+        const Row* const rows = rows_ + i;
+        std::size_t nodes[] = {(void(k), 1u)...};
+        for (std::size_t level = by.leaves; level > 1; level /= 2)
+            ((nodes[k] += nodes[k] + static_cast<bool>(less_(by.tree[nodes[k]], rows[k]))), ...);
+        const auto note = [&](std::size_t j, std::size_t leaf) {
+            const bool ties = by.has_ties && !less_(rows[j], by.sorted[leaf]);
+            ++counts[buckets_.data()[i + j] = static_cast<std::uint16_t>(2 * leaf + ties)];
         };
+        (note(k, nodes[k] - by.leaves), ...);
+    }
+
+    /// Notes each row's bucket, and counts the rows of each.
+    [[gnu::noinline, gnu::flatten]] void classify(stretch part, splitters by, tally& counts) {
+        std::fill_n(counts.begin(), 2 * by.leaves, 0);
         std::size_t i = part.begin;
-        for (; i + 8 <= part.end; i += 8) // independent searches, which the processor overlaps
-            descend(i, std::make_index_sequence<8>{});
+        for (; i + 8 <= part.end; i += 8)
+            descend<0, 1, 2, 3, 4, 5, 6, 7>(i, by, counts);
         for (; i < part.end; ++i)
-            descend(i, std::make_index_sequence<1>{});
+            descend<0>(i, by, counts);
     }
 
     static void count_to_places(stretch part, splitters by, tally* chunks, std::size_t count) {

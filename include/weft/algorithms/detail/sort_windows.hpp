@@ -17,6 +17,7 @@ namespace weft::detail {
 template <class U>
 struct window_edge {
     U segment, begin, end;
+    U cut;    ///< The first row of the window's tile.
     U passes; ///< That merge its runs. It is 0 if the segment begins with the window.
 };
 
@@ -56,11 +57,12 @@ struct find_window_edge {
     pointer<System, window_edge<std::size_t>> edges;
     std::size_t window;
     std::size_t most_merged; ///< A longer segment gets no passes.
+    bool moves_edges;
 
     template <class U>
     WEFT_HD void operator()(const U& k) const {
         const U row = k * window, rows = weft::load(segments.rows);
-        window_edge<U> edge{U(segments.count - 1), U(0u), rows, U(0u)};
+        window_edge<U> edge{U(segments.count - 1), U(0u), rows, weft::min(row, rows), U(0u)};
         weft::if_(row >= rows, [&] { edge.begin = rows; });
         if (segments.count > 1)
             weft::if_(row < rows, [&] {
@@ -71,6 +73,7 @@ struct find_window_edge {
         weft::if_(edge.begin < row && row < edge.end && edge.end - edge.begin <= most_merged, [&] {
             edge.passes = weft::bit_width((edge.end - 1u) / window - edge.begin / window);
         });
+        if (moves_edges) edge.cut = edge.begin;
         weft::store(edges, k, edge);
     }
 };
