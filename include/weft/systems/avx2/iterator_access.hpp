@@ -11,9 +11,12 @@
 #include <weft/systems/avx2/pack_access.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <tuple>
+#include <utility>
 
 namespace weft::detail {
 namespace avx2_impl {
@@ -40,7 +43,8 @@ WEFT_AVX2 void for_each_index(const pack<Index>& index, const Visit& visit) {
 
 } // namespace avx2_impl
 
-/// All but numbers in memory go lane by lane, so that an iterator's functor gets scalars.
+/// A zip goes column by column. All but numbers in memory go lane by lane, so that an iterator's
+/// functor gets scalars.
 template <std::derived_from<avx2_impl::pack_lanes> Engine>
 struct iterator_access<Engine> {
     using system = avx2;
@@ -57,6 +61,9 @@ struct iterator_access<Engine> {
         if constexpr (numbers_in_memory<It>) {
             return result(lanes_of(avx2_impl::gather<value>(std::to_address(first) + ahead,
                                                             index.storage(), active_lanes)));
+        } else if constexpr (is_zip<It>) {
+            return read_columns<result>(first, index, ahead,
+                                        std::make_index_sequence<std::tuple_size_v<value>>{});
         } else {
             if (is_one_place(index.storage())) {
                 const lane_scope scope;
@@ -80,13 +87,29 @@ struct iterator_access<Engine> {
         if constexpr (numbers_in_memory<It> && operand<Value>) {
             avx2_impl::scatter(std::to_address(first) + ahead, index.storage(),
                                pack_of<value_of<It>>(x), active_lanes);
-        } else {
+        } else if constexpr (is_zip<It>) {
+            write_columns(first, index, ahead, x,
+                          std::make_index_sequence<std::tuple_size_v<value_of<It>>>{});
+        } else if constexpr (!is_discard<It>) {
             given eight[pack_width]{};
             store_pack(eight, pack_of<given>(x));
             for_each_index(index.storage(), [&](unsigned k, Index i) {
                 write_element<void>(first, i, eight[k], ahead);
             });
         }
+    }
+
+private:
+    template <class Result, class Zip, class Index, std::size_t... k>
+    WEFT_AVX2 static Result read_columns(const Zip& first, const Index& index, unsigned ahead,
+                                         std::index_sequence<k...>) {
+        return Result{read(std::get<k>(first.parts()), index, ahead)...};
+    }
+
+    template <class Zip, class Index, class Row, std::size_t... k>
+    WEFT_AVX2 static void write_columns(const Zip& first, const Index& index, unsigned ahead,
+                                        const Row& row, std::index_sequence<k...>) {
+        (write(std::get<k>(first.parts()), index, ahead, std::get<k>(row)), ...);
     }
 };
 
