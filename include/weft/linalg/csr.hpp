@@ -1,6 +1,7 @@
 // Compressed sparse rows: the view, its check, and how its work is shared out.
 #pragma once
 
+#include <weft/algorithms/partition_point.hpp>
 #include <weft/linalg/base.hpp>
 #include <weft/linalg/elements.hpp>
 #include <weft/parallel.hpp>
@@ -35,19 +36,6 @@ struct csr {
 template <class System, class T>
 class sparse_plan;
 
-/// The first of `n` indices at which `holds` is false, if it is true up to there and false from
-/// there.
-template <class U, class Holds>
-WEFT_HD inline U partition_point(u32 n, const Holds& holds) {
-    U low = 0u, high = n;
-    weft::while_([&] { return low < high; },
-                 [&] {
-                     const U middle = low + ((high - low) >> 1u);
-                     weft::if_(holds(middle), [&] { low = middle + 1u; }, [&] { high = middle; });
-                 });
-    return low;
-}
-
 template <class System>
 struct offset_falls {
     pointer<System, const int> offsets;
@@ -73,8 +61,7 @@ struct index_strays {
         const auto own = weft::load(indices, k);
         lane<bool, U> strays = own < 0 || own >= columns;
         weft::if_(k > 0u && own <= weft::load(indices, weft::max(k, u64{1}) - 1u), [&] {
-            const auto row = partition_point<lane<u32, U>>(
-                rows, [&](const auto& r) { return weft::load(offsets, r) < weft::cast<int>(k); });
+            const auto row = weft::lower_bound_of(weft::cast<int>(k), offsets, 0u, rows);
             strays = strays || weft::load(offsets, row) != weft::cast<int>(k);
         });
         return strays;
@@ -129,7 +116,7 @@ struct rows_ended {
     template <class U>
     WEFT_HD auto operator()(const U& k) const {
         const auto items = weft::cast<u64>(k) * chunk;
-        return partition_point<U>(rows, [&](const U& row) {
+        return weft::partition_point<U>(0u, rows, [&](const U& row) {
             return weft::cast<u32>(weft::load(offsets, row + 1u)) + row < items;
         });
     }

@@ -1,6 +1,7 @@
 // What is done element by element, with the primitives.
 #pragma once
 
+#include <weft/algorithms/find_if.hpp>
 #include <weft/linalg/base.hpp>
 #include <weft/linalg/matrices.hpp>
 #include <weft/parallel.hpp>
@@ -102,23 +103,11 @@ std::vector<T> on_the_host(matrices<System, const T> a, bool by_rows = false) {
     return host;
 }
 
-template <class Predicate>
-struct index_if {
-    Predicate holds;
-
-    template <class U>
-    WEFT_HD U operator()(const U& i) const {
-        return weft::select(holds(i), i, UINT64_MAX);
-    }
-};
-
 /// The least `i` below `n` for which `holds(i)`.
 template <class System, class Predicate>
 std::optional<u64> first_where(std::size_t n, const Predicate& holds) {
-    const u64 first = parallel<System>::reduce(
-        transform_iterator(counting_iterator<u64>(0), index_if<Predicate>{holds}), n, UINT64_MAX,
-        minimum{});
-    return first != UINT64_MAX ? std::optional(first) : std::nullopt;
+    const u64 first = weft::find_if<System>(counting_iterator<u64>(0), n, holds);
+    return first < n ? std::optional(first) : std::nullopt;
 }
 
 template <class System, class T>

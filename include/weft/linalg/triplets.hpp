@@ -1,6 +1,7 @@
 // From entries in any order to compressed rows, with the primitives.
 #pragma once
 
+#include <weft/algorithms/partition_point.hpp>
 #include <weft/linalg/base.hpp>
 #include <weft/linalg/csr.hpp>
 #include <weft/linalg/elements.hpp>
@@ -53,7 +54,7 @@ struct entries_before_row {
 
     template <class U>
     WEFT_HD U operator()(const U& row) const {
-        return partition_point<U>(static_cast<u32>(keys.size()), [&](const U& k) {
+        return weft::partition_point<U>(0u, static_cast<u32>(keys.size()), [&](const U& k) {
             return weft::load(keys, k) >> column_bits < row;
         });
     }

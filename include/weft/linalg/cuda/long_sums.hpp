@@ -5,6 +5,8 @@
 // that they still fill the device, and a second step adds them.
 #pragma once
 
+#include <weft/algorithms/partition_point.hpp>
+#include <weft/algorithms/sequence.hpp>
 #include <weft/linalg/base.hpp>
 #include <weft/linalg/csr.hpp>
 #include <weft/linalg/elements.hpp>
@@ -77,8 +79,8 @@ struct first_entry_of_slice {
     u32 rows;
 
     WEFT_HD int operator()(u32 slice) const {
-        const u32 row = partition_point<u32>(
-            rows, [&](u32 r) { return first_slice(r + 1) <= static_cast<int>(slice); });
+        const u32 row = weft::partition_point(
+            0u, rows, [&](u32 r) { return first_slice(r + 1) <= static_cast<int>(slice); });
         return weft::max(first_slice.offsets[row], static_cast<int>(slice - row) * gpu_slice_terms);
     }
 };
@@ -100,7 +102,7 @@ public:
         const first_slice_of_row first_slice{a.offsets.data()};
         tabulate(first_entries_, first_entry_of_slice{first_slice, static_cast<u32>(a.rows)});
         tabulate(first_slices_, first_slice);
-        tabulate(numbers_, std::identity{});
+        weft::sequence<System>(numbers_.begin(), numbers_.size());
     }
 
     csr<System, T> slices() const {
