@@ -5,6 +5,7 @@
 #include "../fibonacci.hpp"
 
 #include <weft/algorithms/label_image.hpp>
+#include <weft/algorithms/sequence.hpp>
 #include <weft/weft.hpp>
 
 #include <algorithm>
@@ -64,7 +65,7 @@ void run_fibonacci(const std::filesystem::path& spirv) {
     constexpr std::size_t count = 32;
     const weft::counting_iterator indices(0u);
     column<std::uint32_t> numbers(count), expected(count);
-    par::transform(indices, count, numbers.begin(), std::identity{});
+    weft::sequence<weft::vulkan>(numbers.begin(), count);
 
     weft::shader::from_file(spirv).bind(numbers).dispatch(count);
 

@@ -4,10 +4,13 @@
 // so repeats are known without remembering any pair.
 #pragma once
 
+#include <weft/algorithms/binary_search.hpp>
+#include <weft/algorithms/for_each_in_segments.hpp>
+#include <weft/algorithms/partition_point.hpp>
+#include <weft/algorithms/sequence.hpp>
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/block/blocks.hpp>
-#include <weft/linkage/block/indexing.hpp>
 #include <weft/linkage/block/pair_source.hpp>
 #include <weft/linkage/tuning.hpp>
 #include <weft/parallel.hpp>
@@ -44,21 +47,16 @@ struct block_lists {
     }
 };
 
-/// Each member of each block in turn, as a record and its block; then each record with `no_entry`.
+/// Writes each member of each block in turn, as a record and its block.
 template <class System>
-struct list_item {
-    using is_lanewise = void;
-    input<System> members, starts, first_items;
-    u32 items;
+struct list_member {
+    input<System> members, starts;
+    pointer<System, u32> records, blocks;
 
     template <class U>
-    WEFT_HD auto operator()(const U& k) const {
-        U record = k - items, block = u32{no_entry};
-        if_(k < items, [&] {
-            block = lower_bound(first_items, k + 1u) - 1u;
-            record = load(members, load(starts, block) + (k - load(first_items, block)));
-        });
-        return tuple_of(record, block);
+    WEFT_HD void operator()(const U& item, const U& block, const U& rank) const {
+        store(records, item, load(members, load(starts, block) + rank));
+        store(blocks, item, block);
     }
 };
 
@@ -77,7 +75,8 @@ struct block_cursor {
 
     template <class U>
     WEFT_HD U operator()(const U& milestone) const {
-        return lower_bound(first_pairs, index(U(milestone * u32{spacing})) + 1u);
+        return upper_bound_of(index(U(milestone * u32{spacing})), first_pairs, 0u,
+                              static_cast<u32>(first_pairs.size()));
     }
 };
 
@@ -94,8 +93,8 @@ struct blocked_pair {
     WEFT_HD auto operator()(const U& k) const {
         const auto index = cursor.index(k);
         const U near = k / u32{block_cursor<System>::spacing};
-        const U block = lower_bound(cursor.first_pairs, index + 1u, load(milestones, near),
-                                    load(milestones, near + 1u)) -
+        const U block = upper_bound_of(index, cursor.first_pairs, load(milestones, near),
+                                       load(milestones, near + 1u)) -
                         1u;
         const U start = load(starts, block);
         const auto [i, j] = pair_grid<U>{links_only, load(sizes, block), load(lefts, block)}(
@@ -175,18 +174,22 @@ private:
     }
 
     void list_blocks() {
-        column first_items(blocks_.size());
-        par::exclusive_scan(blocks_.sizes.begin(), blocks_.size(), first_items.begin(), 0u,
+        const std::size_t records = first_on_list_.size();
+        column offsets(blocks_.size() + 1);
+        par::fill(offsets.begin(), 1, 0u);
+        par::inclusive_scan(blocks_.sizes.begin(), blocks_.size(), offsets.begin() + 1,
                             std::plus<>{});
-        const u32 items = par::sum(blocks_.sizes.begin(), blocks_.size());
-        column owners(items + first_on_list_.size());
+        const u32 items = offsets.get(blocks_.size());
+        column owners(items + records);
         lists_.resize(owners.size());
-        par::transform(counting_iterator(0u), owners.size(),
-                       zip_iterator(owners.begin(), lists_.begin()),
-                       list_item<System>{blocks_.members, blocks_.starts, first_items, items});
+        weft::for_each_in_segments<System>(
+            offsets.begin(), blocks_.size(),
+            list_member<System>{blocks_.members, blocks_.starts, owners, lists_});
+        weft::sequence<System>(owners.begin() + items, records);
+        par::fill(lists_.begin() + items, records, no_entry);
         par::sort_by_key(owners, lists_);
-        par::transform(counting_iterator(0u), first_on_list_.size(), first_on_list_.begin(),
-                       lower_bound_in<System>{owners});
+        weft::lower_bound<System>(owners.begin(), owners.size(), counting_iterator(0u), records,
+                                  first_on_list_.begin());
     }
 
     block_list<System> blocks_;

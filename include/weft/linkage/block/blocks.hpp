@@ -1,11 +1,13 @@
 // The blocks of all rules, found by sorting the records by their keys.
 #pragma once
 
+#include <weft/algorithms/gather.hpp>
+#include <weft/algorithms/sequence.hpp>
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
-#include <weft/linkage/block/indexing.hpp>
 #include <weft/linkage/block/pair_source.hpp>
 #include <weft/linkage/block/rules.hpp>
+#include <weft/linkage/block/starts_run.hpp>
 #include <weft/linkage/blocking.hpp>
 #include <weft/parallel.hpp>
 
@@ -152,12 +154,12 @@ struct block_list {
     /// Forgets the dropped blocks, and puts the others in order of size.
     void keep_by_size() {
         column order(size());
-        par::transform(counting_iterator(0u), size(), order.begin(), std::identity{});
+        weft::sequence<System>(order.begin(), size());
         par::sort_by_key(sizes, order);
         sizes.resize(par::sum(transform_iterator(sizes.begin(), is_below{largest + 1}), size()));
         for (column* const each : {&starts, &lefts}) {
             column moved(size());
-            par::transform(order.begin(), size(), moved.begin(), gather_from<System>{*each});
+            weft::gather<System>(order.begin(), size(), each->begin(), moved.begin());
             *each = std::move(moved);
         }
     }
@@ -242,9 +244,8 @@ private:
         par::inclusive_scan(transform_iterator(counting_iterator(0u), starts_run<System>{keys}), n,
                             also_kept.begin(), std::plus<>{});
         append(members, kept.begin(),
-               par::copy_flagged(
-                   owners.begin(), n, kept.begin(),
-                   transform_iterator(also_kept.begin(), gather_from<System>{run_sizes})));
+               par::copy_flagged(owners.begin(), n, kept.begin(),
+                                 permutation_iterator(run_sizes.begin(), also_kept.begin())));
     }
 };
 

@@ -1,10 +1,12 @@
 // How often each pattern occurs. Training needs nothing else.
 #pragma once
 
+#include <weft/algorithms/gather.hpp>
+#include <weft/algorithms/sequence.hpp>
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
-#include <weft/linkage/block/indexing.hpp>
 #include <weft/linkage/block/pair_source.hpp>
+#include <weft/linkage/block/starts_run.hpp>
 #include <weft/parallel.hpp>
 
 #include <cstddef>
@@ -40,7 +42,7 @@ void count_patterns(const pair_batch<System>& batch, pattern_histogram& counts) 
     const counting_iterator indices(0u);
     allocation<System, u32> pairs(n), ranks(n), lengths(n);
     allocation<System, u64> keys(n);
-    par::transform(indices, n, pairs.begin(), std::identity{});
+    weft::sequence<System>(pairs.begin(), n);
     par::fill(ranks.begin(), n, 0);
     for (const auto& words : batch.patterns) {
         const bool is_first = &words == &batch.patterns.front();
@@ -56,10 +58,10 @@ void count_patterns(const pair_batch<System>& batch, pattern_histogram& counts) 
     const std::size_t distinct = lengths.size();
     allocation<System, u32> firsts(distinct), words(distinct);
     par::exclusive_scan(lengths.begin(), distinct, firsts.begin(), 0u, std::plus<>{});
-    par::transform(firsts.begin(), distinct, firsts.begin(), gather_from<System>{pairs});
+    weft::gather<System>(firsts.begin(), distinct, pairs.begin(), firsts.begin());
     std::vector<std::vector<u32>> patterns(distinct);
     for (const auto& column : batch.patterns) {
-        par::transform(firsts.begin(), distinct, words.begin(), gather_from<System>{column});
+        weft::gather<System>(firsts.begin(), distinct, column.begin(), words.begin());
         const std::vector<u32> found = to_vector(words);
         for (std::size_t k = 0; k < distinct; ++k)
             patterns[k].push_back(found[k]);
