@@ -135,7 +135,8 @@ void sort_padded(const cuda_call& call, rows<Key, Value> data, rows<Key, Value> 
 
     if constexpr (floating) {
         is_nan keep;
-        do_copy_if(on<cuda>{}, data.keys, n, nans.data(), n.bound(), keep, nan_count.data());
+        do_copy_if(on<cuda>{}, data.keys, n, nans.data(), n.bound(), keep, nan_count.data(),
+                   rejects<>{});
     }
     pad_row<Key, Value> pad{data, padded, n, last_key<Key>(order)};
     do_for_each(on<cuda>{}, positions, all, pad, {});
