@@ -162,7 +162,8 @@ public:
 
     /// Starts afresh, with what `describe(trace&)` does.
     template <class Describe>
-    void record(const Describe& describe) {
+    void record(const Describe& describe, bool watches_stack = true) {
+        watches_stack_ = watches_stack;
         operations.clear();
         numbers.clear();
         constants.clear();
@@ -244,7 +245,7 @@ public:
                 operations.resize(start.operations);
                 numbers.resize(start.numbers);
                 bodies_.resize(start.bodies);
-                stack_watch::run_body([&] { body(); });
+                stack_watch::run_body([&] { body(); }, watches_stack_);
             }
         }
         bodies_[own] = sizes_now();
@@ -300,6 +301,7 @@ private:
 
     static inline thread_local trace* running_ = nullptr;
     std::vector<sizes> bodies_; ///< In the order in which they begin, the sizes at their ends.
+    bool watches_stack_ = true;
 
     // Of a trace that checks another.
     const trace* original_ = nullptr;
