@@ -15,11 +15,7 @@ public:
     using iterator_category = std::random_access_iterator_tag;
     using pointer = void;
 
-    /// A deduced type would instantiate `operator[]`, of which nvcc warns in a zip of Thrust's.
-    template <class Complete = Derived>
-    WEFT_HD typename Complete::reference operator*() const {
-        return static_cast<const Derived&>(*this)[0];
-    }
+    WEFT_HD decltype(auto) operator*() const { return static_cast<const Derived&>(*this)[0]; }
 
     WEFT_HD Derived& operator+=(difference_type n) {
         static_cast<Derived&>(*this).advance(n);

@@ -176,7 +176,7 @@ public:
     WEFT_HD const std::tuple<Iterators...>& parts() const { return parts_; }
 
     WEFT_HD reference operator[](std::ptrdiff_t i) const {
-        return std::apply([i](const auto&... part) { return reference(part[i]...); }, parts_);
+        return row(i, std::index_sequence_for<Iterators...>{});
     }
     WEFT_HD void advance(std::ptrdiff_t n) {
         std::apply([n](auto&... part) { ((part += n), ...); }, parts_);
@@ -186,6 +186,14 @@ public:
     }
 
 private:
+    /// Device code cannot call `std::apply` if the result is no literal type, as proxies may not
+    /// be.
+    WEFT_HOST_CALLS_ALLOWED
+    template <std::size_t... k>
+    WEFT_HD reference row(std::ptrdiff_t i, std::index_sequence<k...>) const {
+        return reference(std::get<k>(parts_)[i]...);
+    }
+
     std::tuple<Iterators...> parts_;
 };
 

@@ -19,7 +19,7 @@ class untransformed {
 public:
     template <class T>
         requires(!std::is_same_v<T, untransformed>)
-    WEFT_HD untransformed(const T& value) : value_(&value), call_(&call<T>) {}
+    WEFT_HD constexpr untransformed(const T& value) : value_(&value), call_(&call<T>) {}
 
     untransformed(untransformed&&) = default;
 
