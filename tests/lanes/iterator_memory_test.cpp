@@ -91,6 +91,43 @@ TYPED_TEST(iterator_memory, reaches_every_kind_of_iterator_in_the_active_lanes) 
     check(std::int64_t{n});
 }
 
+/// Group `g` adds up `g / 4` elements from `g % 4` on.
+template <class System, class T>
+struct sum_stretch {
+    weft::memory_iterator<System, const T> in;
+    weft::pointer<System, int> sums;
+
+    template <class Group>
+    WEFT_HD void operator()(Group group) const {
+        weft::cooperative::for_each<2>(group, in, group.index() % 4u, group.index() / 4u,
+                                       [&](auto x) { weft::atomic_add(sums, group.index(), +x); });
+    }
+};
+
+TYPED_TEST(iterator_memory, groups_visit_narrow_elements_at_any_address) {
+    const auto check = [](auto zero) {
+        using narrow = decltype(zero);
+        constexpr int groups = 4 * 530;
+        std::vector<narrow> host;
+        for (int i = 0; i < 540; ++i)
+            host.push_back(static_cast<narrow>(i * 12'345));
+        const weft::allocation<TypeParam, narrow> in(host);
+        for (const int skew : {0, 1, 3}) {
+            weft::allocation<TypeParam, int> sums(groups, 0);
+            weft::for_each_group<TypeParam, 64>(
+                groups, sum_stretch<TypeParam, narrow>{in.begin() + skew, sums});
+            std::vector<int> expected;
+            for (int g = 0; g < groups; ++g) {
+                const auto first = host.begin() + skew + g % 4;
+                expected.push_back(std::accumulate(first, first + g / 4, 0));
+            }
+            EXPECT_EQ(weft::to_vector(sums), expected);
+        }
+    };
+    check(std::uint8_t{});
+    check(std::int16_t{});
+}
+
 #if WEFT_HAS_CUDA || !WEFT_HAS_VULKAN
 WEFT_HD inline bool operator<(const plain_row& a, const plain_row& b) {
     return a.key < b.key;

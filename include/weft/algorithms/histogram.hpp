@@ -42,8 +42,13 @@ void count_bins(In first, size_on<System> n, pointer<System, Count> counts) {
         if constexpr (host_system<System>)
             count_on_threads(detail::unwrap(first + static_cast<std::ptrdiff_t>(done)), size,
                              reached);
+        else if constexpr (has_address<In>)
+            count_on_groups(
+                stretched_input(memory_iterator<System, const value_of<In>>(detail::unwrap(first)),
+                                n, done, size),
+                reached);
         else
-            count_on_groups(stretched_input<System, In>(first, n, done, size), reached);
+            count_on_groups(stretched_input(first, n, done, size), reached);
     }
 }
 

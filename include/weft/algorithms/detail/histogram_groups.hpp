@@ -33,44 +33,32 @@ inline constexpr std::size_t most_windows = 16;
 
 } // namespace histogram_shape
 
-/// The input, cut into stretches. Narrow elements in memory are read a word at a time, and those
-/// before the first whole word and after the last belong to the first stretch.
+/// The input, cut into stretches.
 template <class System, class In>
 struct stretched_input {
-    using element = value_of<In>;
     /// It is unsigned, so a negative element falls past the last bin.
-    using bin_type = std::conditional_t<(sizeof(element) > 4), std::uint64_t, std::uint32_t>;
-    static constexpr unsigned per_word =
-        has_address<In> && sizeof(element) < 4 ? 4 / sizeof(element) : 1;
+    using bin_type = std::conditional_t<(sizeof(value_of<In>) > 4), std::uint64_t, std::uint32_t>;
 
     In first;
-    memory_iterator<System, const std::uint32_t> whole_words;
     size_on<System> total;
     std::size_t skipped; ///< The elements of `total` that precede `first`.
-    std::uint32_t n, head = 0, stretch = 0;
+    std::uint32_t n, stretch = 0;
 
     /// Up to `most` elements, from `elements[from]` on.
     stretched_input(In elements, size_on<System> size, std::size_t from, std::uint32_t most)
         : first(elements + static_cast<std::ptrdiff_t>(from)), total(size), skipped(from), n(most) {
-        if constexpr (per_word > 1) {
-            const auto* const address = detail::unwrap(first);
-            head = std::min<std::uint32_t>(
-                -reinterpret_cast<std::uintptr_t>(address) % 4 / sizeof(element), n);
-            whole_words =
-                decltype(whole_words)(reinterpret_cast<const std::uint32_t*>(address + head));
-        }
     }
 
     /// Sets the length of a stretch, and returns the number of groups. Each stretch is read by
     /// `windows` groups, and each group has `slots` counters.
     std::size_t cut(std::size_t slots, std::size_t windows) {
         using namespace histogram_shape;
-        const std::size_t words = (n - head) / per_word;
-        const std::size_t work = words * windows, tile = std::size_t{threads} * items;
+        const std::size_t work = n * windows,
+                          tile = std::size_t{threads} * items * elements_per_load<In>;
         const std::size_t wanted =
-            std::clamp(slots * elements_per_slot / per_word, work / many_groups, work / few_groups);
+            std::clamp(slots * elements_per_slot, work / many_groups, work / few_groups);
         stretch = static_cast<std::uint32_t>((wanted / tile + 1) * tile);
-        return std::max<std::size_t>(divide_up(words, stretch), 1) * windows;
+        return divide_up(std::size_t{n}, stretch) * windows;
     }
 
     /// Calls `count(bin)` for each element of a stretch.
@@ -78,24 +66,10 @@ struct stretched_input {
     WEFT_HD void for_each_bin(Group group, const U& which, const F& count) const {
         const U present = cast<std::uint32_t>(
             weft::min(weft::max(weft::load(total), skipped) - skipped, std::size_t{n}));
-        const U words = (weft::max(present, head) - head) / per_word, start = which * stretch;
-        const U size = weft::min(weft::max(words, start) - start, stretch);
-        const auto count_element = [&](const auto& x) { count(cast<bin_type>(x)); };
-        if constexpr (per_word == 1) {
-            cooperative::for_each<histogram_shape::items>(group, first, start, size, count_element);
-        } else {
-            using narrow = std::conditional_t<std::same_as<element, bool>, std::uint8_t, element>;
-            cooperative::for_each<histogram_shape::items>(
-                group, whole_words, start, size, [&](const U& word) {
-                    unrolled<per_word>([&](unsigned k) {
-                        count_element(cast<narrow>(word >> 32 / per_word * k));
-                    });
-                });
-            const U stray =
-                select(group.thread() < head, group.thread(), group.thread() + words * per_word);
-            weft::if_(which == 0u && stray < present,
-                      [&] { count_element(group.read(first, stray)); });
-        }
+        const U start = which * stretch;
+        const U size = weft::min(weft::max(present, start) - start, stretch);
+        cooperative::for_each<histogram_shape::items>(
+            group, first, start, size, [&](const auto& x) { count(cast<bin_type>(x)); });
     }
 };
 
