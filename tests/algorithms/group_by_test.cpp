@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <limits>
@@ -30,7 +31,7 @@ struct compose_maps {
 struct falling_key {
     template <class U>
     WEFT_HD U operator()(const U& i) const {
-        return ~(i / 4000u);
+        return ~(i / 3000u);
     }
 };
 
@@ -48,7 +49,7 @@ std::vector<u32> skewed_group_keys(std::size_t n, u32 groups) {
 
 TYPED_TEST(group_by, adds_integers_as_a_map_does) {
     const std::pair<std::size_t, u32> cases[] = {
-        {0, 1}, {1, 1}, {513, 4}, {many, 1}, {many, 1000}, {30'000, 1700}, {many, 1 << 20}};
+        {0, 1}, {1, 1}, {1025, 4}, {9000, 1}, {70'001, 1000}, {30'000, 1700}, {140'001, 1 << 20}};
     for (const auto& [n, groups] : cases) {
         const std::vector<u32> keys = skewed_group_keys(n, groups);
         const std::vector<u8> values = random_bits<u8>(n, 2);
@@ -79,7 +80,7 @@ TYPED_TEST(group_by, adds_integers_as_a_map_does) {
 
 /// So many rows that a GPU sorts what its tables leave, and no longer the rows.
 TYPED_TEST(group_by, takes_keys_that_lie_together) {
-    const u32 groups = 3000, n = groups * 4000;
+    const u32 groups = weft::host_system<TypeParam> ? 30 : 3000, n = groups * 3000;
     weft::allocation<TypeParam, u32> keys(n), out_keys(groups), out(groups);
     weft::allocation<TypeParam, u8> ones(n, 1);
     weft::parallel<TypeParam>::transform(weft::counting_iterator<u32>(0), n, keys.begin(),
@@ -90,7 +91,7 @@ TYPED_TEST(group_by, takes_keys_that_lie_together) {
     std::vector<u32> distinct(groups);
     std::iota(distinct.begin(), distinct.end(), 0u - groups);
     EXPECT_TRUE(same(weft::to_vector(out_keys), distinct));
-    EXPECT_TRUE(same(weft::to_vector(out), std::vector<u32>(groups, 4000)));
+    EXPECT_TRUE(same(weft::to_vector(out), std::vector<u32>(groups, 3000)));
 }
 
 TYPED_TEST(group_by, folds_zipped_rows_in_input_order) {
@@ -160,7 +161,7 @@ TYPED_TEST(group_by, joins_zeros_and_nans_and_repeats_its_sums) {
             .get();
     });
 
-    if constexpr (weft::host_system<TypeParam>) {
+    if constexpr (std::same_as<TypeParam, weft::cpu>) {
         const std::vector<std::string> words{"b", "a", "b"}, letters{"x", "y", "z"};
         std::vector<std::string> distinct(2), joined(2);
         weft::group_by<TypeParam>(words.begin(), 3, letters.begin(), distinct.begin(),

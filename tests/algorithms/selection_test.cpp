@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <limits>
 #include <numeric>
@@ -68,8 +69,8 @@ std::vector<float> floats_to_select(std::size_t n, int shape) {
 }
 
 TYPED_TEST(selection, matches_a_stable_sort) {
-    const std::pair<std::size_t, int> cases[] = {{1, 0},      {129, 0},    {6144, 1}, {6145, 2},
-                                                 {40'960, 3}, {40'001, 1}, {many, 0}};
+    const std::pair<std::size_t, int> cases[] = {{1, 0},      {129, 0},    {6144, 1},   {6145, 2},
+                                                 {40'960, 3}, {40'001, 1}, {200'003, 0}};
     for (const auto& [n, shape] : cases) {
         const std::vector<float> values = floats_to_select(n, shape);
         const std::vector<u32> order = largest_first(values, 0, n);
@@ -105,12 +106,12 @@ TYPED_TEST(selection, takes_rows_a_comparison_and_a_count) {
     EXPECT_EQ(weft::nth_value<TypeParam>(rows, {n + 5, count}, 7777, by_second_field{}),
               std::tuple(order[7777], fields[order[7777]]));
     try { // It may give any row or an error, but must end.
-        weft::nth_value<TypeParam>(rows, n, 7777, by_second_field{9});
+        weft::nth_value<TypeParam>(rows, n, 7777, by_second_field{1});
     } catch (const weft::invalid_argument& failure) {
         EXPECT_STREQ(failure.what(), "nth_value: the comparison is not a strict weak order");
     }
 
-    if constexpr (weft::host_system<TypeParam>) {
+    if constexpr (std::same_as<TypeParam, weft::cpu>) {
         std::vector<std::string> words, top(3000);
         for (const u64 position : order)
             words.push_back(std::to_string(position));

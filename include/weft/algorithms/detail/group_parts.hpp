@@ -20,9 +20,11 @@
 
 namespace weft::detail::grouping {
 
+/// Of the two kernels here. Every device allows so many threads.
+inline constexpr unsigned threads = 128, items = 4;
 /// So many stretches fill a GPU. A short one spends its time on its table, and a long one would
 /// pass lavapipe's limit on loops.
-inline constexpr std::size_t many_stretches = 2048, shortest_stretch = 2 * tile,
+inline constexpr std::size_t many_stretches = 2048, shortest_stretch = 4 * tile,
                              longest_stretch = 1 << 17;
 
 /// What the last kernel reports instead of a number of keys.
@@ -73,7 +75,7 @@ private:
     template <class Key, class U>
     WEFT_HD U enter(const Key& key, const U& at) const {
         return enter_key(
-            this->owners, probes, hash_key(key, U(0u)), at,
+            this->owners, probes, hash_key(key), at,
             [&](const U& other) { return ties<Key>(weft::load(this->keys, other), key); },
             [&](const U& slot) {
                 const U number = weft::atomic_add(this->state, U(+this->key_count), 1u);
@@ -140,7 +142,7 @@ private:
                           [&] { std::get<1>(own[k]) = group.read(this->folds, start, k); });
             });
             total = op(total, cooperative::reduce(group, own, op, last - first));
-            first += unsigned{tile};
+            first += threads * items;
         };
         weft::while_([&] { return first < last; }, fold_tile);
         return std::get<1>(total);
@@ -167,13 +169,17 @@ inline constexpr std::size_t slot_bytes = 4 + std::max(sizeof(Key), 4 * number_c
 template <class Key, class Folded>
 concept fits_tables = has_only_numbers<Key> && slot_bytes<Key, Folded> <= 56;
 
-/// One attempt to do without a sort, on `n` rows from 1 to 2^31 - 1.
+/// One attempt to do without a sort, on `n` rows that it `takes`.
 template <class System, class Keys, class Folded>
 class tables {
     using key = value_of<Keys>;
     using word = std::uint32_t;
 
 public:
+    static bool takes(std::size_t n) {
+        return n >= tile && n <= INT32_MAX && limits_of_groups<System>().threads >= 256;
+    }
+
     tables(Keys keys, std::size_t n) : keys_(keys), n_(static_cast<word>(n)) {}
 
     /// Queues the work, and stores the number of keys to `count`, or else one of the `too_many`. It
@@ -198,10 +204,9 @@ public:
                         words.subspan(table::state_size + slots_)};
         const probing probes(slots_);
 
-        for_each_group<System, threads>(
-            stretches_,
-            fold_stretches<System, Keys, Values, Folded, Op>{keys_, values, op, n_, stretch_,
-                                                             probes, left(), words, share},
+        using first_kernel = fold_stretches<System, Keys, Values, Folded, Op>;
+        for_each_group<System, first_kernel::threads>(
+            stretches_, first_kernel{keys_, values, op, n_, stretch_, probes, left(), words, share},
             shared<word>{slots_}, shared<word>{2}, shared<key>{slots_}, shared<Folded>{slots_});
         for_each_group<System, threads>(stretches_ * divide_up(most_keys_, threads),
                                         enter_parts<System, Keys, Folded>{all, left(), probes});

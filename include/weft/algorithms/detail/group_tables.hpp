@@ -15,8 +15,7 @@
 
 namespace weft::detail::grouping {
 
-/// Subgroups take turns at the table, so a small group waits least.
-inline constexpr unsigned threads = 128, items = 8, tile = threads * items;
+inline constexpr unsigned tile = 1024;
 /// With 1,000 keys, half of the slots are free. More would leave a multiprocessor too few groups.
 inline constexpr unsigned slot_bits = 11;
 
@@ -64,13 +63,16 @@ WEFT_HD inline void fold_in_turns(Group group, Folds folds, const Active& active
                                   const Flag& is_fresh, Lanes x, const Op& op) {
     const auto writes = fold_peers(group, active, slot, x, op);
     const U own_turn = weft::select(writes, group.subgroup(), ~0u);
-    for (unsigned turn = 0; turn < threads / group.subgroup_size(); ++turn) {
+    U turn = 0u;
+    const auto take_turn = [&] {
         weft::if_(own_turn == turn, [&] {
             weft::if_(!is_fresh, [&] { x = fold(op, weft::load(folds, slot), x); });
             weft::store(folds, slot, x);
         });
         group.barrier();
-    }
+        turn += 1u;
+    };
+    weft::while_([&] { return turn < Group::size() / group.subgroup_size(); }, take_turn);
 }
 
 /// What the stretches leave. Each has `most_keys` places, and fills the first few in no order.
@@ -95,6 +97,8 @@ struct fold_stretches {
     using is_trusted = void;
     /// Such sums are the same in any order, and every device has their atomic.
     static constexpr bool adds_atomically = adds_integers<Op, Folded> && sizeof(Folded) == 4;
+    /// Where subgroups take turns at the table, 256 threads take 13% longer on an H100.
+    static constexpr unsigned threads = adds_atomically ? 256 : 128, items = tile / threads;
 
     Keys keys;
     Values values;
@@ -116,9 +120,8 @@ struct fold_stretches {
             group, share, [&](const U& i) { weft::store(zeros, group.index() * share + i, 0u); });
 
         // Free slots hold a copy of the first key, so a search needs no second word to see them.
-        // The few searches that end at its true slot by mistake are repeated by `enter`.
         const auto filler = group.read(keys, start);
-        const U filler_slot = probes.first(hash_key(filler, U(0u)));
+        const U filler_slot = probes.first(hash_key(filler));
         cooperative::for_each_index(group, owners.size(), [&](const U& slot) {
             weft::store(owners, slot, weft::select(slot == filler_slot, ~start, 0u));
             weft::store(copies, slot, filler);
@@ -131,7 +134,7 @@ struct fold_stretches {
         U first = start;
         weft::while_([&] { return first < end && has_room(); },
                      [&] {
-                         fold_tile(group, own, first, U(end - first), first == start, filler);
+                         fold_tile(group, own, first, first == start, filler, filler_slot);
                          first += unsigned{tile};
                      });
 
@@ -153,36 +156,38 @@ struct fold_stretches {
 private:
     /// Looks all keys up, then enters those that are missing, and then folds the values.
     template <class Group, class Table, class U, class Flag, class Key>
-    WEFT_HD void fold_tile(Group group, const Table& own, const U& first, const U& size,
-                           const Flag& is_first, const Key& filler) const {
-        const auto row_keys = cooperative::load_striped<items>(group, keys, first, size);
-        const auto row_values = cooperative::load_striped<items>(group, values, first, size);
-        const auto row = [&](unsigned k) { return group.thread() + k * threads; };
+    WEFT_HD void fold_tile(Group group, const Table& own, const U& wanted, const Flag& is_first,
+                           const Key& filler, const U& filler_slot) const {
+        // The last tile moves back to be whole, and leaves out the rows before those it wants.
+        const U first = weft::min(wanted, n - tile), at = first + group.thread();
+        const U repeats = (wanted + (threads - 1) - at) / threads;
+        const auto row_keys = cooperative::load_striped<items>(group, keys, first);
+        const auto row_values = cooperative::load_striped<items>(group, values, first);
         std::array<U, items> slots{};
-        U missing = weft::select(is_first, ~0u, 0u); // a bit for each item
+        U missing = weft::select(is_first, (1u << items) - 1, 0u); // a bit for each item
         unrolled<items>([&](unsigned k) {
-            const U hash = hash_key(row_keys[k], U(0u));
+            const U hash = hash_key(row_keys[k]);
             U& slot = slots[k] = probes.first(hash);
             Key held = weft::load(own.copies, slot);
             weft::if_(!ties(held, row_keys[k]), [&] {
-                weft::while_([&] { return !ties(held, row_keys[k]) && !ties(held, filler); },
-                             [&] {
-                                 slot = probes.next(slot, hash);
-                                 held = weft::load(own.copies, slot);
-                             });
+                const auto goes_on = [&] {
+                    return !ties(held, row_keys[k]) && (!ties(held, filler) || slot == filler_slot);
+                };
+                weft::while_(goes_on, [&] {
+                    slot = probes.next(slot, hash);
+                    held = weft::load(own.copies, slot);
+                });
                 missing |= weft::select(ties(held, row_keys[k]), 0u, 1u << k);
             });
         });
-        missing &=
-            (1u << weft::min((size + (threads - 1) - group.thread()) / threads, unsigned{items})) -
-            1u;
+        missing &= ~0u << repeats;
         group.barrier();
 
         U left = missing;
-        weft::while_([&] { return left != 0u; },
+        weft::while_([&] { return left != 0u && !is_full(own); },
                      [&] {
                          const U next = cast<std::uint32_t>(weft::countr_zero(left));
-                         const U slot = enter(own, U(first + group.thread() + next * threads));
+                         const U slot = enter(own, U(at + next * threads));
                          unrolled<items>([&](unsigned k) {
                              slots[k] = weft::select(next == k, slot, slots[k]);
                          });
@@ -191,7 +196,7 @@ private:
 
         if constexpr (adds_atomically) {
             unrolled<items>([&](unsigned k) {
-                weft::if_(row(k) < size,
+                weft::if_(repeats <= k,
                           [&] { weft::atomic_add(own.folds, slots[k], row_values[k]); });
             });
             group.barrier();
@@ -201,13 +206,15 @@ private:
             weft::if_(missing != 0u, [&] {
                 unrolled<items>([&](unsigned k) {
                     const U earliest = ~weft::load(own.owners, slots[k]);
-                    fresh |= weft::select(earliest >= first + row(k) - group.lane(), 1u << k, 0u);
+                    const U subgroup_first = weft::max(at + k * threads - group.lane(), wanted);
+                    fresh |= weft::select(earliest >= subgroup_first, 1u << k, 0u);
                 });
             });
             // In a table that has overflowed, slots mean nothing, and the operator must see none.
-            const U taken = weft::select(weft::load(own.count, 0u) <= out.most_keys, size, 0u);
+            const U idle =
+                weft::select(weft::load(own.count, 0u) <= out.most_keys, repeats, unsigned{items});
             unrolled<items>([&](unsigned k) {
-                fold_in_turns(group, own.folds, row(k) < taken, slots[k], (fresh >> k & 1u) != 0u,
+                fold_in_turns(group, own.folds, idle <= k, slots[k], (fresh >> k & 1u) != 0u,
                               as_item<lane<Folded, Group>>(row_values[k]), op);
             });
         }
@@ -219,13 +226,18 @@ private:
         using Key = lane<value_of<Keys>, U>;
         const Key key = weft::load(keys, at);
         return enter_key(
-            own.owners, probes, hash_key(key, U(0u)), at,
+            own.owners, probes, hash_key(key), at,
             [&](const U& other) { return ties<Key>(weft::load(keys, other), key); },
             [&](const U& slot) {
                 weft::store(own.copies, slot, key);
                 weft::atomic_add(own.count, 0u, 1u);
             },
-            [&] { return weft::atomic_load(own.count, 0u) > out.most_keys; });
+            [&] { return is_full(own); });
+    }
+
+    template <class Table>
+    WEFT_HD auto is_full(const Table& own) const {
+        return weft::atomic_load(own.count, 0u) > out.most_keys;
     }
 };
 

@@ -42,7 +42,7 @@ auto fold_on_threads(Keys keys, std::size_t n, Values values, Op& op) {
         for (auto i = static_cast<std::ptrdiff_t>(from); std::cmp_less(i, to); ++i) {
             const value_of<Keys> key = keys[i];
             const auto value = static_cast<Folded>(value_of<Values>(values[i]));
-            const std::uint32_t hash = hash_key(key, 0u);
+            const std::uint32_t hash = hash_key(key);
             std::uint32_t slot = probes.first(hash);
             while (table[slot] != 0 && !ties(rows[table[slot] - 1].first, key))
                 slot = probes.next(slot, hash);

@@ -22,24 +22,24 @@ WEFT_HD inline U mix_bits(U x) {
     return x ^ x >> 16;
 }
 
-/// Hashes a number or a tuple onto `seed`, into the high bits. Keys that tie in a `key_order` have
-/// one hash. The last step is Fibonacci hashing, under which consecutive keys do not collide.
-template <std::size_t k = 0, class Key, class U>
-WEFT_HD inline U hash_key(const Key& key, const U& seed) {
+/// Hashes a number or a tuple into the high bits of a word. Keys that tie in a `key_order` have one
+/// hash. For a single word it is Fibonacci hashing, under which consecutive keys do not collide.
+template <std::size_t k = 0, class Key>
+WEFT_HD inline auto hash_key(const Key& key) {
     using type = plain_t<Key>;
     if constexpr (is_tuple<Key>) {
-        if constexpr (k == std::tuple_size_v<Key>)
-            return seed;
+        if constexpr (k + 1 == std::tuple_size_v<Key>)
+            return hash_key(std::get<k>(key));
         else
-            return hash_key<k + 1>(key, hash_key(std::get<k>(key), seed));
+            return hash_key(std::get<k>(key)) + mix_bits(hash_key<k + 1>(key));
     } else if constexpr (std::floating_point<type>) {
         using word = std::conditional_t<sizeof(type) == 4, std::uint32_t, std::uint64_t>;
         const auto bits = weft::bit_cast<word>(key);
-        return hash_key(weft::select(weft::isnan(key) || key == type{0}, word{0}, bits), seed);
+        return hash_key(weft::select(weft::isnan(key) || key == type{0}, word{0}, bits));
     } else if constexpr (sizeof(type) == 8) {
-        return hash_key(cast<std::uint32_t>(key), hash_key(cast<std::uint32_t>(key >> 32), seed));
+        return hash_key(cast<std::uint32_t>(key) + mix_bits(cast<std::uint32_t>(key >> 32)));
     } else {
-        return (cast<std::uint32_t>(key) ^ mix_bits(seed)) * 0x9e3779b1u;
+        return cast<std::uint32_t>(key) * 0x9e3779b1u;
     }
 }
 
@@ -77,11 +77,11 @@ private:
 /// The *owner* of a slot is the complement of the first position of its key, or 0 if it is free. So
 /// one word claims a slot whatever the keys are, and the owners do not depend on who came first.
 /// `has_key(position)` says whether the key there is this one, and `claimed(slot)` is called
-/// once for each key. The search ends early once `gives_up()`, as it must in a full table.
+/// once for each key. A long search ends once `gives_up()`, as it must in a full table.
 template <class Owners, class U, class HasKey, class Claimed, class GivesUp>
 WEFT_HD inline U enter_key(const Owners& owners, const probing& probes, const U& hash, const U& at,
                            const HasKey& has_key, const Claimed& claimed, const GivesUp& gives_up) {
-    U slot = probes.first(hash);
+    U slot = probes.first(hash), tries = 0u;
     const auto goes_on = [&] {
         lane<bool, U> is_found = true;
         U owner = weft::atomic_load(owners, slot);
@@ -93,7 +93,8 @@ WEFT_HD inline U enter_key(const Owners& owners, const probing& probes, const U&
                 is_found = has_key(U(~owner));
                 weft::if_(is_found && at < ~owner, [&] { weft::atomic_max(owners, slot, ~at); });
             });
-        return !is_found && !gives_up();
+        tries += 1u;
+        return !is_found && (tries < 16u || !gives_up());
     };
     weft::while_(goes_on, [&] { slot = probes.next(slot, hash); });
     return slot;

@@ -16,8 +16,9 @@ namespace weft::detail::selection {
 /// Every device allows so many.
 inline constexpr unsigned threads = 128;
 /// A thread of the filter reads 128 bytes, and has a bit of a word for each element.
-template <class T>
-inline constexpr unsigned items = std::clamp<unsigned>(128 / sizeof(T), 1, 32);
+/// Listed elements are few, and need registers for their positions too.
+template <class T, bool Listed>
+inline constexpr unsigned items = std::clamp<unsigned>(128 / sizeof(T), 1, Listed ? 4 : 32);
 
 /// The words at the start of a round's state, which begins as zeros.
 enum word : unsigned { low_pivot, high_pivot, skipped_count, kept_count, words };
@@ -96,7 +97,7 @@ struct find_pivots : round_kernel<System, In, Less> {
 /// positions.
 template <class System, class In, class Less, bool Listed>
 struct filter_tiles : round_kernel<System, In, Less> {
-    static constexpr unsigned each = items<value_of<In>>, tile = threads * each;
+    static constexpr unsigned each = items<value_of<In>, Listed>, tile = threads * each;
 
     sample<position_on<System>> drawn;
     pointer<System, position_on<System>> kept;
