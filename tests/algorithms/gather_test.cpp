@@ -111,6 +111,16 @@ TYPED_TEST(elementwise, gather_and_scatter_stay_within_their_memory) {
     EXPECT_TRUE(throws<weft::invalid_argument>("scatter: an output overlaps", [&] {
         weft::scatter<TypeParam>(few, 10, map.begin(), few);
     }));
+
+    // Within one array, the source reaches up to the output.
+    const auto shift = [&](i64 position) {
+        map.set(0, position);
+        weft::gather<TypeParam>(map.begin(), 5, few, few + 5);
+        wait();
+    };
+    shift(4);
+    EXPECT_TRUE(throws<error>("overlaps the output", [&] { shift(5); }));
+
     EXPECT_TRUE(throws<weft::invalid_argument>("no element 30", [&] { whole.get(30); }));
     EXPECT_TRUE(throws<weft::invalid_argument>("no element 30", [&] { whole.set(30, 0); }));
 }

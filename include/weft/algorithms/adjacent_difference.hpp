@@ -3,22 +3,25 @@
 #include <weft/algorithms/detail/temporary_columns.hpp>
 #include <weft/parallel.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <tuple>
+#include <type_traits>
 
 namespace weft {
 namespace detail {
 
 template <class Op>
 struct difference_of_pair {
-    Op op;
+    mutable Op op;
 
     WEFT_HOST_CALLS_ALLOWED
     template <class Pair>
     WEFT_HD auto operator()(const Pair& pair) const {
-        return call_on_lanes(op, std::get<0>(pair), std::get<1>(pair));
+        if constexpr (std::is_void_v<engine_of<Pair>>)
+            return op(std::get<0>(pair), std::get<1>(pair));
+        else
+            return call_on_lanes(op, std::get<0>(pair), std::get<1>(pair));
     }
 };
 

@@ -36,20 +36,35 @@ struct checked_position<System, Call, Position> {
     }
 
     [[noreturn, gnu::noinline, gnu::cold]] static void refuse(auto given) {
-        throw invalid_argument(message(Call::stray_position(), ": ", +given));
+        throw invalid_argument(message(Call::stray_position(), "; it is ", +given));
     }
 };
 
+/// How many of `elements` a map may pick: those that lie before the end of their memory, and before
+/// the first that touches one of the `n` elements of `other`.
+template <class System, class It, class Other>
+std::size_t room_before(const It& elements, const Other& other, std::size_t n) {
+    std::size_t room = room_of(elements);
+    if (room == 0) return 0;
+    for_each_column<System>(elements, [&](const column& picked) {
+        for_each_column<System>(other, [&](const column& obstacle) {
+            if (picked.is_read_only || obstacle.is_read_only) return;
+            room = picked.clear_of(room, obstacle, n);
+        });
+    });
+    return room;
+}
+
 /// `permutation_iterator(elements, map)` for `n` elements, which refuses a position that is
-/// negative or passes the room of `elements`. `Call` gives the error's text as `stray_position()`.
-template <class System, class Call, class It, class Map>
-auto checked_permutation(const It& elements, const Map& map, size_on<System> n) {
+/// negative or passes `room_before(elements, other, n)`. Its error is `Call::stray_position()`.
+template <class System, class Call, class It, class Map, class Other>
+auto checked_permutation(const It& elements, const Map& map, const Other& other, std::size_t n) {
     using index = value_of<Map>;
     static_assert(std::integral<index>, "a map holds integers");
     using position = std::conditional_t<sizeof(index) <= 4, std::uint32_t, std::uint64_t>;
 
-    const std::size_t room = room_of(elements);
-    if (room == 0 && n.bound() > 0) throw invalid_argument(Call::stray_position());
+    const std::size_t room = room_before<System>(elements, other, n);
+    if (room == 0) throw invalid_argument(Call::stray_position());
     // As an unsigned number, a negative position is greater than any that its type can hold.
     const auto last = std::min<std::uint64_t>(room - 1, std::numeric_limits<index>::max());
     const checked_position<System, Call, position> check{static_cast<position>(last)};
