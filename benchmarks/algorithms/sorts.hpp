@@ -27,6 +27,7 @@
 // Its parallel form needs -pthread and -latomic.
 #if !WEFT_HAS_CUDA && defined(_REENTRANT) && __has_include(<ips4o.hpp>)
 #include <ips4o.hpp>
+#include <tbb/info.h>
 #define WEFT_BENCH_IPS4O
 #endif
 
@@ -115,7 +116,9 @@ void enter_comparison_sort(sort_columns<System, T>& data, const std::string& key
         });
 #endif
 #ifdef WEFT_BENCH_IPS4O
-        job.enter_peer("IPS4o", [=] { ips4o::parallel::sort(first, first + n, users_order{}); });
+        auto& pool = make_owned<ips4o::StdThreadPool>(tbb::info::default_concurrency());
+        job.enter_peer(
+            "IPS4o", [=, &pool] { ips4o::parallel::sort(first, first + n, users_order{}, pool); });
 #endif
     }
 }

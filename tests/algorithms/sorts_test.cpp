@@ -64,8 +64,8 @@ void expect_sorted(const std::vector<u32>& keys, by_bits less) {
 }
 
 TYPED_TEST(sorts, by_a_comparison_at_the_edges_of_tiles) {
-    for (const std::size_t n : {0, 1, 2, 3, 5, 23, 24, 47, 513, 1473, 2945, 5887, 5888, 5889,
-                                11'776, 11'777, 23'553, 70'001})
+    for (const std::size_t n :
+         {0, 1, 2, 3, 5, 21, 22, 43, 257, 2688, 2689, 5376, 5377, 10'753, 21'504, 21'505, 90'001})
         expect_sorted<TypeParam>(random_bits<u32>(n, n), {0xfff00000u});
 }
 
@@ -143,7 +143,7 @@ TYPED_TEST(sorts, segments_of_every_shape) {
         SCOPED_TRACE(shape.name);
         expect_sorted_segments<TypeParam>(shape.lengths);
     }
-    for (const std::size_t length : {2, 23, 24, 46, 47, 1472, 2944, 5888, 11'776, 11'777}) {
+    for (const std::size_t length : {2, 21, 22, 42, 43, 1075, 2150, 2151, 2688, 5377}) {
         SCOPED_TRACE(length);
         expect_sorted_segments<TypeParam>(std::vector<std::size_t>(24'000 / length, length));
     }
@@ -179,9 +179,9 @@ TYPED_TEST(sorts, a_segment_that_is_long_enough_for_a_radix_sort) {
     std::vector<u32> keys(offsets.back()), sorted(keys.size());
     for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
         for (u32 i = offsets[s], end = offsets[s + 1], k = 0; i < end; ++i, ++k)
-            keys[i] = sorted[end - 1 - k] = k;
+            keys[end - 1 - k] = sorted[i] = k;
     fenced<TypeParam, u32> data(keys);
-    weft::segmented_sort<TypeParam>(data.begin(), cuts.begin(), 4, weft::descending);
+    weft::segmented_sort<TypeParam>(data.begin(), cuts.begin(), 4);
     EXPECT_TRUE(data.holds(sorted));
 }
 

@@ -21,7 +21,7 @@ namespace detail {
 /// Where the keys allow it, a longer segment gets a radix sort of its own. That is where one
 /// overtakes the comparisons on a Sapphire Rapids core, and on an H100.
 template <class System>
-inline constexpr std::size_t most_compared_rows = host_system<System> ? 64 : std::size_t{1} << 22;
+inline constexpr std::size_t most_compared_rows = host_system<System> ? 512 : std::size_t{1} << 23;
 
 struct is_longer {
     using is_lanewise = void;

@@ -4,8 +4,18 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <type_traits>
 
 namespace weft::detail {
+
+/// `first ? *a : *b`, within one array. Compilers choose between two structs with a branch.
+template <class Row>
+inline Row either(bool first, const Row* a, const Row* b) {
+    if constexpr (std::is_integral_v<Row>)
+        return first ? *a : *b;
+    else
+        return b[(a - b) & -std::ptrdiff_t{first}];
+}
 
 /// Merges the sorted halves of `from`, of which the first has `n / 2` rows. It works from both ends
 /// at once. That makes two independent chains of loads, and neither can run out of a half.
@@ -16,11 +26,11 @@ void merge_halves(const Row* from, std::ptrdiff_t n, Row* to, Less& less) {
     try {
         for (std::ptrdiff_t k = 0; k < half; ++k) {
             const bool b_leads = static_cast<bool>(less(*b, *a));
-            to[k] = b_leads ? *b : *a;
+            to[k] = either(b_leads, b, a);
             b += b_leads;
             a += !b_leads;
             const bool a_trails = static_cast<bool>(less(b_end[-1], a_end[-1]));
-            to[n - 1 - k] = a_trails ? a_end[-1] : b_end[-1];
+            to[n - 1 - k] = either(a_trails, a_end - 1, b_end - 1);
             a_end -= a_trails;
             b_end -= !a_trails;
         }

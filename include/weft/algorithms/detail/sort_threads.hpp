@@ -20,7 +20,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -30,11 +29,11 @@ namespace weft::detail {
 template <class System, class Row, class Less>
 class sample_sorter {
     /// Up to this many rows, merging costs less than a sample and a step.
-    static constexpr std::size_t merged_rows = 512;
+    static constexpr std::size_t merged_rows = 256;
     /// A step aims at buckets of this size, but writes to no more places than L1 has lines for.
-    static constexpr std::size_t bucket_rows = 32, most_leaves = 256;
-    /// Fewer rows are not worth a thread of their own.
-    static constexpr std::size_t thread_rows = 8192;
+    static constexpr std::size_t bucket_rows = 16, most_leaves = 256;
+    /// Fewer rows are not worth a thread of their own: to split them, and to sort them.
+    static constexpr std::size_t thread_rows = 8192, task_rows = 2048;
     /// Only a `less` that is no strict weak order needs more steps. The merge sort then ends them.
     static constexpr int most_steps = 12;
 
@@ -49,24 +48,24 @@ public:
 
     sample_sorter(Row* rows, std::size_t n, Less less)
         : rows_(rows), spare_(n), buckets_(n), less_(std::move(less)),
-          threads_(current_driver<System>().threads()) {}
+          most_alone_(std::max(n / (2 * threads_), 2 * thread_rows)) {}
 
     /// Sorts `stretch_at(k)` for each `k` below `count`, which have `total` rows. Each takes one
-    /// thread, but for those that would keep the others waiting. They take all threads in turn.
+    /// thread, unless it would keep the others waiting.
     template <class StretchAt>
     void sort_each(std::size_t count, const StretchAt& stretch_at, std::size_t total,
                    int steps = most_steps) {
-        const std::size_t large = std::max(total / (4 * threads_), 2 * thread_rows);
-        std::vector<stretch> postponed;
-        std::mutex guard;
-        parallel<System>::for_each(count, [&](std::size_t k) {
-            const stretch part = stretch_at(k);
-            if (part.size() <= large || steps == 0) return sort_alone(part, steps);
-            const std::scoped_lock lock(guard);
-            postponed.push_back(part);
-        });
-        for (const stretch part : postponed)
-            sort_together(part, steps);
+        const std::size_t together = std::max<std::size_t>(count / divide_up(total, task_rows), 1);
+        for_each_stretch<System, Less>(count, together,
+                                       [&](std::size_t, std::size_t k, std::size_t end) {
+                                           for (; k < end; ++k) {
+                                               const stretch part = stretch_at(k);
+                                               if (part.size() <= most_alone_ || steps == 0)
+                                                   sort_alone(part, steps);
+                                               else
+                                                   sort_together(part, steps);
+                                           }
+                                       });
     }
 
 private:
@@ -94,10 +93,11 @@ private:
             sort_alone(unsorted_bucket(part, by, places, leaf), steps - 1);
     }
 
-    void sort_together(stretch part, int steps) {
+    [[gnu::noinline]] void sort_together(stretch part, int steps) {
+        const auto scope = callers_.make_current();
         const std::size_t chunks = std::min(4 * threads_, part.size() / thread_rows);
         const auto for_chunks = [&](function_ref<std::size_t, stretch> f) {
-            parallel<System>::for_each(chunks, [&](std::size_t k) {
+            for_each_stretch<System, Less>(chunks, 1, [&](std::size_t k, std::size_t, std::size_t) {
                 f(k, {part.begin + part.size() * k / chunks,
                       part.begin + part.size() * (k + 1) / chunks});
             });
@@ -195,7 +195,8 @@ private:
     temporary<System, Row> spare_;
     temporary<System, std::uint16_t> buckets_;
     Less less_;
-    std::size_t threads_;
+    const context<System>& callers_ = context<System>::current();
+    std::size_t threads_ = callers_.native().threads(), most_alone_;
 };
 
 /// Sorts each segment of up to `most` rows. Rows that are not adjacent are sorted in a copy.

@@ -21,6 +21,12 @@ struct window_edge {
     U passes; ///< That merge its runs. It is 0 if the segment begins with the window.
 };
 
+/// The passes that merge a segment which crosses so many edges.
+template <class U>
+WEFT_HD inline auto passes_for(const U& edges) {
+    return cast<std::uint32_t>(weft::bit_width(edges) + 1) / 2u;
+}
+
 /// Segment `s` has the rows from `offsets[s] - base` up to `offsets[s + 1] - base`.
 template <class System, class Offsets>
 struct sorted_segments {
@@ -71,7 +77,7 @@ struct find_window_edge {
                 edge.end = segments.start(U(edge.segment + 1u));
             });
         weft::if_(edge.begin < row && row < edge.end && edge.end - edge.begin <= most_merged, [&] {
-            edge.passes = weft::bit_width((edge.end - 1u) / window - edge.begin / window);
+            edge.passes = passes_for((edge.end - 1u) / window - edge.begin / window);
         });
         if (moves_edges) edge.cut = edge.begin;
         weft::store(edges, k, edge);

@@ -62,6 +62,27 @@ WEFT_HD inline void transpose_own(std::array<Lanes, Items>& items, const Segment
     weft::if_(left == 1u, [&] { round(0); });
 }
 
+/// Merges two runs within `staging`, unless one is empty, and passes a barrier. This thread gives
+/// the `Items` elements from `diagonal` on, and others may merge other runs.
+template <std::size_t Items, class Group, class Staging, class U, class Less>
+WEFT_HD inline void merge_in_place(Group group, Staging staging, const U& first, const U& middle,
+                                   const U& last, const U& diagonal, const Less& less) {
+    const U own = first + diagonal;
+    const auto merges = first < middle && middle < last && own < last;
+    auto items = blank_items<lane<typename Staging::value_type, Group>, Items>();
+    weft::if_(merges, [&] {
+        items = merge_from<Items, Staging, U>(staging, first, middle, last, diagonal, less);
+    });
+    group.barrier();
+    weft::if_(merges, [&] {
+        const U room = last - own;
+        unrolled<Items>([&](unsigned k) {
+            weft::if_(k < room, [&] { weft::store(staging, own + k, items[k]); });
+        });
+    });
+    group.barrier();
+}
+
 /// Sorts each segment of the blocked items, and leaves them in `staging`, behind a barrier.
 ///
 /// Each round merges the runs of `width` threads in pairs, of which only the segment that lies in
@@ -76,35 +97,18 @@ WEFT_HD inline void sort_segments(Group group, std::array<Lanes, Items> items, S
     stage_blocked(group, items, staging);
 
     number width = 1u, shift = 0u;
-    weft::while_([&] { return (width + shift) * each < segments.count; },
-                 [&] {
-                     const number rank = (group.thread() + shift) & (2u * width - 1u);
-                     const number right = group.thread() + width - rank, middle = right * each;
-                     const positions<number> both = segments.around(right);
-                     const number first =
-                                      weft::max(both.begin + width * each, middle) - width * each,
-                                  last = weft::min(both.end, middle + width * each),
-                                  own = first + rank * each;
-                     const auto merges = first < middle && middle < last && own < last;
-                     auto merged = blank_items<Lanes, Items>();
-                     weft::if_(merges, [&] {
-                         merged = merge_from<Items, Staging, number>(staging, first, middle, last,
-                                                                     rank * each, less);
-                     });
-                     group.barrier();
-                     weft::if_(merges, [&] {
-                         const number room = last - own;
-                         unrolled<Items>([&](unsigned k) {
-                             weft::if_(k < room, [&] { weft::store(staging, own + k, merged[k]); });
-                         });
-                     });
-                     group.barrier();
-
-                     const auto is_wide = width * each >= segments.longest();
-                     width = weft::select(shift > 0u, Group::size(),
-                                          weft::select(is_wide, width, 2u * width));
-                     shift = weft::select(is_wide, width, 0u);
-                 });
+    const auto round = [&] {
+        const number rank = (group.thread() + shift) & (2u * width - 1u), run = width * each;
+        const number right = group.thread() + width - rank, middle = right * each;
+        const positions<number> segment = segments.around(right);
+        merge_in_place<Items>(group, staging, number(weft::max(segment.begin + run, middle) - run),
+                              middle, number(weft::min(segment.end, middle + run)),
+                              number(rank * each), less);
+        const auto is_wide = run >= segments.longest();
+        width = weft::select(shift > 0u, Group::size(), weft::select(is_wide, width, 2u * width));
+        shift = weft::select(is_wide, width, 0u);
+    };
+    weft::while_([&] { return (width + shift) * each < segments.count; }, round);
 }
 
 } // namespace detail
