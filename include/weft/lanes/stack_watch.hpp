@@ -67,16 +67,11 @@ public:
         if (!cannot_unwind()) throw std::runtime_error("the inspection has met a stale number");
     }
 
-    /// Unless it `compares`, it only limits the nesting.
-    [[gnu::noinline]] static void run_body(function_ref<> body, bool compares = true) {
+    [[gnu::noinline]] static void run_body(function_ref<> body) {
         if (!is_on()) return body();
         stack_watch& watch = *current_;
         if (watch.depth_ == max_depth) watch.found_.nested_too_deep = true;
         if (watch.found_.nested_too_deep) return;
-        if (!compares) {
-            const level deeper{++watch.depth_};
-            return body();
-        }
 
         const auto compare = [&](std::uintptr_t bottom) {
             const auto variable = reinterpret_cast<std::uintptr_t>(&body);

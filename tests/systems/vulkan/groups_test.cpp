@@ -1,6 +1,7 @@
 // Groups on devices that differ from the one at hand.
 #include "fixture.hpp"
 
+#include <weft/algorithms/for_each_in_segments.hpp>
 #include <weft/algorithms/histogram.hpp>
 
 #include <cstddef>
@@ -110,6 +111,20 @@ TEST_F(vulkan_groups, share_the_words_of_equal_arguments_only_while_they_are_equ
     }
     EXPECT_EQ(weft::to_vector(b), std::vector<u32>(64, expected));
     EXPECT_EQ(pretend.pipelines, compiled + 1);
+}
+
+TEST_F(vulkan_groups, watch_a_users_branches_within_wefts_own_kernel) {
+    const on_vulkan<u32> offsets{0, 3};
+    const auto mark_with = [&](u32 mark) {
+        weft::for_each_in_segments<weft::vulkan>(
+            offsets.begin(), 1, [=](const auto& i, const auto&, const auto&) {
+                u32 plain = 0;
+                weft::if_(i == 1u, [&] { plain = mark; });
+                weft::check(i + plain < 100u, "the index is too large");
+            });
+    };
+    mark_with(0);
+    EXPECT_TRUE(throws<weft::invalid_argument>("changes a plain variable", [&] { mark_with(1); }));
 }
 
 } // namespace

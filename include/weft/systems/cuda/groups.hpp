@@ -6,6 +6,7 @@
 #include <weft/lanes/atomics.hpp>
 #include <weft/lanes/debug.hpp>
 #include <weft/lanes/group/group.hpp>
+#include <weft/lanes/trust.hpp>
 #include <weft/systems/common/shared_layout.hpp>
 #include <weft/systems/cuda/call.hpp>
 #include <weft/systems/cuda/slice.hpp>
@@ -19,10 +20,6 @@
 #include <tuple>
 
 namespace weft::detail::cuda_impl {
-
-/// weft's own kernels are known to be right, and spare a program the set-up of checks.
-template <class F>
-concept needs_checks = !requires { typename F::is_trusted; };
 
 template <unsigned Size, bool Checks>
 struct block_threads {
@@ -97,10 +94,10 @@ struct block_threads {
 template <unsigned Size, class F, class... T>
 __global__ __launch_bounds__(Size, 1) void group_kernel(F f, placed_array<T>... arrays) {
     extern __shared__ __align__(shared_layout::alignment) std::byte memory[];
-    using block = block_threads<Size, needs_checks<F>>;
+    using block = block_threads<Size, !trusted_kernel<F>>;
     block threads;
     f(group<Size, block>(threads), arrays.template in<block>(memory)...);
-    if constexpr (needs_checks<F>) weft::check(!threads.has_missed_some, WEFT_DIVERGENT_BARRIER);
+    if constexpr (!trusted_kernel<F>) weft::check(!threads.has_missed_some, WEFT_DIVERGENT_BARRIER);
 }
 
 inline std::size_t most_shared_bytes() {

@@ -33,9 +33,6 @@ struct kernel_traits {
     bool uses_subgroups = true;
     /// The user has written all of it, so its loops are unrolled in the trace.
     bool is_whole = false;
-    /// It is one of weft's algorithms, and no other type of kernel has its trace. The stack watch
-    /// takes two thirds of the time of so long a trace, so it is on only if the trace is new.
-    bool is_trusted = false;
 };
 
 /// A shader for all traces with one list of operations, and its literals as they were then.

@@ -4,6 +4,7 @@
 #include <weft/core/error.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/group/group.hpp>
+#include <weft/lanes/trust.hpp>
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/groups/threads.hpp>
 #include <weft/systems/vulkan/primitives/kernel.hpp>
@@ -26,8 +27,7 @@ inline group_limits do_limits_of_groups(on<vulkan>) {
 }
 
 /// `describe(threads)` traces the body of the kernel.
-inline void dispatch_groups(unsigned size, unsigned count, bool is_trusted,
-                            function_ref<traced_threads&> describe) {
+inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_threads&> describe) {
     struct parameters {
         std::uint32_t first_group, groups;
     };
@@ -37,17 +37,15 @@ inline void dispatch_groups(unsigned size, unsigned count, bool is_trusted,
                                        "device's subgroups of ", runtime.subgroup_size()));
     traced_threads threads{
         std::min(runtime.subgroup_size() / (runtime.tuning.wide_ballots ? 2 : 1), 32u)};
-    const kernel groups(runtime,
-                        {.name = "for_each_group",
-                         .parameter_bytes = sizeof(parameters),
-                         .is_whole = true,
-                         .is_trusted = is_trusted},
-                        [&](trace& out) {
-                            out.define("THREADS", size);
-                            out.include(threads_glsl);
-                            out.define("LANES", threads.lanes);
-                            out.function("void run()", [&] { describe(threads); });
-                        });
+    const kernel groups(
+        runtime,
+        {.name = "for_each_group", .parameter_bytes = sizeof(parameters), .is_whole = true},
+        [&](trace& out) {
+            out.define("THREADS", size);
+            out.include(threads_glsl);
+            out.define("LANES", threads.lanes);
+            out.function("void run()", [&] { describe(threads); });
+        });
     for (std::uint32_t done = 0, next = 0; done < count; done += next) {
         next = std::min(count - done, groups.max_groups());
         groups.dispatch(next, parameters{done, count});
@@ -56,11 +54,8 @@ inline void dispatch_groups(unsigned size, unsigned count, bool is_trusted,
 
 template <unsigned Size, class F, class... T>
 void do_for_each_group(on<vulkan>, unsigned count, const F& f, shared<T>... arrays) {
-    constexpr bool is_trusted = requires { typename F::is_trusted; };
-    dispatch_groups(Size, count, is_trusted, [&](traced_threads& threads) {
-        // Texts are compared by address, so this unused one ties the trace to its type of kernel.
-        static char own_text[1];
-        if (is_trusted) trace::current().expression(scalar::u32, own_text);
+    dispatch_groups(Size, count, [&](traced_threads& threads) {
+        trace::current().is_trusted = trusted_kernel<F>;
         call_watched(f, group<Size, traced_threads>(threads),
                      shared_array<T, traced_threads>(shared_cells<T>::declare(arrays.size),
                                                      static_cast<std::uint32_t>(arrays.size))...);

@@ -49,9 +49,8 @@ public:
             complete(out, traits);
         };
         trace& call = runtime.call;
-        call.record(whole, !traits.is_trusted);
+        call.record(whole);
         program_ = runtime.programs.find(call);
-        if (program_ == nullptr && traits.is_trusted) call.record(whole);
         if (program_ == nullptr) require_repeatable(call, description(whole));
         if (program_ == nullptr || !program_->serves(call))
             program_ = &runtime.programs.build(call, traits, program_);

@@ -5,6 +5,7 @@
 #include <weft/core/systems.hpp>
 #include <weft/lanes/control.hpp>
 #include <weft/lanes/operations.hpp>
+#include <weft/lanes/trust.hpp>
 #include <weft/lanes/varying.hpp>
 #include <weft/systems/vulkan/trace/spelling.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
@@ -154,10 +155,10 @@ struct traced_lanes {
     static void apply(op::branch, variable<bool> condition, Then& then, Otherwise& otherwise) {
         trace& out = trace::current();
         out.statement("if ({0}) {", trace_ids(condition.id));
-        out.nest(then);
+        out.nest(then, own_body<Then>);
         if constexpr (!std::same_as<std::remove_const_t<Otherwise>, no_body>) {
             out.statement("} else {");
-            out.nest(otherwise);
+            out.nest(otherwise, own_body<Otherwise>);
         }
         out.statement("}");
     }
@@ -170,7 +171,7 @@ struct traced_lanes {
             body();
         };
         out.statement(loop_head);
-        out.nest(round);
+        out.nest(round, own_body<Condition> && own_body<Body>);
         out.statement("}");
     }
 

@@ -128,6 +128,8 @@ public:
     const std::byte* constants_address = nullptr;
     std::vector<std::string_view (*)()> functors; ///< The names of the user's, as they are called.
 
+    bool is_trusted = false; ///< Whether it is of a `trusted_kernel`.
+
     /// What the operations need, noted as they come, since a search would slow every call.
     struct {
         bool doubles = false;
@@ -162,13 +164,13 @@ public:
 
     /// Starts afresh, with what `describe(trace&)` does.
     template <class Describe>
-    void record(const Describe& describe, bool watches_stack = true) {
-        watches_stack_ = watches_stack;
+    void record(const Describe& describe) {
         operations.clear();
         numbers.clear();
         constants.clear();
         functors.clear();
         bodies_.clear();
+        is_trusted = false;
         needs = original_ != nullptr ? original_->needs : decltype(needs){};
         struct scope {
             ~scope() {
@@ -231,9 +233,10 @@ public:
         statement("}");
     }
 
-    /// Runs the body of a branch or a loop.
+    /// Runs the body of a branch or a loop. Watching the stack would take most of the time of a
+    /// long kernel, so in a trusted one only the user's bodies are watched.
     template <class Body>
-    void nest(Body& body) {
+    void nest(Body& body, bool is_wefts) {
         const std::size_t own = bodies_.size();
         const bool is_probed = original_ != nullptr && own % probe_spacing == probed_;
         bodies_.emplace_back();
@@ -245,7 +248,10 @@ public:
                 operations.resize(start.operations);
                 numbers.resize(start.numbers);
                 bodies_.resize(start.bodies);
-                stack_watch::run_body([&] { body(); }, watches_stack_);
+                if (is_trusted && is_wefts)
+                    body();
+                else
+                    stack_watch::run_body([&] { body(); });
             }
         }
         bodies_[own] = sizes_now();
@@ -301,7 +307,6 @@ private:
 
     static inline thread_local trace* running_ = nullptr;
     std::vector<sizes> bodies_; ///< In the order in which they begin, the sizes at their ends.
-    bool watches_stack_ = true;
 
     // Of a trace that checks another.
     const trace* original_ = nullptr;
