@@ -25,15 +25,18 @@ using namespace test;
 
 WEFT_SUITE(sorts);
 
-/// The bits outside the mask show the order of ties. With `noise` it is no order at all.
+/// The low byte shows the order of ties. Keys that span more than 2^31 have no order, but cycles.
 struct by_bits {
-    u32 mask = ~0u, noise = 0;
-
     template <class U>
     WEFT_HD auto operator()(const U& a, const U& b) const {
-        return ((a ^ b * noise) & mask) < (b & mask);
+        return weft::cast<i32>((a | 0xffu) - (b | 0xffu)) < 0;
     }
 };
+
+/// Keys that `by_bits` puts into so many classes.
+inline std::vector<u32> random_keys(std::size_t n, u64 classes) {
+    return random_below<u32>(n, classes << 8, n);
+}
 
 /// The positions of `keys`, with those of each segment in sorted order.
 template <class Key, class Less>
@@ -57,46 +60,52 @@ std::vector<std::size_t> order_of(const std::vector<Key>& keys, const Less& less
 }
 
 template <class System>
-void expect_sorted(const std::vector<u32>& keys, by_bits less) {
+void expect_sorted(const std::vector<u32>& keys) {
     fenced<System, u32> data(keys);
-    weft::stable_sort<System>(data.begin(), keys.size(), less);
-    EXPECT_TRUE(data.holds(permuted(keys, order_of(keys, less)))) << keys.size() << " keys";
+    weft::stable_sort<System>(data.begin(), keys.size(), by_bits{});
+    EXPECT_TRUE(data.holds(permuted(keys, order_of(keys, by_bits{})))) << keys.size() << " keys";
 }
 
 TYPED_TEST(sorts, by_a_comparison_at_the_edges_of_tiles) {
     for (const std::size_t n :
          {0, 1, 2, 3, 5, 21, 22, 43, 257, 2688, 2689, 5376, 5377, 10'753, 21'504, 21'505, 90'001})
-        expect_sorted<TypeParam>(random_bits<u32>(n, n), {0xfff00000u});
+        expect_sorted<TypeParam>(random_keys(n, 4000));
 }
 
 TYPED_TEST(sorts, skewed_and_ordered_keys) {
-    std::vector<u32> keys = random_bits<u32>(40'000, 1);
-    expect_sorted<TypeParam>(keys, {0});
-    expect_sorted<TypeParam>(keys, {3});
+    expect_sorted<TypeParam>(random_keys(40'000, 1));
+    expect_sorted<TypeParam>(random_keys(40'000, 3));
+    std::vector<u32> keys = random_keys(40'000, 1 << 23);
     for (u32& key : keys)
-        key >>= key % 32;
-    expect_sorted<TypeParam>(keys, {~1u});
-    std::iota(keys.begin(), keys.end(), 0u);
-    expect_sorted<TypeParam>(keys, {~7u});
+        key >>= key % 24;
+    expect_sorted<TypeParam>(keys);
+    for (u32 i = 0; i < keys.size(); ++i)
+        keys[i] = 37 * i;
+    expect_sorted<TypeParam>(keys);
     std::reverse(keys.begin(), keys.end());
-    expect_sorted<TypeParam>(keys, {~7u});
+    expect_sorted<TypeParam>(keys);
 }
 
 TYPED_TEST(sorts, a_count_on_the_device_limits_the_sort) {
-    const std::vector<u32> keys = random_bits<u32>(50'000, 2);
+    const std::vector<u32> keys = random_keys(50'000, 256);
     for (const u32 count : {0u, 7u, 12'000u, 50'000u}) {
         fenced<TypeParam, u32> data(keys);
         const weft::result<TypeParam> slot(count);
-        weft::stable_sort<TypeParam>(data.begin(), {keys.size(), slot}, by_bits{0xffu});
-        EXPECT_TRUE(data.holds(permuted(keys, order_in(keys, {0, count}, by_bits{0xffu}))));
+        weft::stable_sort<TypeParam>(data.begin(), {keys.size(), slot}, by_bits{});
+        EXPECT_TRUE(data.holds(permuted(keys, order_in(keys, {0, count}, by_bits{}))));
     }
 }
 
 TYPED_TEST(sorts, a_comparison_that_is_no_order_stays_within_the_elements) {
     const std::size_t n = 40'000;
-    fenced<TypeParam, u32> data(random_bits<u32>(n, 3));
-    weft::stable_sort<TypeParam>(data.begin(), n, by_bits{~0u, 0x9e3779b9u});
-    EXPECT_TRUE(data.holds(weft::to_vector(data.view())));
+    std::vector<u32> keys = random_bits<u32>(n, 3);
+    fenced<TypeParam, u32> data(keys);
+    weft::stable_sort<TypeParam>(data.begin(), n, by_bits{});
+    const std::vector<u32> found = weft::to_vector(data.view());
+    EXPECT_TRUE(data.holds(found));
+    std::sort(keys.begin(), keys.end());
+    EXPECT_TRUE(
+        std::ranges::all_of(found, [&](u32 x) { return std::ranges::binary_search(keys, x); }));
 }
 
 TYPED_TEST(sorts, zipped_keys_compare_field_by_field_with_nans_last) {
@@ -117,12 +126,12 @@ TYPED_TEST(sorts, zipped_keys_compare_field_by_field_with_nans_last) {
 
 TYPED_TEST(sorts, wide_values_move_with_their_keys) {
     const std::size_t n = 20'000;
-    const std::vector<u32> keys = random_bits<u32>(n, 4);
+    const std::vector<u32> keys = random_keys(n, 256);
     const std::vector<blob<21>> values = random_bits<blob<21>>(n, 5);
-    const std::vector<std::size_t> order = order_of(keys, by_bits{0xff0u});
+    const std::vector<std::size_t> order = order_of(keys, by_bits{});
     fenced<TypeParam, u32> key_data(keys);
     fenced<TypeParam, blob<21>> value_data(values);
-    weft::stable_sort_by_key<TypeParam>(key_data.begin(), n, value_data.begin(), by_bits{0xff0u});
+    weft::stable_sort_by_key<TypeParam>(key_data.begin(), n, value_data.begin(), by_bits{});
     EXPECT_TRUE(key_data.holds(permuted(keys, order)));
     EXPECT_TRUE(value_data.holds(permuted(values, order)));
 }
@@ -132,10 +141,10 @@ template <class System>
 void expect_sorted_segments(const std::vector<std::size_t>& lengths) {
     const std::vector<u32> offsets = offsets_of<u32>(lengths, 3);
     weft::allocation<System, u32> cuts(offsets);
-    const std::vector<u32> keys = random_bits<u32>(offsets.back() + 2, 6);
+    const std::vector<u32> keys = random_keys(offsets.back() + 2, 256);
     fenced<System, u32> data(keys);
-    weft::segmented_sort<System>(data.begin(), cuts.begin(), lengths.size(), by_bits{0xf0fu});
-    EXPECT_TRUE(data.holds(permuted(keys, order_in(keys, offsets, by_bits{0xf0fu}))));
+    weft::segmented_sort<System>(data.begin(), cuts.begin(), lengths.size(), by_bits{});
+    EXPECT_TRUE(data.holds(permuted(keys, order_in(keys, offsets, by_bits{}))));
 }
 
 TYPED_TEST(sorts, segments_of_every_shape) {
@@ -153,7 +162,7 @@ TYPED_TEST(sorts, segments_of_every_shape) {
 TYPED_TEST(sorts, segments_by_key_with_a_count_on_the_device) {
     const std::vector<u32> offsets = offsets_of<u32>({5, 0, 20'000, 300, 9000, 8});
     weft::allocation<TypeParam, u32> cuts(offsets);
-    const std::vector<u32> keys = random_below<u32>(offsets.back(), 100, 7),
+    const std::vector<u32> keys = random_keys(offsets.back(), 100),
                            values = random_bits<u32>(keys.size(), 8);
     const std::vector<std::size_t> order =
         order_in(keys, {offsets.begin(), offsets.end() - 1}, by_bits{});
@@ -172,17 +181,15 @@ TYPED_TEST(sorts, only_the_segments_change) {
     EXPECT_EQ(weft::to_vector(data), (std::vector<u32>{9, 8, 6, 7, 5}));
 }
 
-TYPED_TEST(sorts, a_segment_that_is_long_enough_for_a_radix_sort) {
-    const std::size_t most = weft::detail::most_compared_rows<TypeParam>;
-    const std::vector<u32> offsets = offsets_of<u32>({50, most + 1, 20'000, 60}, 1);
+TYPED_TEST(sorts, long_segments_take_a_radix_sort) {
+    const std::vector<u32> offsets = offsets_of<u32>({50, 20'001, 20'000, 60, 30'000});
     weft::allocation<TypeParam, u32> cuts(offsets);
-    std::vector<u32> keys(offsets.back()), sorted(keys.size());
-    for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
-        for (u32 i = offsets[s], end = offsets[s + 1], k = 0; i < end; ++i, ++k)
-            keys[end - 1 - k] = sorted[i] = k;
+    const std::vector<u32> keys = random_bits<u32>(offsets.back(), 10);
     fenced<TypeParam, u32> data(keys);
-    weft::segmented_sort<TypeParam>(data.begin(), cuts.begin(), 4);
-    EXPECT_TRUE(data.holds(sorted));
+    const weft::detail::whole_input<TypeParam> segments{cuts.begin(), 5, 0, 30'000, keys.size()};
+    weft::detail::sort_each_segment(data.begin(), weft::detail::no_values{}, segments,
+                                    weft::detail::order_for<u32>(weft::ascending), 20'000);
+    EXPECT_TRUE(data.holds(permuted(keys, order_in(keys, offsets, std::less{}))));
 }
 
 TYPED_TEST(sorts, bad_arguments_change_nothing) {

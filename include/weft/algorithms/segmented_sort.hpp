@@ -61,15 +61,15 @@ void for_long_segments(const sorted_segments<System, Offsets>& segments, std::si
 
 template <class System, class Keys, class Values, class Offsets, class Less>
 void sort_each_segment(const Keys& keys, const Values& values,
-                       const sorted_segments<System, Offsets>& segments, const Less& less) {
+                       const sorted_segments<System, Offsets>& segments, const Less& less,
+                       std::size_t most = most_compared_rows<System>) {
     if constexpr (!sorts_by_radix<Keys, Less>) {
         sort_by_comparison(keys, values, segments, less);
     } else if constexpr (!carried_values<System, Values>) {
         sort_positions(values, segments.rows, [&](const auto& positions) {
-            sort_each_segment(keys, positions, segments, less);
+            sort_each_segment(keys, positions, segments, less, most);
         });
     } else {
-        constexpr std::size_t most = most_compared_rows<System>;
         if (segments.longest > most)
             for_long_segments(segments, most, [&](std::ptrdiff_t begin, std::size_t size) {
                 sort_by_radix<System>(keys + begin, size, values + begin, typename Less::order{});
