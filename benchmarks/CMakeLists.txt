@@ -11,14 +11,23 @@ find_path(WEFT_THRUST_DIR thrust/system/tbb/execution_policy.h
           HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl)
 if(WEFT_THRUST_DIR)
     weft_add_program(weft-bench-host SOURCES host.cpp host_peers.cpp LIBRARIES weft_contest)
-    target_include_directories(weft-bench-host SYSTEM PRIVATE ${WEFT_THRUST_DIR})
-    target_compile_definitions(weft-bench-host PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_TBB)
+    weft_add_program(weft-bench-algorithms-host SOURCES algorithms/main.cpp LIBRARIES weft_contest atomic)
+    target_compile_options(weft-bench-algorithms-host PRIVATE -pthread) # for IPS4o, where it is installed
+    foreach(name weft-bench-host weft-bench-algorithms-host)
+        target_include_directories(${name} SYSTEM PRIVATE ${WEFT_THRUST_DIR})
+        target_compile_definitions(${name} PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_TBB)
+    endforeach()
 else()
-    message(WARNING "weft-bench-host is left out: its peer, Thrust (libthrust-dev), is missing")
+    message(WARNING "The host's benchmarks are left out: their peer, Thrust (libthrust-dev), is missing")
 endif()
 
 if(WEFT_ENABLE_CUDA OR WEFT_ENABLE_VULKAN)
     weft_add_program(weft-bench-gpu PORTABLE gpu.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
+endif()
+
+if(WEFT_ENABLE_CUDA)
+    weft_add_program(weft-bench-algorithms-gpu PORTABLE algorithms/main.cpp
+                     LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 endif()
 
 weft_add_program(weft-bench-kernels PORTABLE kernels.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
+SUITES = "gpu host busy small kernels algorithms-gpu algorithms-host linkage linalg".split()
 TASKS = ("copy", "sum", "scan", "copy_if", "run-length", "reduce_by_key", "sort", "sort pairs")
 
 # The bytes that must move, as a share of those of a copy: for 4-byte elements, and for 8-byte ones.
@@ -151,6 +152,8 @@ def tables(suites: dict[str, Suite]) -> dict[str, str]:
         ),
         "Small inputs, as a share of the serial time": beside(suites["small"], "avx2", "serial"),
         "Kernels and chains, in ms": in_milliseconds(suites["kernels"], lambda _: True),
+        "Algorithms on the GPU, in ms": in_milliseconds(suites["algorithms-gpu"], lambda _: True),
+        "Algorithms on the host, in ms": in_milliseconds(suites["algorithms-host"], lambda _: True),
         "Entity resolution, in ms": in_milliseconds(suites["linkage"], lambda _: True),
         **{
             f"Linear algebra on {name}, as a share of the direct call": beside(
@@ -193,10 +196,7 @@ def main() -> None:
     with given.results.open(newline="", encoding="utf-8") as file:
         rows = list(csv.reader(file, delimiter="\t"))
     require_agreement(rows)
-    suites = {
-        name: Suite(row for row in rows if row[0] == name)
-        for name in ("gpu", "host", "busy", "small", "kernels", "linkage", "linalg")
-    }
+    suites = {name: Suite(row for row in rows if row[0] == name) for name in SUITES}
     hardware = "".join(f"- {name}: {own.hardware}\n" for name, own in suites.items() if own.seconds)
     parts = [f"### {title}\n\n{body}" for title, body in tables(suites).items() if body]
     (given.folder / "tables.md").write_text("\n".join([hardware, *parts]), encoding="utf-8")

@@ -10,7 +10,7 @@ add_test(NAME headers_keep_to_their_layers
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
 # Every public call compiles for all systems in one nvcc file, and runs on those that are present.
-foreach(component primitives linalg linkage)
+foreach(component primitives algorithms linalg linkage)
     set(name every-call-${component})
     weft_add_program(weft-test-${name} PORTABLE every_call/${component}.cpp
                      LIBRARIES $<TARGET_NAME_IF_EXISTS:weft::${component}> ${weft_vulkan_if_enabled})

@@ -1,11 +1,6 @@
 #include "check.hpp"
 #include "support/constants.hpp"
 
-#include <weft/algorithms/connected_components.hpp>
-#include <weft/algorithms/histogram.hpp>
-#include <weft/algorithms/label_image.hpp>
-#include <weft/algorithms/unique.hpp>
-
 #include <array>
 #include <functional>
 
@@ -87,25 +82,11 @@ void kernels() {
     expect(n.get() == 3 && total.get() == 1);
 }
 
-template <class System>
-void algorithms() {
-    const weft::allocation<System, int> in{3, 0, 1, 1};
-    weft::allocation<System, int> out(4);
-    weft::histogram<System>(in.begin(), 4, out);
-    expect(holds(out, {1, 2, 0, 1}));
-    weft::histogram_even<System>(in.begin(), 4, out, 0, 8);
-    expect(holds(out, {3, 1, 0, 0}));
-    expect(weft::unique<System>(in.begin(), 4, out.begin()) == 3);
-    expect(weft::connected_components<System>(in.begin(), in.begin() + 1, 1, out) == 3);
-    expect(weft::label_image<System>(in, 4, 1, out) == 2 && holds(out, {0, -1, 2, 2}));
-}
-
 } // namespace test
 
 int main() {
     return test::check_each_system([]<class System>(System) {
         test::primitives<System>();
         test::kernels<System>();
-        test::algorithms<System>();
     });
 }

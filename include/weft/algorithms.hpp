@@ -1,0 +1,31 @@
+// All the algorithms.
+#pragma once
+
+#include <weft/algorithms/adjacent_difference.hpp>
+#include <weft/algorithms/binary_search.hpp>
+#include <weft/algorithms/connected_components.hpp>
+#include <weft/algorithms/count_if.hpp>
+#include <weft/algorithms/expand.hpp>
+#include <weft/algorithms/find_if.hpp>
+#include <weft/algorithms/for_each_in_segments.hpp>
+#include <weft/algorithms/gather.hpp>
+#include <weft/algorithms/group_by.hpp>
+#include <weft/algorithms/histogram.hpp>
+#include <weft/algorithms/inner_join.hpp>
+#include <weft/algorithms/is_sorted.hpp>
+#include <weft/algorithms/label_image.hpp>
+#include <weft/algorithms/merge.hpp>
+#include <weft/algorithms/min_element.hpp>
+#include <weft/algorithms/nth_value.hpp>
+#include <weft/algorithms/partition_copy.hpp>
+#include <weft/algorithms/partition_point.hpp>
+#include <weft/algorithms/remove_if.hpp>
+#include <weft/algorithms/scan_by_key.hpp>
+#include <weft/algorithms/scatter.hpp>
+#include <weft/algorithms/segmented_reduce.hpp>
+#include <weft/algorithms/segmented_sort.hpp>
+#include <weft/algorithms/sequence.hpp>
+#include <weft/algorithms/set_operations.hpp>
+#include <weft/algorithms/stable_sort.hpp>
+#include <weft/algorithms/top_k.hpp>
+#include <weft/algorithms/unique.hpp>
