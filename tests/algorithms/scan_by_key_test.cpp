@@ -53,17 +53,22 @@ TYPED_TEST(scan_by_key, stops_at_a_count) {
     }
 }
 
-TYPED_TEST(scan_by_key, the_operator_sees_only_neighbours) {
-    constexpr std::size_t n = 50'001;
-    const std::vector<u32> keys = random_runs<u32>(n, 3000, 3);
-    fenced<TypeParam, u32> key_data(keys);
-    fenced<TypeParam, u64> in(unit_intervals(n)), out(n);
-    weft::allocation<TypeParam, u32> complaints(1, 0u);
-    weft::inclusive_scan_by_key<TypeParam>(key_data.begin(), n, in.begin(), out.begin(),
-                                           join_intervals<TypeParam>{complaints.view()});
+template <class System>
+void expect_only_neighbours(std::size_t n, u64 length) {
+    const std::vector<u32> keys = random_runs<u32>(n, length, 3);
+    fenced<System, u32> key_data(keys);
+    fenced<System, u64> in(unit_intervals(n)), out(n);
+    weft::allocation<System, u32> complaints(1, 0u);
+    weft::inclusive_scan_by_key<System>(key_data.begin(), n, in.begin(), out.begin(),
+                                        join_intervals<System>{complaints.view()});
     EXPECT_EQ(weft::to_vector(complaints)[0], 0u);
     const auto join = [](u64 a, u64 b) { return interval(a >> 32, b & UINT32_MAX); };
     EXPECT_TRUE(out.holds(serial::inclusive_scan_by_key(keys, unit_intervals(n), join)));
+}
+
+TYPED_TEST(scan_by_key, the_operator_sees_only_neighbours) {
+    for (const u64 length : {8, 3000})
+        expect_only_neighbours<TypeParam>(200'001, length);
 }
 
 TYPED_TEST(scan_by_key, takes_rows_as_keys_and_folds_in_the_wider_type) {

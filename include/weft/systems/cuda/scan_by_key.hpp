@@ -2,6 +2,7 @@
 // its elements that starts a run.
 #pragma once
 
+#include <weft/core/divide_up.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
@@ -14,15 +15,27 @@
 #include <weft/systems/cuda/slice.hpp>
 
 #include <concepts>
+#include <cstddef>
 
 namespace weft::detail::cuda_impl {
+
+/// Of a stretch of the input: the fold since the last start of a run, and whether it has a start.
+/// In this order, 8-byte values fit one cell of a status.
+template <class Acc>
+struct open_run {
+    Acc open;
+    unsigned started;
+};
+
+template <class Acc>
+inline constexpr std::size_t used_bytes<open_run<Acc>> = (divide_up(sizeof(Acc), 4) + 1) * 4;
 
 template <class Acc, class Keys, class Values, class Out, class Init, class Op>
 struct keyed_scan_pass {
     using key = value_of<Keys>;
     static constexpr auto shape = tuning::tile_shape_for(staged_bytes<key> + sizeof(Acc));
     using part = slice<shape.items>;
-    using summary = run_summary<bool, Acc>;
+    using summary = open_run<Acc>;
 
     struct shared {
         shared_if_small<key, shape.items> keys;
@@ -41,7 +54,9 @@ struct keyed_scan_pass {
     Init init;
     Op op;
 
-    __device__ summary fold(const summary& a, const summary& b) { return a.then(b, op); }
+    __device__ summary fold(const summary& a, const summary& b) {
+        return {b.started != 0 ? b.open : combine(op, a.open, b.open), a.started | b.started};
+    }
 
     __device__ notes summarise(const part& own, shared& memory) {
         const auto staged_keys = memory.keys.start(keys, own);
@@ -52,7 +67,7 @@ struct keyed_scan_pass {
         own.for_lane_items(
             1, [&](unsigned k) { open = starts >> k & 1 ? mine[k] : combine(op, open, mine[k]); });
         const summary through =
-            scan_lanes(summary{starts != 0, open}, own.busy_lanes(),
+            scan_lanes(summary{open, starts != 0 ? 1U : 0U}, own.busy_lanes(),
                        [&](const summary& a, const summary& b) { return fold(a, b); });
         return {staged, starts, from_lane(through, this_lane() - 1),
                 from_lane(through, own.busy_lanes() - 1)};
