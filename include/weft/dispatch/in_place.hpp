@@ -50,7 +50,9 @@ struct staged_output<System, T*> {
 
     explicit staged_output(std::size_t n) : memory(n) {}
     T* begin(const auto&) const { return memory.data(); }
-    void copy_to(T* out, std::size_t n) const {
+    void copy_to(T* out, std::size_t n) const
+        requires(!host_system<System>) // where a copy takes only one thread
+    {
         weft::copy(memory.view().subspan(0, n), pointer<System, T>(out, n));
     }
     template <class Out>
