@@ -13,24 +13,40 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace weft::detail {
+
+/// The first `i` from `from` up to `to` for which `test(i)` holds, or `to`. It first tests whole
+/// blocks without a branch, which compilers vectorise.
+template <class Test>
+[[gnu::always_inline]] inline std::size_t first_hit_between(std::size_t from, std::size_t to,
+                                                            const Test& test) {
+    constexpr std::size_t block = 64;
+    using tally = std::conditional_t<sizeof(typename Test::element) == 8, std::uint64_t, unsigned>;
+    for (; from + block <= to; from += block) {
+        tally hits = 0;
+        for (std::size_t k = 0; k < block; ++k)
+            hits += test(from + k) ? 1 : 0;
+        if (hits > 0) break;
+    }
+    while (from < to && !test(from))
+        ++from;
+    return from;
+}
 
 template <class System, class Test>
 std::size_t first_hit_on_threads(std::size_t n, const Test& test) {
     std::atomic<std::size_t> found = n;
     alignas(64) std::atomic<std::size_t> next = 0;
-    const auto note = [&](std::size_t hit) {
-        for (std::size_t known = n; hit < known && !found.compare_exchange_weak(known, hit);) {
-        }
-        return true;
-    };
     const auto search_up_to = [&](std::size_t end, std::size_t workers) {
-        for_each_stretch<System, decltype(test.functor)>(workers, 1, [&](auto...) {
+        for_each_stretch<System, decltype(test.functor)>(workers, 1, [&](auto...) WEFT_VECTORISED {
             while (found.load(std::memory_order_relaxed) == n && next < end) {
                 const std::size_t from = next.fetch_add(host_stretch, std::memory_order_relaxed);
-                visit_hits(std::max(from, Test::least), std::min(from + host_stretch, n), test,
-                           note);
+                const std::size_t to = std::min(from + host_stretch, n),
+                                  hit = first_hit_between(std::max(from, Test::least), to, test);
+                for (std::size_t known = n; hit < std::min(to, known);)
+                    if (found.compare_exchange_weak(known, hit)) break;
             }
         });
     };

@@ -60,7 +60,9 @@ struct key_order {
         } else if constexpr (std::floating_point<plain_t<A>> || std::floating_point<plain_t<B>>) {
             using common = floating_for<plain_t<A>, plain_t<B>>;
             const auto x = cast<common>(a), y = cast<common>(b);
-            return !weft::isnan(x) && !(up ? x >= y : x <= y);
+            // Both are computed first, so that compilers need no branch.
+            const auto is_number = !weft::isnan(x), precedes = !(up ? x >= y : x <= y);
+            return is_number && precedes;
         } else if constexpr (up) {
             return is_below(a, b);
         } else {

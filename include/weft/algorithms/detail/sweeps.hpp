@@ -32,24 +32,6 @@ auto order_to_sweep(const In& first, const Less& less) {
     return order;
 }
 
-/// Calls `visit(i)` for each `i` from `from` up to `to` for which `test(i)` holds, until that
-/// returns true. It first tests whole blocks without a branch, which compilers vectorise.
-template <class Test, class Visit>
-[[gnu::always_inline]] inline void visit_hits(std::size_t from, std::size_t to, const Test& test,
-                                              const Visit& visit) {
-    constexpr std::size_t block = 64;
-    for (; from < to; from += block) {
-        if (to - from >= block) {
-            unsigned hits = 0;
-            for (std::size_t k = 0; k < block; ++k)
-                hits += test(from + k) ? 1 : 0;
-            if (hits == 0) continue;
-        }
-        for (std::size_t i = from; i < std::min(from + block, to); ++i)
-            if (test(i) && visit(i)) return;
-    }
-}
-
 /// How a group sweeps elements of type `T`.
 template <class System, class T>
 struct group_sweep {
