@@ -103,9 +103,11 @@ template <class In, class Out, class F>
 void do_transform(on<cuda>, In first, size_on<cuda> n, Out out, F& f) {
     const cuda_call call("transform", cuda_call::capturable{});
     if (n.bound() == 0) return;
+    constexpr std::size_t most_items =
+        is_permutation<In> ? tuning::gather_items
+                           : divide_up(tuning::transform_bytes, sizeof(value_of<In>));
     const std::size_t items =
-        std::clamp<std::size_t>(n.bound() / tuning::resident_threads, 1,
-                                divide_up(tuning::transform_bytes, sizeof(value_of<In>)));
+        std::clamp<std::size_t>(n.bound() / tuning::resident_threads, 1, most_items);
     const auto tile = static_cast<unsigned>(items * tuning::transform_threads);
     transform_kernel<<<count_tiles(n.bound(), tile), tuning::transform_threads, 0, call.stream()>>>(
         first, n, out, f, tile);

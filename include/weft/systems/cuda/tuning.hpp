@@ -13,6 +13,8 @@ inline constexpr std::size_t for_each_blocks = 32768;
 inline constexpr unsigned transform_threads = 256;
 /// What each thread of a `transform` reads, so that a multiprocessor has 48 KB on the way.
 inline constexpr std::size_t transform_bytes = 24;
+/// A gather cannot prefetch its source, and longer tiles cost it 2 to 6%.
+inline constexpr std::size_t gather_items = 2;
 /// A thread takes more than one element only once there are this many threads, which fill the GPU.
 inline constexpr std::size_t resident_threads = 132 * 2048;
 
