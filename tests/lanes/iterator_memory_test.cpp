@@ -54,6 +54,7 @@ TYPED_TEST(iterator_memory, reaches_every_kind_of_iterator_in_the_active_lanes) 
     std::vector<int> numbers(n);
     std::iota(numbers.begin(), numbers.end(), 1000);
     std::vector<plain_row> rows;
+    rows.reserve(n);
     for (const int x : numbers)
         rows.push_back({x, static_cast<short>(-x)});
     const weft::allocation<System, int> table(numbers);
@@ -109,6 +110,7 @@ TYPED_TEST(iterator_memory, groups_visit_narrow_elements_at_any_address) {
         using narrow = decltype(zero);
         constexpr int groups = 4 * 530;
         std::vector<narrow> host;
+        host.reserve(540);
         for (int i = 0; i < 540; ++i)
             host.push_back(static_cast<narrow>(i * 12'345));
         const weft::allocation<TypeParam, narrow> in(host);
@@ -117,6 +119,7 @@ TYPED_TEST(iterator_memory, groups_visit_narrow_elements_at_any_address) {
             weft::for_each_group<TypeParam, 64>(
                 groups, sum_stretch<TypeParam, narrow>{in.begin() + skew, sums});
             std::vector<int> expected;
+            expected.reserve(groups);
             for (int g = 0; g < groups; ++g) {
                 const auto first = host.begin() + skew + g % 4;
                 expected.push_back(std::accumulate(first, first + g / 4, 0));
