@@ -3,6 +3,7 @@
 #include <weft/algorithms/detail/offsets.hpp>
 #include <weft/algorithms/detail/segment_path.hpp>
 #include <weft/algorithms/detail/stretches.hpp>
+#include <weft/algorithms/partition_point.hpp>
 #include <weft/core/divide_up.hpp>
 #include <weft/groups.hpp>
 #include <weft/parallel.hpp>
@@ -17,8 +18,11 @@ namespace detail {
 
 namespace visit_shape {
 
-/// Every Vulkan device allows this many threads, and the 8 KB of a group with the most steps.
+/// Every Vulkan device allows this many threads, and the 9 KB of a group with the most steps.
 inline constexpr unsigned threads = 128, most_steps = 2048;
+/// Every 16th element searches all segments of its stretch, and the others only those between two
+/// such. That is one long search for each thread.
+inline constexpr unsigned spacing = most_steps / threads;
 /// One call of the functor may take long, so a short path is still cut into this many stretches,
 /// which fill a GPU.
 inline constexpr std::size_t stretches = 1024;
@@ -35,8 +39,9 @@ struct visit_stretch {
     std::size_t segments, steps;
     mutable F f;
 
-    template <class Group, class Ends, class Starts>
-    WEFT_HD void operator()(Group group, Ends ends, Starts starts) const {
+    template <class Group, class Ends, class Numbers>
+    WEFT_HD void operator()(Group group, Ends ends, Numbers starts, Numbers samples) const {
+        using visit_shape::spacing;
         using U = lane<std::size_t, Group>;
         using number = lane<std::uint32_t, Group>;
         const auto own = segment_path<Offsets, U>{offsets, segments}.stretch_of(group, steps, ends);
@@ -52,14 +57,19 @@ struct visit_stretch {
         group.barrier();
 
         const number count = cast<std::uint32_t>(own.to.index - from.index);
+        const auto starts_up_to = [&](const number& i, const number& low, const number& high) {
+            return weft::partition_point(
+                low, high, [&](const number& k) { return weft::load(starts, k) <= i; });
+        };
+        cooperative::for_each_index(
+            group, (count + (2 * spacing - 1)) / spacing, [&](const number& k) {
+                weft::store(samples, k, starts_up_to(k * spacing, 0u, later));
+            });
+        group.barrier();
+
         cooperative::for_each_index(group, count, [&](const number& i) {
-            number passed = 0u, left = later;
-            weft::while_([&] { return left > 0u; },
-                         [&] {
-                             const auto lies_past = weft::load(starts, passed + left / 2u) <= i;
-                             passed += select(lies_past, left - left / 2u, 0u);
-                             left /= 2u;
-                         });
+            const number k = i / spacing, passed = starts_up_to(i, weft::load(samples, k),
+                                                                weft::load(samples, k + 1u));
             U index = from.index + i, segment = from.segment + passed, rank = index - first_start;
             weft::if_(passed > 0u, [&] { rank = i - weft::load(starts, passed - 1u); });
             f(index, segment, rank);
@@ -94,7 +104,8 @@ void visit_segments(const Offsets& offsets, std::size_t segments, std::size_t el
         for_each_group<System, threads>(
             divide_up(length, steps),
             visit_stretch<Offsets, F>{offsets, segments, steps, std::move(f)},
-            shared<path_point<std::size_t>>{2}, shared<std::uint32_t>{most_steps});
+            shared<path_point<std::size_t>>{2}, shared<std::uint32_t>{most_steps},
+            shared<std::uint32_t>{most_steps / spacing + 1});
     }
 }
 
