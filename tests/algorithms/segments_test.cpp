@@ -15,6 +15,7 @@
 #include <random>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace test::segments_test {
@@ -81,30 +82,45 @@ std::vector<int> segment_sums(const std::vector<int>& values, const std::vector<
     return weft::to_vector(out);
 }
 
+/// With this, a GPU's stretches have several tiles at a size that a test can afford.
+struct small_shape {
+    static constexpr unsigned threads = 64, items = 3, segments_at_once = 2, stretches = 300,
+                              mark_words = 2;
+};
+
 TYPED_TEST(segments, reduce_keeps_operands_in_order_and_takes_init_once) {
     using run = number_run<u32>;
-    for (const segment_shape& shape : segment_shapes(70'001)) {
+    for (const segment_shape& shape : segment_shapes(120'001)) {
         const auto offsets = offsets_of<i64>(shape.lengths, 5);
+        const std::size_t n = shape.lengths.size();
         std::vector<run> values;
         for (u32 i = 1; i <= offsets.back(); ++i)
             values.push_back({i, i + 1, 0});
         const run init{9, 0, 100};
-        fenced<TypeParam, run> in(values), out(shape.lengths.size());
+        fenced<TypeParam, run> in(values), out(n);
         fenced<TypeParam, i64> cuts(offsets);
-        weft::segmented_reduce<TypeParam>(in.begin(), cuts.begin(), shape.lengths.size(),
-                                          out.begin(), init, join_number_runs{});
+        if constexpr (weft::host_system<TypeParam>) {
+            weft::segmented_reduce<TypeParam>(in.begin(), cuts.begin(), n, out.begin(), init,
+                                              join_number_runs{});
+        } else {
+            weft::result<TypeParam, u32> faults;
+            weft::detail::fold_segments_on_groups<TypeParam, small_shape>(
+                in.begin(), values.size(), cuts.begin(), n, out.begin(), init, join_number_runs{},
+                faults.view());
+            EXPECT_EQ(faults.get(), 0u);
+        }
         EXPECT_TRUE(out.holds(serial_segment_folds(values, offsets, init, join_number_runs{})))
             << shape.name;
     }
 }
 
-TYPED_TEST(segments, reduce_sums_stretches_of_many_tiles) {
-    const auto values = random_below<int>(3'100'000, 100, 1);
-    for (const auto& lengths :
-         {power_law_lengths(values.size(), 2), uniform_lengths(values.size(), 20'000, 3)}) {
-        const auto offsets = offsets_of<int>(lengths);
+TYPED_TEST(segments, reduce_sums_segments_of_any_shape) {
+    const auto values = random_below<int>(many, 100, 1);
+    for (const segment_shape& shape : segment_shapes(many)) {
+        const auto offsets = offsets_of<int>(shape.lengths);
         EXPECT_TRUE(same(segment_sums<TypeParam>(values, offsets),
-                         serial_segment_folds(values, offsets, 7, std::plus<>{})));
+                         serial_segment_folds(values, offsets, 7, std::plus<>{})))
+            << shape.name;
     }
     EXPECT_EQ(segment_sums<TypeParam>({}, {0, 0, 0}), (std::vector{7, 7}));
 }
@@ -138,11 +154,11 @@ TYPED_TEST(segments, reduce_gives_floats_the_same_bits_whatever_the_bound) {
                                           std::plus<>{});
         return weft::to_vector(out.subspan(0, n));
     };
-    const auto first = sums(n);
+    const auto first = sums({n, count});
     const auto exact = serial_segment_folds(values, offsets, 0.0, std::plus<>{});
     for (std::size_t s = 0; s < n; ++s)
         EXPECT_NEAR(first[s], exact[s], exact[s] * 1e-4);
-    for (const std::size_t bound : {n, n + 1, many - 1})
+    for (const std::size_t bound : {n + 1, many - 1})
         EXPECT_TRUE(same(sums({bound, count}), first));
 }
 
@@ -171,10 +187,25 @@ TYPED_TEST(segments, reduce_finds_any_bad_offset) {
     }
 }
 
+TYPED_TEST(segments, reduce_with_a_count_finds_bad_offsets_by_the_next_wait) {
+    const weft::allocation<TypeParam, int> values{1, 2, 3}, offsets{0, 2, 1, 3};
+    weft::allocation<TypeParam, int> out(3, 0);
+    const auto reduce = [&](std::size_t n) {
+        const weft::result<TypeParam> count(n);
+        weft::segmented_reduce<TypeParam>(values.begin(), offsets.begin(), {3, count}, out.begin(),
+                                          7, std::plus<>{});
+        return weft::to_vector(out);
+    };
+    EXPECT_EQ(reduce(0), (std::vector{0, 0, 0}));
+    EXPECT_EQ(reduce(1), (std::vector{10, 0, 0}));
+    EXPECT_TRUE(throws<weft::error>("segmented_reduce: ", [&] { reduce(2); }));
+}
+
 TYPED_TEST(segments, reduce_refuses_overlap_too_little_room_and_impure_operators) {
     weft::allocation<TypeParam, int> data{1, 2, 3, 4, 0, 0}, offsets{0, 1, 4};
     const auto reduce = [&](std::size_t n, auto out, auto op) {
-        weft::segmented_reduce<TypeParam>(data.begin(), offsets.begin(), n, out, 0, op);
+        weft::segmented_reduce<TypeParam>(std::as_const(data).begin(),
+                                          std::as_const(offsets).begin(), n, out, 0, op);
     };
     const auto refuses = [&](const char* text, std::size_t n, auto out) {
         return throws<weft::invalid_argument>(text, [&] { reduce(n, out, std::plus<>{}); });
@@ -248,6 +279,31 @@ TYPED_TEST(segments, for_each_and_expand_reach_each_element_once) {
     }
 }
 
+#if WEFT_HAS_VULKAN && !WEFT_HAS_CUDA
+template <unsigned Step>
+struct counts_in_a_plain_variable {
+    weft::pointer<weft::vulkan, u32> out;
+
+    void operator()(const auto& index, const auto&, const auto& rank) const {
+        unsigned later = 0;
+        weft::if_(rank > 0u, [&] { later += Step; });
+        weft::store(out, index, later);
+    }
+};
+
+TYPED_TEST(segments, for_each_refuses_a_plain_variable_though_it_knows_the_operations) {
+    weft::allocation<TypeParam, u32> out(2);
+    const weft::allocation<TypeParam, int> offsets{0, 2};
+    const auto visit = [&](auto f) {
+        weft::for_each_in_segments<TypeParam>(offsets.begin(), 1, f);
+    };
+    visit(counts_in_a_plain_variable<0>{out});
+    for (int round = 0; round < 2; ++round)
+        EXPECT_TRUE(throws<weft::invalid_argument>(
+            "changes a plain variable", [&] { visit(counts_in_a_plain_variable<1>{out}); }));
+}
+#endif
+
 TYPED_TEST(segments, for_each_and_expand_check_what_their_sizes_cover) {
     using weft::invalid_argument;
     weft::allocation<TypeParam, int> numbers{1, 2, -1, 2};
@@ -274,11 +330,18 @@ TYPED_TEST(segments, for_each_and_expand_check_what_their_sizes_cover) {
 
 TYPED_TEST(huge_segments, reduce_counts_past_32_bits) {
     constexpr u64 n = (u64{1} << 32) + 5;
-    const weft::allocation<TypeParam, u64> offsets{1, n, n, n + 3};
-    weft::allocation<TypeParam, u64> out(3);
-    weft::segmented_reduce<TypeParam>(weft::counting_iterator<u64>(0), offsets.begin(), 3,
-                                      out.begin(), 0, std::plus<>{});
+    weft::allocation<TypeParam, u64> offsets{1, n, n, n + 3}, out(3);
+    const auto reduce = [&] {
+        weft::segmented_reduce<TypeParam>(weft::counting_iterator<u64>(0), offsets.begin(), 3,
+                                          out.begin(), 0, std::plus<>{});
+    };
+    reduce();
     EXPECT_EQ(weft::to_vector(out), (std::vector<u64>{(n - 1) / 2 * n, 0, 3 * n + 3}));
+
+    if constexpr (!weft::host_system<TypeParam>) {
+        offsets.set(3, u64{1} << 41);
+        EXPECT_TRUE(throws<weft::invalid_argument>("2^40", reduce));
+    }
 }
 
 } // namespace

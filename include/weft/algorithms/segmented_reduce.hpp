@@ -20,10 +20,44 @@ std::size_t room_to_read(const In& in, const Out& out, std::size_t out_n) {
     if (room == 0) return 0;
     for_each_column<System>(in, [&](const column& read) {
         room = std::min(room, PTRDIFF_MAX / std::max(read.stride, read.width));
-        for_each_column<System>(
-            out, [&](const column& written) { room = read.clear_of(room, written, out_n); });
+        for_each_column<System>(out, [&](const column& written) {
+            if (!written.is_read_only) room = read.clear_of(room, written, out_n);
+        });
     });
     return room;
+}
+
+template <class System>
+struct check_no_faults {
+    pointer<System, std::uint32_t> faults;
+
+    template <class U>
+    WEFT_HD void operator()(const U&) const {
+        weft::check(weft::load(faults, 0) == 0u,
+                    "segmented_reduce: an offset is negative, less than the one before, or past "
+                    "the part of the input that is clear of the output");
+    }
+};
+
+/// Returns false if it knows that the offsets are not sound, or not within `room`.
+template <class System, class In, class Offsets, class Out, class Acc, class Op>
+bool fold_segments([[maybe_unused]] on<System> system, In first, std::size_t room, Offsets offsets,
+                   size_on<System> segments, Out out, const Acc& init, Op& op) {
+    if constexpr (host_system<System>) {
+        return fold_segments_on_threads(system, unwrap(first), room, unwrap(offsets),
+                                        for_system(segments), unwrap(out), init, op);
+    } else {
+        const auto queue = [&](std::uint32_t* faults) {
+            fold_segments_on_groups<System, segmented_fold_shape<System, Acc>>(
+                first, room, offsets, segments, out, init, op, {faults, 1});
+        };
+        if (segments.count().empty())
+            return wait_for<System, std::uint32_t>("segmented_reduce", queue) == 0;
+        const temporary<System, std::uint32_t> faults(1);
+        queue(faults.data());
+        run_once<System>(check_no_faults<System>{faults.view()});
+        return true;
+    }
 }
 
 } // namespace detail
@@ -33,8 +67,9 @@ std::size_t room_to_read(const In& in, const Out& out, std::size_t out_n) {
 /// have an identity. A floating result has the same bits on every run. `out` must not overlap the
 /// input or the offsets.
 ///
-/// The offsets are checked as they are used, so the call waits at its end. If it throws, `out` may
-/// be partly written.
+/// The offsets are checked as they are used, so the call waits at its end. If `segments` has a
+/// count, a GPU does not wait, and bad offsets give a `failed_check` by the next wait. After either
+/// error, `out` may be partly written.
 template <class System, iterator_on<System> In, iterator_on<System> Offsets, output_on<System> Out,
           class T, class Op>
 void segmented_reduce(In first, Offsets offsets, size_on<System> segments, Out out, const T& init,
@@ -49,27 +84,18 @@ void segmented_reduce(In first, Offsets offsets, size_on<System> segments, Out o
     if (bound == 0) return;
 
     const std::size_t room = detail::room_to_read<System>(first, out, bound);
-    const bool was_sound =
-        detail::folding<System, accumulator>(first, room, op, [&]([[maybe_unused]] auto system) {
-            if constexpr (host_system<System>)
-                return detail::fold_segments_on_threads(
-                    system, detail::unwrap(first), room, detail::unwrap(offsets),
-                    detail::for_system(segments), detail::unwrap(out),
-                    static_cast<accumulator>(init), op);
-            else
-                return 0 ==
-                       detail::wait_for<System, std::uint32_t>(call, [&](std::uint32_t* faults) {
-                           detail::fold_segments_on_groups<
-                               System, detail::segmented_fold_shape<accumulator>>(
-                               first, room, offsets, segments, out, static_cast<accumulator>(init),
-                               op, {faults, 1});
-                       });
-        });
+    const bool was_sound = detail::folding<System, accumulator>(first, room, op, [&](auto system) {
+        return detail::fold_segments(system, first, room, offsets, segments, out,
+                                     static_cast<accumulator>(init), op);
+    });
     if (was_sound) return;
 
-    // The cause is an offset, the input's room, or else an overlap that has cut that room short.
+    // The cause is an offset, a limit, or else an overlap that has cut the input's room short.
     const auto extent = detail::check_offsets(call, offsets, segments);
     detail::require_room(call, "the input", first, extent.last);
+    if (extent.last <= room && extent.segments > 0)
+        throw invalid_argument(detail::message(call, ": ", System::name, " takes fewer than 2^40 ",
+                                               "elements and segments together"));
     if (extent.segments > 0) detail::refuse_overlap(call);
 }
 

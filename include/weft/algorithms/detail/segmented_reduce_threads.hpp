@@ -17,8 +17,8 @@
 namespace weft::detail {
 
 /// The steps of a stretch. It does not depend on the threads, so neither do the bits of a floating
-/// result. Two searches take about 1% of the time of so many.
-inline constexpr std::size_t host_fold_steps = 32768;
+/// result. Its two searches take little of the time, and 10^6 elements still occupy 16 threads.
+inline constexpr std::size_t host_fold_steps = 16384;
 
 template <class Acc>
 struct stretch_parts {
@@ -42,7 +42,8 @@ bool fold_segments_on_threads(on<System> system, In values, std::size_t room, Of
     };
 
     std::vector<stretch_parts<Acc>> parts(divide_up(path.length(), host_fold_steps));
-    const auto fold_stretch = [&](std::size_t k, std::size_t from, std::size_t to) {
+    const auto fold_stretch = [&, fold, offsets, out](std::size_t k, std::size_t from,
+                                                      std::size_t to) {
         const path_stretch<std::size_t> own{path.point_at(from), path.point_at(to)};
         if (!path.is_sound(own, host_fold_steps)) return;
 
@@ -56,10 +57,11 @@ bool fold_segments_on_threads(on<System> system, In values, std::size_t room, Of
             if (ends_here) parts[k].completed = segment++;
             begin = end;
         }
-        for (; segment < own.to.segment; ++segment) {
+        const Acc seed = init; // a copy, which no store can change
+        for (const auto [last_segment, last] = own.to; segment < last_segment; ++segment) {
             const std::size_t end = offset_at(offsets, segment + 1);
-            if (end < begin || end > own.to.index) return;
-            write_element<void>(out, segment, fold(init, begin, end));
+            if (end < begin || end > last) return;
+            write_element<void>(out, segment, fold(seed, begin, end));
             begin = end;
         }
         if (begin < own.to.index) parts[k].tail.emplace(fold(init, begin, own.to.index));
