@@ -67,17 +67,6 @@ struct block_threads {
         return &room[0];
     }
 
-    template <class It>
-    __device__ static value_of<It> read(const It& first, unsigned index, unsigned ahead) {
-        return first[std::ptrdiff_t{index} + ahead];
-    }
-
-    template <class It>
-    __device__ static void write(const It& first, unsigned index, unsigned ahead,
-                                 const value_of<It>& x) {
-        first[std::ptrdiff_t{index} + ahead] = x;
-    }
-
     /// The intrinsic names shared memory, where `atomic_ref` takes a generic address. It also adds
     /// the ones of a whole warp at once.
     template <class Op, class T, class... Operands>
