@@ -19,12 +19,13 @@
 
 namespace test::group_by_test {
 
-/// Composes the maps `x * a + b`, which do not commute.
+/// Composes the maps `x * a + b`, which do not commute. `a` is 1 or -1, so floats are exact.
 struct compose_maps {
     template <class Map>
     WEFT_HD auto operator()(const Map& f, const Map& g) const {
+        const auto sign = weft::cast<u32>(weft::cast<i32>(std::get<0>(g)));
         return weft::tuple_of(std::get<0>(f) * std::get<0>(g),
-                              std::get<1>(f) * std::get<0>(g) + std::get<1>(g));
+                              std::get<1>(f) * sign + std::get<1>(g));
     }
 };
 
@@ -52,7 +53,7 @@ TYPED_TEST(group_by, adds_integers_as_a_map_does) {
         {0, 1}, {1, 1}, {1025, 4}, {9000, 1}, {70'001, 1000}, {30'000, 1700}, {140'001, 1 << 20}};
     for (const auto& [n, groups] : cases) {
         const std::vector<u32> keys = skewed_group_keys(n, groups);
-        const std::vector<u8> values = random_bits<u8>(n, 2);
+        const std::vector<u32> values = random_bits<u32>(n, 2);
         std::map<u32, u32> sums;
         for (std::size_t i = 0; i < n; ++i)
             sums[keys[i]] += values[i];
@@ -61,7 +62,7 @@ TYPED_TEST(group_by, adds_integers_as_a_map_does) {
             distinct.push_back(key), totals.push_back(sum);
 
         fenced<TypeParam, u32> in(keys), out_keys(sums.size()), out(sums.size());
-        fenced<TypeParam, u8> in_values(values);
+        fenced<TypeParam, u32> in_values(values);
         const auto run = [&](auto to) {
             return weft::group_by<TypeParam>(in.begin(), keys.size(), in_values.begin(), to,
                                              out.begin(), std::plus<>{});
@@ -82,7 +83,7 @@ TYPED_TEST(group_by, adds_integers_as_a_map_does) {
 TYPED_TEST(group_by, takes_keys_that_lie_together) {
     const u32 groups = weft::host_system<TypeParam> ? 30 : 3000, n = groups * 3000;
     weft::allocation<TypeParam, u32> keys(n), out_keys(groups), out(groups);
-    weft::allocation<TypeParam, u8> ones(n, 1);
+    weft::allocation<TypeParam, u32> ones(n, 1);
     weft::parallel<TypeParam>::transform(weft::counting_iterator<u32>(0), n, keys.begin(),
                                          falling_key{});
     EXPECT_EQ(weft::group_by<TypeParam>(keys.begin(), n, ones.begin(), out_keys.begin(),
@@ -94,17 +95,37 @@ TYPED_TEST(group_by, takes_keys_that_lie_together) {
     EXPECT_TRUE(same(weft::to_vector(out), std::vector<u32>(groups, 3000)));
 }
 
+TYPED_TEST(group_by, adds_in_the_wider_type_of_the_output) {
+    const std::size_t n = 20'000;
+    const std::vector<i32> values = random_bits<i32>(n, 5);
+    fenced<TypeParam, i32> in_values(values);
+    for (const u32 groups : {7u, 9000u}) {
+        const std::vector<u32> keys = skewed_group_keys(n, groups);
+        std::map<u32, i64> sums;
+        for (std::size_t i = 0; i < n; ++i)
+            sums[keys[i]] += values[i];
+        std::vector<i64> totals;
+        for (const auto& [key, sum] : sums)
+            totals.push_back(sum);
+        fenced<TypeParam, u32> in(keys);
+        fenced<TypeParam, i64> out(n);
+        weft::group_by<TypeParam>(in.begin(), n, in_values.begin(), weft::make_discard_iterator(),
+                                  out.begin(), std::plus<>{});
+        EXPECT_TRUE(out.holds(totals));
+    }
+}
+
 TYPED_TEST(group_by, folds_zipped_rows_in_input_order) {
-    const std::size_t n = 50'001;
+    const std::size_t n = 20'001;
     for (const u32 groups : {3u, 200u, 20'000u}) {
         const std::vector<u32> wide = skewed_group_keys(n, groups);
         const std::vector<i8> narrow(wide.rbegin(), wide.rend());
         std::vector<i8> signs(n);
-        std::vector<u32> factors = random_bits<u32>(n, 3);
-        std::map<std::tuple<i8, u32>, std::tuple<u32, u32>> folds;
+        std::vector<float> factors = random_below<float>(n, 2, 3);
+        std::map<std::tuple<i8, u32>, std::tuple<float, u32>> folds;
         for (std::size_t i = 0; i < n - 1; ++i) {
             signs[i] = narrow[i] < 0 ? -1 : 1;
-            const std::tuple map(factors[i] |= 1, static_cast<u32>(i));
+            const std::tuple map(factors[i] = 2 * factors[i] - 1, static_cast<u32>(i));
             const auto [at, is_new] = folds.emplace(std::tuple(signs[i], wide[i]), map);
             if (!is_new) at->second = compose_maps{}(at->second, map);
         }
@@ -113,8 +134,8 @@ TYPED_TEST(group_by, folds_zipped_rows_in_input_order) {
         for (const auto& [key, fold] : folds)
             first_fields.push_back(std::get<0>(key)), terms.push_back(std::get<1>(fold));
 
-        fenced<TypeParam, u32> in_wide(wide), in_factors(factors), out_wide(n), out_factors(n),
-            out_terms(n);
+        fenced<TypeParam, u32> in_wide(wide), out_wide(n), out_terms(n);
+        fenced<TypeParam, float> in_factors(factors), out_factors(n);
         fenced<TypeParam, i8> in_signs(signs), out_signs(n);
         const weft::result<TypeParam> count(n - 1);
         EXPECT_EQ(weft::group_by<TypeParam>(
@@ -142,7 +163,7 @@ TYPED_TEST(group_by, joins_zeros_and_nans_and_repeats_its_sums) {
     fenced<TypeParam, float> in(keys), in_values(values);
     weft::result<TypeParam> count;
     const auto check = [&](const auto& run) {
-        fenced<TypeParam, float> out_keys(3), out(3), again(3);
+        fenced<TypeParam, float> out_keys(n), out(n), again(n);
         EXPECT_EQ(run(out_keys.begin(), out.begin()), 3u);
         EXPECT_TRUE(out_keys.holds({-2.0F, -0.0F, -nan}));
         const std::vector<float> found = weft::to_vector(out.view());

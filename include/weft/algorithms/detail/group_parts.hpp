@@ -188,28 +188,27 @@ public:
     void run(Values values, OutKeys out_keys, OutValues out_values, std::size_t room, const Op& op,
              pointer<System, std::size_t> count) {
         using table = shared_table<System, Keys, Folded>;
-        const word share = (table::state_size + slots_) / stretches_ + 1 + slots_ / 32;
+        // The longest search of all is the time of `enter_parts`, so its table is sparse.
+        const word all_slots = 4 * slots_;
+        const word share = (table::state_size + all_slots) / stretches_ + 1 + all_slots / 32;
         const temporary<System, word> zeros(std::size_t{share} * stretches_), slots(most_keys_);
         temporary_columns<System, key> copies(most_keys_);
-        temporary_columns<System, Folded> folds(std::size_t{slots_} * stretches_);
-        const auto words = zeros.view();
-        const table all{keys_,
-                        most_keys_,
-                        stretches_,
-                        words.subspan(0, table::state_size),
-                        words.subspan(table::state_size, slots_),
-                        slots.view(),
-                        copies.begin(),
-                        folds.begin(),
-                        words.subspan(table::state_size + slots_)};
-        const probing probes(slots_);
+        temporary_columns<System, Folded> folds(std::size_t{all_slots} * stretches_);
+        const auto state = zeros.view().subspan(0, table::state_size);
+        const auto owners = zeros.view().subspan(state.size(), all_slots);
+        const auto has_fold = zeros.view().subspan(state.size() + all_slots);
+        const table all{keys_,        most_keys_,     stretches_,    state,   owners,
+                        slots.view(), copies.begin(), folds.begin(), has_fold};
 
-        using first_kernel = fold_stretches<System, Keys, Values, Folded, Op>;
-        for_each_group<System, first_kernel::threads>(
-            stretches_, first_kernel{keys_, values, op, n_, stretch_, probes, left(), words, share},
-            shared<word>{slots_}, shared<word>{2}, shared<key>{slots_}, shared<Folded>{slots_});
-        for_each_group<System, threads>(stretches_ * divide_up(most_keys_, threads),
-                                        enter_parts<System, Keys, Folded>{all, left(), probes});
+        using first = fold_stretches<System, Keys, Values, Folded, Op>;
+        for_each_group<System, first::threads>(
+            stretches_,
+            first{keys_, values, op, n_, stretch_, probing(slots_), left(), zeros.view(), share},
+            shared<word>{slots_}, shared<word>{2}, shared<key>{slots_},
+            shared<typename first::cell>{slots_ * first::cells});
+        for_each_group<System, threads>(
+            stretches_ * divide_up(most_keys_, threads),
+            enter_parts<System, Keys, Folded>{all, left(), probing(all_slots)});
         for_each_group<System, threads>(
             most_keys_, write_keys<System, Keys, Folded, OutKeys, OutValues, Op>{
                             all, out_keys, out_values, {op}, static_cast<word>(room), count});
@@ -246,8 +245,8 @@ private:
         (limits_of_groups<System>().shared_bytes - 64) / slot_bytes<key, Folded>, 1 << slot_bits)));
     /// In a fuller table, searches take too long.
     word most_keys_ = slots_ / 8 * 5;
-    word stretch_ = static_cast<word>(
-        std::clamp(divide_up(n_, many_stretches* tile) * tile, shortest_stretch, longest_stretch));
+    word stretch_ = static_cast<word>(std::clamp(
+        divide_up(divide_up(n_, tile), many_stretches) * tile, shortest_stretch, longest_stretch));
     word stretches_ = static_cast<word>(divide_up(n_, stretch_));
     temporary<System, word> counts_{stretches_}, firsts_{places()};
     temporary_columns<System, Folded> folds_{places()};

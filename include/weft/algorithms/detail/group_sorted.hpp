@@ -9,6 +9,7 @@
 #include <weft/algorithms/stable_sort.hpp>
 #include <weft/parallel.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -84,19 +85,21 @@ public:
         // reduce_by_key parts NaNs, and on a GPU its floating sums differ from run to run.
         if constexpr (has_only_integers<Key> &&
                       (host_system<System> || has_only_integers<Folded>)) {
-            folding<System, Folded>(values(), n_.bound(), op, [&](auto system) {
-                do_reduce_by_key<Folded>(system, unwrap(keys()), for_system(n_), unwrap(values()),
-                                         unwrap(out_keys), unwrap(out_values), room, op,
-                                         count.data());
-            });
+            reduce_runs<Folded>(values(), out_keys, out_values, room, op, count);
         } else {
             const temporary<System, std::size_t> memory(n_.bound() + 2);
             const auto found = memory.view().subspan(0, 1), offsets = memory.view().subspan(1);
-            parallel<System>::copy_if(counting_iterator<std::size_t>(0), n_, offsets.begin(),
-                                      starts_run<decltype(keys())>{keys()}, found.begin());
+            const size_on<System> runs(std::min(room, n_.bound()), found);
+            const counting_iterator<std::size_t> positions(0);
+            if constexpr (has_only_integers<Key>) {
+                reduce_runs<std::size_t>(positions, out_keys, offsets.begin(), room, minimum<>{},
+                                         found);
+            } else {
+                parallel<System>::copy_if(positions, n_, offsets.begin(),
+                                          starts_run<decltype(keys())>{keys()}, found.begin());
+                gather<System>(offsets.begin(), runs, keys(), out_keys);
+            }
             run_once<System>(close_runs<System>{offsets, found, count, n_});
-            const size_on<System> runs(room, found);
-            gather<System>(offsets.begin(), runs, keys(), out_keys);
             // Only -0 leaves every floating sum as it is, and a flag costs as much as a float.
             if constexpr (std::floating_point<Folded> && is_operator<Op, Folded, std::plus<>>)
                 fold_segments(values(), offsets, runs, out_values, -Folded{0}, op);
@@ -108,6 +111,15 @@ public:
     }
 
 private:
+    template <class Folded, class In, class OutKeys, class Out, class Op>
+    void reduce_runs(In in, OutKeys out_keys, Out out, std::size_t room, Op op,
+                     pointer<System, std::size_t> count) {
+        folding<System, Folded>(in, n_.bound(), op, [&](auto system) {
+            do_reduce_by_key<Folded>(system, unwrap(keys()), for_system(n_), unwrap(in),
+                                     unwrap(out_keys), unwrap(out), room, op, count.data());
+        });
+    }
+
     /// `segmented_reduce`, without its wait.
     template <class In, class Out, class Init, class Op>
     void fold_segments(In in, pointer<System, std::size_t> offsets, size_on<System> runs, Out out,

@@ -12,6 +12,7 @@
 
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 namespace weft::detail::grouping {
 
@@ -95,10 +96,15 @@ struct table {
 template <class System, class Keys, class Values, class Folded, class Op>
 struct fold_stretches {
     using is_trusted = void;
-    /// Such sums are the same in any order, and every device has their atomic.
-    static constexpr bool adds_atomically = adds_integers<Op, Folded> && sizeof(Folded) == 4;
-    /// Where subgroups take turns at the table, 256 threads take 13% longer on an H100.
-    static constexpr unsigned threads = adds_atomically ? 256 : 128, items = tile / threads;
+    /// Such sums are the same in any order. Every device adds words atomically, so a wide sum has
+    /// its low words in the first half of the `folds`, and its high words in the second.
+    static constexpr bool adds_atomically = adds_integers<Op, Folded>;
+    using cell = std::conditional_t<adds_atomically, std::uint32_t, Folded>;
+    static constexpr unsigned cells = adds_atomically && sizeof(Folded) > 4 ? 2 : 1;
+    /// On an H100, 256 threads that take turns need 13% longer than 128. But shaders get less
+    /// shared memory, and so fewer groups at a time, and there they need 7% less.
+    static constexpr unsigned threads = adds_atomically || traces_functors<System> ? 256 : 128,
+                              items = tile / threads;
 
     Keys keys;
     Values values;
@@ -125,7 +131,9 @@ struct fold_stretches {
         cooperative::for_each_index(group, owners.size(), [&](const U& slot) {
             weft::store(owners, slot, weft::select(slot == filler_slot, ~start, 0u));
             weft::store(copies, slot, filler);
-            if constexpr (adds_atomically) weft::store(folds, slot, 0);
+            if constexpr (adds_atomically)
+                unrolled<cells>(
+                    [&](unsigned k) { weft::store(folds, slot + k * owners.size(), 0u); });
         });
         weft::if_(group.thread() == 0u, [&] { weft::store(count, 0u, 1u); });
         group.barrier();
@@ -148,7 +156,13 @@ struct fold_stretches {
             weft::if_(owner != 0u && has_room(), [&] {
                 const U place = weft::atomic_add(count, 1u, 1u);
                 weft::store(out.firsts, place, ~owner);
-                group.write(out.folds, place, weft::load(folds, slot));
+                const auto held = weft::load(folds, slot);
+                if constexpr (cells == 2)
+                    group.write(out.folds, place,
+                                cast<std::uint64_t>(weft::load(folds, slot + owners.size())) << 32 |
+                                    held);
+                else
+                    group.write(out.folds, place, held);
             });
         });
     }
@@ -171,7 +185,8 @@ private:
             Key held = weft::load(own.copies, slot);
             weft::if_(!ties(held, row_keys[k]), [&] {
                 const auto goes_on = [&] {
-                    return !ties(held, row_keys[k]) && (!ties(held, filler) || slot == filler_slot);
+                    const auto is_taken = !ties(held, filler), differs = !ties(held, row_keys[k]);
+                    return differs & (is_taken | (slot == filler_slot));
                 };
                 weft::while_(goes_on, [&] {
                     slot = probes.next(slot, hash);
@@ -196,8 +211,7 @@ private:
 
         if constexpr (adds_atomically) {
             unrolled<items>([&](unsigned k) {
-                weft::if_(repeats <= k,
-                          [&] { weft::atomic_add(own.folds, slots[k], row_values[k]); });
+                weft::if_(repeats <= k, [&] { add(own, slots[k], cast<Folded>(row_values[k])); });
             });
             group.barrier();
         } else {
@@ -217,6 +231,17 @@ private:
                 fold_in_turns(group, own.folds, idle <= k, slots[k], (fresh >> k & 1u) != 0u,
                               as_item<lane<Folded, Group>>(row_values[k]), op);
             });
+        }
+    }
+
+    template <class Table, class U, class Value>
+    WEFT_HD static void add(const Table& own, const U& slot, const Value& x) {
+        const U low = cast<std::uint32_t>(x);
+        [[maybe_unused]] const U before = weft::atomic_add(own.folds, slot, low);
+        if constexpr (cells == 2) {
+            const U high = cast<std::uint32_t>(x >> 32) + cast<std::uint32_t>(before + low < low);
+            weft::if_(high != 0u,
+                      [&] { weft::atomic_add(own.folds, slot + own.owners.size(), high); });
         }
     }
 

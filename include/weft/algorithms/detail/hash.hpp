@@ -94,7 +94,7 @@ WEFT_HD inline U enter_key(const Owners& owners, const probing& probes, const U&
                 weft::if_(is_found && at < ~owner, [&] { weft::atomic_max(owners, slot, ~at); });
             });
         tries += 1u;
-        return !is_found && (tries < 16u || !gives_up());
+        return !is_found && (tries < 6u || !gives_up());
     };
     weft::while_(goes_on, [&] { slot = probes.next(slot, hash); });
     return slot;

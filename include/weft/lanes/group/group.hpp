@@ -8,6 +8,7 @@
 //     subgroup_size()
 //     barrier(site)                    `site` tells barriers apart
 //     ballot(condition), shuffle(number, lane)
+//     wraps_lanes                      optional: `shuffle` takes any lane, modulo the size
 //     cells<T>                         the elements of a shared array: a `T*`, or else with
 //                                      static read(cells, index, 0), write(cells, index, 0, value)
 //     scratch<T>(size)                 cells for a fold; all calls may get the same ones
@@ -101,7 +102,8 @@ public:
     WEFT_HD auto shuffle(const Value& value, const number& from) const {
         using result = lanes<detail::plain_t<Value>>;
         const auto own = detail::as_item<result>(value);
-        const number source = from % subgroup_size();
+        number source = from;
+        if constexpr (!requires { Threads::wraps_lanes; }) source %= subgroup_size();
         if constexpr (detail::lane_value<detail::plain_t<Value>>)
             return detail::from_numbers<result>(
                 [&](auto k) { return this->shuffle_number(detail::number_at(k, own), source); });

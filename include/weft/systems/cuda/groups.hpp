@@ -28,6 +28,8 @@ struct block_threads {
     template <class T>
     using cells = T*;
 
+    static constexpr bool wraps_lanes = true;
+
     bool has_missed_some = false;
 
     __device__ static unsigned thread() {
