@@ -129,7 +129,7 @@ private:
         } else {
             const temporary<System, std::uint32_t> faults(1);
             folding<System, Init>(in, n_.bound(), op, [&](auto) {
-                fold_segments_on_groups<System, segmented_fold_shape<Init>>(
+                fold_segments_on_groups<System, segmented_fold_shape<System, Init>>(
                     in, n_.bound(), offsets.begin(), runs, out, init, op, faults.view());
             });
         }
