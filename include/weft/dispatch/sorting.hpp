@@ -64,12 +64,15 @@ template <class System, class Data, class Copy, class Sort>
 void sort_in_copy(std::string_view call, const Data& data, size_on<System> n, const Copy& copy,
                   const Sort& sort) {
     require_one_to_one<System>(call, copy, n, data);
-    std::identity same;
-    const rules_scope pure({.must_be_pure = true});
-    const on<System> system = vetting<System>(n.bound()).iterator(data).system();
-    do_transform(system, detail::unwrap(data), for_system(n), copy, same);
+    const auto move = [&](const auto& from, const auto& to) {
+        std::identity same;
+        const rules_scope pure({.must_be_pure = true});
+        const on<System> system = vetting<System>(n.bound()).iterator(data).system();
+        do_transform(system, from, for_system(n), to, same);
+    };
+    move(detail::unwrap(data), copy);
     sort();
-    do_transform(system, copy, for_system(n), detail::unwrap(data), same);
+    move(copy, detail::unwrap(data));
 }
 
 template <class System, class It>
