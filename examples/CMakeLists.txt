@@ -1,6 +1,6 @@
 add_subdirectory(common)
 
-foreach(example info collatz fibonacci ccl wordcount bvh nbody bfs)
+foreach(example info collatz fibonacci ccl wordcount bvh nbody bfs query)
     weft_add_program(weft-${example} PORTABLE ${example}.cpp
                      LIBRARIES weft_example_common ${weft_vulkan_if_enabled})
     install(TARGETS weft-${example})

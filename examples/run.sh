@@ -23,7 +23,7 @@ show() {
 }
 
 cd "$root"
-for example in info collatz fibonacci ccl regression nbody bfs; do
+for example in info collatz fibonacci ccl regression nbody bfs query; do
     show "build/examples/bin/weft-$example" "${backend[@]}"
 done
 show build/examples/bin/weft-bvh build/examples/spheres.png "${backend[@]}"

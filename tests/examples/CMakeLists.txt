@@ -8,7 +8,7 @@ endfunction()
 
 weft_add_run_test(examples examples.cpp)
 add_dependencies(weft-test-examples weft-info weft-collatz weft-fibonacci weft-ccl weft-wordcount
-                 weft-regression weft-people weft-bvh weft-nbody weft-bfs)
+                 weft-regression weft-people weft-bvh weft-nbody weft-bfs weft-query)
 if(WEFT_ENABLE_VULKAN)
     add_dependencies(weft-test-examples weft-shader)
 endif()

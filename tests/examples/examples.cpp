@@ -331,6 +331,17 @@ TEST_P(on_system, bfs_searches_a_graph_with_hubs_and_lone_vertices) {
     expect_refusal("weft-bfs --vertices 0", "--vertices must be at least 1");
 }
 
+// query
+
+TEST_P(on_system, query_totals_few_regions_many_and_none) {
+    EXPECT_THAT(report("weft-query --orders 9000 --customers 700 --regions 3"),
+                ContainsRegex("^regions: 3\nregion 0: [1-9][0-9]* orders, [1-9]"));
+    EXPECT_THAT(report("weft-query --orders 50000 --customers 9000 --regions 4000000000"),
+                ContainsRegex("^regions: [1-9][0-9]{3}\n"));
+    EXPECT_EQ(report("weft-query --orders 100 --customers 10 --days 0"), "regions: 0\n");
+    expect_refusal("weft-query --regions 0", "must be at least 1");
+}
+
 // bvh and nbody
 
 TEST_P(on_system, bvh_draws_the_spheres_that_its_rays_hit) {
@@ -385,6 +396,7 @@ const rows commands = {"weft-info",
                        "weft-ccl",
                        "weft-wordcount /dev/null",
                        "weft-bfs --vertices 9 --edges 9",
+                       "weft-query --orders 9 --customers 9",
                        "weft-bvh --spheres 9 --width 9 --height 9",
                        "weft-nbody --bodies 9"};
 
