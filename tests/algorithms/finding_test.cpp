@@ -2,6 +2,7 @@
 #include "support/conformance.hpp"
 #include "support/data.hpp"
 #include "support/functors.hpp"
+#include "support/serial.hpp"
 
 #include <weft/algorithms/count_if.hpp>
 #include <weft/algorithms/find_if.hpp>
@@ -144,6 +145,24 @@ TYPED_TEST(finding, takes_rows_structs_and_the_callers_order) {
     EXPECT_EQ(weft::max_element<S>(in.begin(), many, by_height{}),
               extremes_of(points, by_height{}).second);
 }
+
+#if !WEFT_HAS_VULKAN
+struct not_const {
+    WEFT_HD bool operator()(const blob<40>& x) { return x.bytes[39] > 1; }
+    WEFT_HD bool operator()(const blob<40>& a, const blob<40>& b) {
+        return a.bytes[39] < b.bytes[39];
+    }
+};
+
+TYPED_TEST(finding, takes_plain_structs_and_functors) {
+    const std::vector<blob<40>> values = random_bits<blob<40>>(20'000, 1);
+    fenced<TypeParam, blob<40>> in(values);
+    EXPECT_EQ(weft::min_element<TypeParam>(in.begin(), values.size(), not_const{}),
+              extremes_of(values, not_const{}).first);
+    EXPECT_EQ(weft::count_if<TypeParam>(in.begin(), values.size(), not_const{}),
+              serial::copy_if(values, not_const{}).size());
+}
+#endif
 
 TYPED_TEST(finding, takes_and_leaves_counts_in_the_systems_memory) {
     using S = TypeParam;

@@ -14,10 +14,14 @@ WEFT_HOST_CALLS_ALLOWED
 template <class Pred, class... Arguments>
 WEFT_HD inline lane_on<bool, engine_of<Arguments...>> holds(const Pred& pred,
                                                             const Arguments&... arguments) {
-    if constexpr (std::is_void_v<engine_of<Arguments...>>)
-        return static_cast<bool>(pred(arguments...));
-    else
+    if constexpr (!std::is_void_v<engine_of<Arguments...>>) {
         return cast<bool>(call_on_lanes(pred, arguments...));
+    } else if constexpr (std::is_invocable_v<const Pred&, const Arguments&...>) {
+        return static_cast<bool>(pred(arguments...));
+    } else {
+        Pred own = pred; // its call operator is not const, as on the host a `__device__` lambda's
+        return static_cast<bool>(own(arguments...));
+    }
 }
 
 /// Calls `f()` within a kernel. A system that traces finds here whether it writes to memory, which
@@ -34,7 +38,7 @@ WEFT_HD inline void without_writes(const F& f) {
 /// Shows the functors of `first`, and `pred` on `Arguments`, to a system that finds impure ones
 /// before they run.
 template <class System, class... Arguments, class In, class Pred>
-void require_pure(const In& first, const Pred& pred) {
+void require_pure(const In& first, Pred pred) {
     purely<Pred>([&] { vetting<System>(0).iterator(first).template function<Arguments...>(pred); });
 }
 

@@ -9,6 +9,8 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <weft/algorithms/remove_if.hpp>
+
 #include <atomic>
 #include <cfenv>
 #include <chrono>
@@ -107,6 +109,21 @@ TYPED_TEST(host_threads, others_finish_a_scan_in_place_past_a_stalled_tile) {
     weft::parallel<TypeParam>::inclusive_scan(weft::transform_iterator(values.data(), watched),
                                               values.size(), values.begin(), add);
     EXPECT_FALSE(hold.timed_out);
+    EXPECT_TRUE(same(values, expected));
+}
+
+TYPED_TEST(host_threads, remove_if_overwrites_nothing_that_a_stalled_tile_has_yet_to_read) {
+    const auto scope = weft::context<TypeParam>(4).make_current();
+    std::vector<u32> values(200'000), expected(values.size() - 1);
+    std::iota(values.begin(), values.end(), 0);
+    std::iota(expected.begin(), expected.end(), 1);
+
+    stall hold{40'000};
+    values.resize(weft::remove_if<TypeParam>(values.begin(), values.size(), [&](u32 x) {
+        hold.at(x);
+        if (x == expected.back()) hold.released = true;
+        return x == 0;
+    }));
     EXPECT_TRUE(same(values, expected));
 }
 
