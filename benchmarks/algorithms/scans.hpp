@@ -94,7 +94,8 @@ void enter_searches(columns<System, T>& data) {
     const std::size_t n = data.n;
     std::size_t& found = data.found;
     constexpr bool has_peers = std::same_as<System, fastest>;
-    const auto enter_peers = [&](const task<System>& job, const T* first, auto thrusts,
+    const auto enter_peers = [&]([[maybe_unused]] const task<System>& job,
+                                 [[maybe_unused]] const T* first, [[maybe_unused]] auto thrusts,
                                  [[maybe_unused]] auto standard) {
         if constexpr (has_peers) {
             job.enter_peer("Thrust", [=, &found, on = thrust_with_storage()] {

@@ -132,9 +132,9 @@ TYPED_TEST(finding, takes_rows_structs_and_the_callers_order) {
     using S = TypeParam;
     const std::vector<u8> major = random_below<u8>(many, 7, 1);
     const std::vector<i64> minor = random_bits<i64>(many, 2);
-    std::vector<std::tuple<u8, i64>> rows;
+    std::vector<std::tuple<u8, i64>> rows(many);
     for (std::size_t i = 0; i < many; ++i)
-        rows.emplace_back(major[i], minor[i]);
+        rows[i] = {major[i], minor[i]};
     fenced<S, u8> majors(major);
     fenced<S, i64> minors(minor);
     EXPECT_EQ(weft::minmax_element<S>(weft::zip_iterator(majors.begin(), minors.begin()), many),
@@ -211,6 +211,9 @@ TYPED_TEST(finding, refuses_bad_sizes_slots_and_functors) {
     EXPECT_TRUE(throws<error>("leaves_a_mark", [&] { weft::min_element<S>(first, 100, impure); }));
 }
 
+// Software Vulkan devices have too little memory for this, and unoptimised host code takes too
+// long.
+#if WEFT_HAS_CUDA
 WEFT_SUITE(huge_finding);
 
 TYPED_TEST(huge_finding, the_last_of_2_to_the_31_bytes_is_the_largest) {
@@ -219,5 +222,6 @@ TYPED_TEST(huge_finding, the_last_of_2_to_the_31_bytes_is_the_largest) {
     weft::copy(std::vector<u8>{2}, bytes.subspan(n - 1, 1));
     EXPECT_EQ(weft::max_element<TypeParam>(bytes.begin(), n), n - 1);
 }
+#endif
 
 } // namespace test::finding_test
