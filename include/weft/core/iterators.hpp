@@ -34,8 +34,10 @@ inline constexpr bool is_tuple<std::tuple<T...>> = true;
 /// The element type of a `discard_iterator`: it takes any value and keeps none.
 struct discarded {
     discarded() = default;
+    /// Unless this is `constexpr`, nvcc silently drops the conversion of a tuple that begins with
+    /// one.
     template <class T>
-    WEFT_HD discarded(const T&) {}
+    WEFT_HD constexpr discarded(const T&) {}
 };
 
 /// nvcc rewrites a variable that spells this type out, in a way of which g++ warns.
