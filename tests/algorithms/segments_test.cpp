@@ -84,8 +84,8 @@ std::vector<int> segment_sums(const std::vector<int>& values, const std::vector<
 
 /// With this, a GPU's stretches have several tiles at a size that a test can afford.
 struct small_shape {
-    static constexpr unsigned threads = 64, items = 3, segments_at_once = 2, stretches = 300,
-                              mark_words = 2;
+    [[maybe_unused]] static constexpr unsigned threads = 64, items = 3, segments_at_once = 2,
+                                               stretches = 300, mark_words = 2;
 };
 
 TYPED_TEST(segments, reduce_keeps_operands_in_order_and_takes_init_once) {
@@ -301,6 +301,41 @@ TYPED_TEST(segments, for_each_refuses_a_plain_variable_though_it_knows_the_opera
     for (int round = 0; round < 2; ++round)
         EXPECT_TRUE(throws<weft::invalid_argument>(
             "changes a plain variable", [&] { visit(counts_in_a_plain_variable<1>{out}); }));
+}
+#endif
+
+#if WEFT_HAS_CUDA
+/// Numbers the elements of each segment, and sums those numbers in a graph.
+std::vector<int> rank_sums_by_device_lambdas() {
+    using weft::cuda;
+    const weft::context<cuda> own(0);
+    const auto scope = own.make_current();
+    const weft::allocation<cuda, int> offsets{0, 3, 3, 7};
+    weft::allocation<cuda, int> ranks(7), sums(3);
+    const weft::result<cuda> count(3);
+    weft::for_each_in_segments<cuda>(
+        offsets.begin(), 3,
+        [to = ranks.data()] __device__(std::size_t index, std::size_t, std::size_t rank) {
+            to[index] = static_cast<int>(rank);
+        });
+
+    const cudaStream_t stream = own.native().stream();
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t ready = nullptr;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    weft::segmented_reduce<cuda>(ranks.begin(), offsets.begin(), {3, count}, sums.begin(), 0,
+                                 [] __device__(int a, int b) { return a + b; });
+    cudaStreamEndCapture(stream, &graph);
+    cudaGraphInstantiate(&ready, graph);
+    EXPECT_EQ(cudaGraphLaunch(ready, stream), cudaSuccess);
+    const auto found = weft::to_vector(sums);
+    cudaGraphExecDestroy(ready);
+    cudaGraphDestroy(graph);
+    return found;
+}
+
+TYPED_TEST(segments, device_lambdas_serve_and_a_reduction_with_a_count_can_be_captured) {
+    EXPECT_EQ(rank_sums_by_device_lambdas(), (std::vector{3, 0, 6}));
 }
 #endif
 
