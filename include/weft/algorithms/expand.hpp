@@ -34,14 +34,27 @@ struct capped_sum {
     }
 };
 
+/// Puts a 0 before the scanned counts, and hands out their sum.
+template <class System>
+struct finish_offsets {
+    pointer<System, std::size_t> offsets, total;
+
+    template <class U>
+    WEFT_HD void operator()(const U&) const {
+        weft::store(offsets, 0, 0u);
+        weft::store(total, 0, weft::load(offsets, offsets.size() - 1));
+    }
+};
+
 /// Writes an offset for each count and one more. It waits for that last, which may be `too_many`.
 template <class System, class Counts>
 std::size_t offsets_of_counts(Counts counts, pointer<System, std::size_t> offsets) {
     const std::size_t n = offsets.size() - 1;
-    parallel<System>::fill(offsets.begin(), 1, 0);
     parallel<System>::inclusive_scan(transform_iterator(counts, capped_count{}), n,
                                      offsets.begin() + 1, capped_sum{});
-    return to_vector(offsets.subspan(n))[0];
+    return wait_for<System, std::size_t>("adding up counts", [&](std::size_t* total) {
+        run_once<System>(finish_offsets<System>{offsets, {total, 1}});
+    });
 }
 
 template <class System, class Index>

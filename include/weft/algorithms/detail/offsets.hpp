@@ -5,7 +5,6 @@
 #include <weft/parallel.hpp>
 
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -46,14 +45,14 @@ template <class System, class Offsets>
 struct note_extent {
     Offsets offsets;
     size_on<System> segments;
-    pointer<System, std::size_t> notes;
+    pointer<System, std::size_t> count, first, last;
 
     template <class U>
     WEFT_HD void operator()(const U& zero) const {
-        const U count = weft::load(segments);
-        weft::store(notes, 0, count);
-        weft::store(notes, 1, offset_at(offsets, zero));
-        weft::store(notes, 2, offset_at(offsets, count));
+        const U size = weft::load(segments);
+        weft::store(count, 0, size);
+        weft::store(first, 0, offset_at(offsets, zero));
+        weft::store(last, 0, offset_at(offsets, size));
     }
 };
 
@@ -89,19 +88,20 @@ segments_extent check_offsets(std::string_view call, const Offsets& offsets,
     require_offsets(call, offsets, segments);
     if (segments.bound() == 0) return {};
 
-    const temporary<System, std::size_t> notes(4);
+    using number = returned<System, std::size_t>;
+    number count(call), first(call), last(call), longest(call);
+    const auto slot_of = [](number& x) { return pointer<System, std::size_t>(x.slot(), 1); };
     const counting_iterator<std::size_t> numbers(0);
     const zip_iterator rows(numbers, offsets, offsets + 1);
     parallel<System>::reduce(transform_iterator(rows, length_or_fault{}), segments, std::size_t{0},
-                             maximum<>{}, notes.view().begin() + 3);
+                             maximum<>{}, slot_of(longest).begin());
     parallel<System>::for_each(numbers, 1,
-                               note_extent<System, Offsets>{offsets, segments, notes.view()});
-    std::array<std::size_t, 4> found{};
-    weft::copy(notes.view(), found);
+                               note_extent<System, Offsets>{offsets, segments, slot_of(count),
+                                                            slot_of(first), slot_of(last)});
 
-    const auto [count, first, last, longest] = found;
-    if (longest > PTRDIFF_MAX) refuse_segment<System>(call, offsets, ~longest);
-    return count == 0 ? segments_extent{} : segments_extent{count, first, last, longest};
+    const segments_extent found{count.wait(), first.wait(), last.wait(), longest.wait()};
+    if (found.longest > PTRDIFF_MAX) refuse_segment<System>(call, offsets, ~found.longest);
+    return found.segments == 0 ? segments_extent{} : found;
 }
 
 } // namespace weft::detail
