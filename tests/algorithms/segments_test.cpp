@@ -142,24 +142,23 @@ TYPED_TEST(segments, reduce_gives_floats_the_same_bits_whatever_the_bound) {
     auto values = random_below<float>(many, 1000, 4);
     for (float& x : values)
         x /= 7;
-    const auto offsets = offsets_of<int>(uniform_lengths(many, 9000, 5));
-    const std::size_t n = offsets.size() - 1;
+    const auto offsets = offsets_of<int>(uniform_lengths(many, 20'000, 5));
+    const std::size_t n = offsets.size() - 1, most = 2'000'000;
     const weft::allocation<TypeParam, float> in(values);
     weft::allocation<TypeParam, int> cuts(offsets);
-    cuts.resize(many);
+    cuts.resize(most + 1);
     const weft::result<TypeParam> count(n);
-    const auto sums = [&](weft::size_on<TypeParam> size) {
-        weft::allocation<TypeParam, float> out(many);
-        weft::segmented_reduce<TypeParam>(in.begin(), cuts.begin(), size, out.begin(), 0,
+    const auto sums = [&](std::size_t bound) {
+        weft::allocation<TypeParam, float> out(bound);
+        weft::segmented_reduce<TypeParam>(in.begin(), cuts.begin(), {bound, count}, out.begin(), 0,
                                           std::plus<>{});
         return weft::to_vector(out.subspan(0, n));
     };
-    const auto first = sums({n, count});
+    const auto first = sums(most);
     const auto exact = serial_segment_folds(values, offsets, 0.0, std::plus<>{});
     for (std::size_t s = 0; s < n; ++s)
         EXPECT_NEAR(first[s], exact[s], exact[s] * 1e-4);
-    for (const std::size_t bound : {n + 1, many - 1})
-        EXPECT_TRUE(same(sums({bound, count}), first));
+    EXPECT_TRUE(same(sums(many), first));
 }
 
 TYPED_TEST(segments, reduce_finds_any_bad_offset) {

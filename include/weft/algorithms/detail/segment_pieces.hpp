@@ -50,21 +50,24 @@ struct segment_results {
     /// For each stretch: the flags of its last piece, and above those one more than the segment
     /// that began earlier and ends there, if any.
     pointer<System, std::size_t> notes;
+    /// How many there are. It follows from the offsets alone, so no bound changes the bits of a
+    /// floating result.
+    pointer<System, std::size_t> stretches;
 };
 
 /// Scans the tails, and completes each segment that began in an earlier stretch. Each thread takes
-/// `run` consecutive stretches.
+/// a run of consecutive stretches.
 template <class System, class Results>
 struct join_stretches : Results {
     using is_trusted = void;
-    std::uint32_t run;
     pointer<System, std::uint32_t> faults;
 
     template <class Group>
     WEFT_HD void operator()(Group group) const {
         using number = lane<std::uint32_t, Group>;
         using piece = std::tuple<number, lane<decltype(Results::init), Group>>;
-        const auto count = static_cast<std::uint32_t>(this->notes.size());
+        const number count = cast<std::uint32_t>(weft::load(this->stretches, 0)),
+                     run = (count + (Group::size() - 1)) / Group::size();
         const number first = weft::min(group.thread() * run, count),
                      last = weft::min(first + run, count);
         const auto piece_at = [&](const number& k) {
@@ -75,7 +78,7 @@ struct join_stretches : Results {
         piece own = piece_at(weft::min(first, count - 1u));
         number k = first + 1u;
         weft::while_([&] { return k < last; }, [&] { own = this->join(own, piece_at(k++)); });
-        const auto found = fold_threads(group, own, this->join, (count + run - 1) / run);
+        const auto found = fold_threads(group, own, this->join, (count + run - 1u) / run);
         weft::if_(group.thread() == 0u,
                   [&] { weft::store(faults, 0, std::get<0>(found.total) & piece_has_fault); });
 

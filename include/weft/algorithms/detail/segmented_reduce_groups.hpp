@@ -31,9 +31,9 @@ struct segmented_fold_shape {
     static constexpr unsigned items =
         95 / std::max({sizeof(Acc), 4 * number_count<Acc>, sizeof(int)}) | 1;
     /// More serve the shortest segments, but take registers, and a longer trace.
-    static constexpr unsigned segments_at_once = traces_functors<System> ? 4 : 8;
-    /// Some times as many as run at once, so that the device stays full almost to the end.
-    static constexpr unsigned stretches = 4096;
+    static constexpr unsigned segments_at_once = traces_functors<System> ? 3 : 8;
+    /// Four times as many as run at once on 132 multiprocessors. 4,096 take up to 5% longer.
+    static constexpr unsigned stretches = 3696;
     /// A thread's marks lie in this many words. In one, the atomics of segments of one element
     /// would queue, and take a sixth more time.
     static constexpr unsigned mark_words = std::min(items, 5u);
@@ -52,19 +52,30 @@ struct fold_stretch : Results {
     Offsets offsets;
     size_on<System> segments;
 
-    /// `marks` has some words for each thread, with a bit for each of its items that ends a
-    /// segment.
     template <class Group, class Ends, class Staging, class Marks>
     WEFT_HD void operator()(Group group, Ends ends, Staging staging, Marks marks) const {
         using U = lane<std::size_t, Group>;
+        const segment_path<Offsets, U> path{offsets, weft::load(segments)};
+        const U steps = (path.length() / (tile * Shape::stretches) + 1u) * tile;
+        const U used = weft::min((weft::max(path.length(), 1u) - 1u) / steps + 1u, group.count());
+        weft::if_(group.index() == 0u && group.thread() == 0u,
+                  [&] { weft::store(this->stretches, 0, used); });
+        weft::if_(group.index() < used,
+                  [&] { fold_own(group, path, steps, ends, staging, marks); });
+    }
+
+private:
+    /// `marks` has some words for each thread, with a bit for each of its items that ends a
+    /// segment.
+    template <class Group, class U, class Ends, class Staging, class Marks>
+    WEFT_HD void fold_own(Group group, const segment_path<Offsets, U>& path, const U& steps,
+                          Ends ends, Staging staging, Marks marks) const {
         using number = lane<std::uint32_t, Group>;
         using value = lane<typename Staging::value_type, Group>;
         const number thread = group.thread();
         const value init = as_item<value>(this->init);
         unrolled<words>([&](unsigned k) { weft::store(marks, thread * words + k, 0u); });
 
-        const segment_path<Offsets, U> path{offsets, weft::load(segments)};
-        const U steps = (path.length() / (tile * Shape::stretches) + 1u) * tile;
         const path_stretch<U> own = path.stretch_of(group, steps, ends);
         const auto is_sound = path.lies_within(room) && path.length() < longest_path_on_groups &&
                               path.is_sound(own, steps);
@@ -129,7 +140,6 @@ struct fold_stretch : Results {
         });
     }
 
-private:
     /// Marks the last element of each segment that ends in the tile from `start` up to `limit`.
     template <class Cursor, class Marks, class Number>
     WEFT_HD static void mark_ends(Cursor cursor, Marks marks, const Number& start,
@@ -216,18 +226,22 @@ void fold_segments_on_groups(In values, std::size_t room, Offsets offsets, size_
     const std::size_t groups =
         std::min<std::size_t>(divide_up(room + segments.bound(), tile), Shape::stretches);
     const temporary<System, Acc> folds(2 * groups);
-    const temporary<System, std::size_t> notes(groups);
+    const temporary<System, std::size_t> notes(groups + 1);
     using results = segment_results<System, Out, Acc, Op>;
-    const results both{
-        out, init, {op}, folds.view().begin(), folds.view().subspan(groups).begin(), notes.view()};
+    const results both{out,
+                       init,
+                       {op},
+                       folds.view().begin(),
+                       folds.view().subspan(groups).begin(),
+                       notes.view().subspan(0, groups),
+                       notes.view().subspan(groups)};
     for_each_group<System, threads>(
         groups,
         fold_stretch<System, Shape, In, Offsets, results>{both, values, room, offsets, segments},
         shared<path_point<std::size_t>>{2}, shared<Acc>{tile},
         shared<std::uint32_t>{threads * Shape::mark_words});
-    constexpr unsigned joiners = 256; // then each has at most 16 stretches
-    const auto run = static_cast<std::uint32_t>(divide_up(groups, joiners));
-    for_each_group<System, joiners>(1, join_stretches<System, results>{both, run, faults});
+    constexpr unsigned joiners = 256; // then each has at most 15 stretches
+    for_each_group<System, joiners>(1, join_stretches<System, results>{both, faults});
 }
 
 } // namespace weft::detail
