@@ -26,8 +26,8 @@ WEFT_HD inline U partition_point(U low, const std::type_identity_t<U>& high, con
 
 namespace detail {
 
-/// A galloping search first steps past 4 keys, which most runs of equal keys do not have, and then 8
-/// times as far with each probe. It takes a third more probes than one that knows the distance.
+/// A galloping search first steps past 4 keys, which most runs of equal keys do not have, and then
+/// 8 times as far with each probe. It takes a third more probes than one that knows the distance.
 inline constexpr unsigned first_gallop = 4, gallop_growth = 8;
 
 /// As `partition_point`, in a time that depends on the distance of the result from `low`.
