@@ -13,6 +13,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -48,6 +49,16 @@ public:
         return read_element<engine_of<U>>(first_, position_, ahead);
     }
 
+    /// Reads here or at `other`, which has the same iterator.
+    WEFT_HD auto read_either(const lane<bool, U>& is_here, const thread_cursor& other,
+                             unsigned ahead) const {
+        if constexpr (is_varying<U>)
+            return read_element<engine_of<U>>(
+                first_, weft::select(is_here, position_, other.position_), ahead);
+        else
+            return thread_cursor(is_here ? *this : other).read(ahead);
+    }
+
     template <class Value>
     WEFT_HD void write(unsigned ahead, const Value& value) const {
         write_element<engine_of<U>>(first_, position_, value, ahead);
@@ -66,6 +77,30 @@ private:
     U position_;
 };
 
+template <class T>
+WEFT_HD inline T* array_start(T* first) {
+    return first;
+}
+
+template <class System, class T>
+WEFT_HD inline T* array_start(const memory_iterator<System, T>& first) {
+    return first.get();
+}
+
+/// Two arrays of one type of number, which lie a whole number of elements apart.
+template <class A, class B>
+concept like_arrays =
+    lane_scalar<value_of<A>> && std::same_as<value_of<A>, value_of<B>> &&
+    requires(const A& a, const B& b) { detail::array_start(a) - detail::array_start(b); };
+
+/// The index at which `a` reaches the first element of `b`. It wraps around if that lies before.
+template <class A, class B>
+WEFT_HD inline std::size_t index_of_array(const A& a, const B& b) {
+    const auto bytes = reinterpret_cast<std::intptr_t>(array_start(b)) -
+                       reinterpret_cast<std::intptr_t>(array_start(a));
+    return static_cast<std::size_t>(bytes / std::intptr_t{sizeof(value_of<A>)});
+}
+
 /// Copies the two stretches to `staging`, one after the other. It passes no barrier.
 template <std::size_t Items, class Group, class Staging, class A, class B>
 WEFT_HD inline void stage_stretches(Group group, Staging staging, const A& a, const B& b,
@@ -73,17 +108,29 @@ WEFT_HD inline void stage_stretches(Group group, Staging staging, const A& a, co
     using key = lane<typename Staging::value_type, Group>;
     const auto thread = group.thread();
     const thread_cursor in_a(a, tile.a_first + thread);
-    const thread_cursor in_b(b, tile.b_first + thread - tile.a_count);
+    const auto b_position = tile.b_first + thread - tile.a_count;
     const auto left_in_a = cast<int>(tile.a_count - thread),
                left = left_in_a + cast<int>(tile.b_count);
     auto items = blank_items<key, Items>();
-    unrolled<Items>([&](unsigned k) {
-        const unsigned ahead = k * Group::size();
-        const auto is_in_a = left_in_a > static_cast<int>(ahead);
-        weft::if_(is_in_a, [&] { items[k] = as_item<key>(in_a.read(ahead)); });
-        weft::if_(both(!is_in_a, left > static_cast<int>(ahead)),
-                  [&] { items[k] = as_item<key>(in_b.read(ahead)); });
-    });
+    if constexpr (like_arrays<A, B>) {
+        // Of two loads into one item, the second waits for the first. That costs vulkan up to 20%.
+        const thread_cursor in_b(a, b_position + index_of_array(a, b));
+        unrolled<Items>([&](unsigned k) {
+            const unsigned ahead = k * Group::size();
+            const auto is_in_a = left_in_a > static_cast<int>(ahead);
+            weft::if_(left > static_cast<int>(ahead),
+                      [&] { items[k] = as_item<key>(in_a.read_either(is_in_a, in_b, ahead)); });
+        });
+    } else {
+        const thread_cursor in_b(b, b_position);
+        unrolled<Items>([&](unsigned k) {
+            const unsigned ahead = k * Group::size();
+            const auto is_in_a = left_in_a > static_cast<int>(ahead);
+            weft::if_(is_in_a, [&] { items[k] = as_item<key>(in_a.read(ahead)); });
+            weft::if_(both(!is_in_a, left > static_cast<int>(ahead)),
+                      [&] { items[k] = as_item<key>(in_b.read(ahead)); });
+        });
+    }
     unrolled<Items>(
         [&](unsigned k) { weft::store(staging, thread + k * Group::size(), items[k]); });
 }
@@ -154,8 +201,12 @@ inline void copy_either(bool from_b, const A& a, const B& b, std::size_t i, cons
 /// in each of 4 independent parts. The searches for those pay from about 128 elements on.
 inline constexpr std::size_t merge_streams = 4, fewest_for_streams = 128;
 
-/// Merges `n` elements of `a` and `m` of `b` stably to `out`, without a branch on `less`. It takes
-/// move iterators too.
+/// One comparison can show that this many elements come from one input. A merge looks for such runs
+/// again after a few steps if it has found one, and otherwise so rarely that it costs little.
+inline constexpr std::size_t merge_run = 16, steps_between_runs = 8, steps_without_runs = 128;
+
+/// Merges `n` elements of `a` and `m` of `b` stably to `out`, in steps that have no branch on
+/// `less`. It takes move iterators too.
 template <class A, class B, class Out, class Less>
 void merge_serially(const A a, std::size_t n, const B b, std::size_t m, const Out out,
                     const Less& less) {
@@ -167,29 +218,59 @@ void merge_serially(const A a, std::size_t n, const B b, std::size_t m, const Ou
         i += !from_b;
         j += from_b;
     };
+    const auto copy = [&]<class From>(const From& from, std::size_t& i, std::size_t j,
+                                      std::size_t count) {
+        if constexpr (like_arrays<From, Out>) { // a loop would have to allow for overlap
+            if (count > 0)
+                std::memcpy(array_start(out) + i + j, array_start(from) + i,
+                            count * sizeof(value_of<Out>));
+        } else {
+            for (std::size_t k = 0; k != count; ++k)
+                copy_either(false, from, from, i + k, out, i + j + k);
+        }
+        i += count;
+    };
+    const auto safe_steps = [&](std::size_t i, std::size_t j, std::size_t end) {
+        return std::min({end - i - j, n - i, m - j});
+    };
+    const auto copy_runs = [&](std::size_t& i, std::size_t& j, std::size_t end) {
+        const std::size_t before = i + j;
+        while (safe_steps(i, j, end) >= merge_run && !less(in_b(j), in_a(i + merge_run - 1)))
+            copy(a, i, j, merge_run);
+        while (safe_steps(i, j, end) >= merge_run && less(in_b(j + merge_run - 1), in_a(i)))
+            copy(b, j, i, merge_run);
+        return i + j != before;
+    };
+    const auto steps_after = [](bool has_runs) {
+        return has_runs ? steps_between_runs : steps_without_runs;
+    };
     const auto finish = [&](std::size_t i, std::size_t j, std::size_t end) {
-        while (const std::size_t safe = std::min({end - i - j, n - i, m - j}))
-            for (std::size_t k = 0; k != safe; ++k)
+        while (safe_steps(i, j, end) > 0) {
+            const std::size_t most = steps_after(copy_runs(i, j, end));
+            for (std::size_t k = std::min(most, safe_steps(i, j, end)); k != 0; --k)
                 step(i, j);
-        for (; i + j < end && i < n; ++i)
-            copy_either(false, a, b, i, out, i + j);
-        for (; i + j < end; ++j)
-            copy_either(true, a, b, j, out, i + j);
+        }
+        copy(a, i, j, std::min(end - i - j, n - i));
+        copy(b, j, i, end - i - j);
     };
     if (!is_light<value_of<A>> || n + m < fewest_for_streams) return finish(0, 0, n + m);
 
     // Each stream may compare elements of the next, so only the ends of the inputs limit it.
-    const std::size_t each = (n + m) / merge_streams;
-    std::array<std::size_t, merge_streams> i{}, j{};
+    std::array<std::size_t, merge_streams> i{}, j{}, end{};
     for (std::size_t s = 1; s != merge_streams; ++s) {
-        i[s] = cooperative::merge_path(in_a, n, in_b, m, s * each, less);
-        j[s] = s * each - i[s];
+        end[s - 1] = s * ((n + m) / merge_streams);
+        i[s] = cooperative::merge_path(in_a, n, in_b, m, end[s - 1], less);
+        j[s] = end[s - 1] - i[s];
     }
+    end.back() = n + m;
     [&]<std::size_t... s>(std::index_sequence<s...>) {
-        while (const std::size_t safe = std::min({each - i[0] - j[0], n - i[s]..., m - j[s]...}))
-            for (std::size_t k = 0; k != safe; ++k)
+        for (std::size_t steps = 1; steps != 0;) {
+            const std::size_t most = steps_after((copy_runs(i[s], j[s], end[s]) + ...) > 0);
+            steps = std::min({most, safe_steps(i[s], j[s], end[s])...});
+            for (std::size_t k = 0; k != steps; ++k)
                 (step(i[s], j[s]), ...);
-        (finish(i[s], j[s], s + 1 == merge_streams ? n + m : (s + 1) * each), ...);
+        }
+        (finish(i[s], j[s], end[s]), ...);
     }(std::make_index_sequence<merge_streams>{});
 }
 
