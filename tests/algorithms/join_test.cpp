@@ -58,10 +58,12 @@ TYPED_TEST(joins, pairs_are_in_order) {
 
 TYPED_TEST(joins, too_many_pairs_are_an_error) {
     using System = TypeParam;
-    const weft::allocation<System, float> zeros(1 << 19, 0.0F);
+    if (weft::parallel<System>::capabilities().global_memory_bytes >> 39 != 0)
+        GTEST_SKIP() << "this machine has room for the pairs";
+    const weft::allocation<System, float> zeros(1 << 20, 0.0F);
     const auto first = zeros.begin();
-    EXPECT_TRUE(throws<weft::out_of_memory>("inner_join: there are 274877906944 pairs", [&] {
-        weft::inner_join<System, u32>(first, zeros.size(), first, zeros.size());
+    EXPECT_TRUE(throws<weft::out_of_memory>("inner_join: there are 68719476736 pairs", [&] {
+        weft::inner_join<System, u32>(first, 1 << 16, first, zeros.size());
     }));
     EXPECT_TRUE(throws<weft::invalid_argument>("inner_join: the second input has room", [&] {
         weft::inner_join<System, u32>(first, 1, first + 1, zeros.size());

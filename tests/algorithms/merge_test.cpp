@@ -53,8 +53,9 @@ std::vector<sorted_pair> sorted_pairs() {
                                    {keys(20'000, 300), keys(21'000, 300)},
                                    {keys(35'000, 1 << 20), keys(7, 1 << 20)},
                                    {keys(5'000, 900, 900), keys(5'000, 900)}};
-    constexpr std::size_t tile = weft::detail::merge_threads * 23;
-    for (const std::size_t size : {tile - 2, tile - 1, tile, tile + 1, 2 * tile - 2, 2 * tile + 1})
+    constexpr std::size_t tile = weft::detail::merge_threads * 23, set_tile = 256 * 31 - 2;
+    for (const std::size_t size :
+         {tile - 1, tile, tile + 1, set_tile - 1, set_tile, 2 * set_tile + 1})
         pairs.push_back({keys(size / 2, 700), keys(size - size / 2, 700)});
     return pairs;
 }
@@ -145,25 +146,28 @@ TYPED_TEST(merges, set_operations_pair_equal_keys) {
 }
 
 #if WEFT_HAS_CUDA || WEFT_HAS_VULKAN
-/// One group takes the last tile first, so it has to count the earlier ones itself.
-template <class System>
-struct offsets_of_late_tiles {
-    weft::detail::tile_offsets<System> offsets;
-    weft::pointer<System, u64> before;
-
-    template <class Group>
-    WEFT_HD void operator()(Group group) const {
-        const auto count = [](const auto& tile) { return (tile + 1u) << 28u; };
-        weft::store(before, 0u, offsets.results_before(group, 7u, count));
-    }
-};
-
+/// Only the group of the last tile runs, so it has to count the results of all others.
 TYPED_TEST(merges, a_group_waits_for_no_other) {
     using System = TypeParam;
-    weft::allocation<System, u32> words(18, 0);
-    weft::result<System, u64> before;
-    weft::for_each_group<System, 64>(1, offsets_of_late_tiles<System>{{words}, before.view()});
-    EXPECT_EQ(before.get(), u64{28} << 28);
+    using namespace weft::detail;
+    using shape = small_set_shape<System, u32>;
+    constexpr std::size_t tiles = 520, n = (tiles - 1) * shape::step / 2 + 9;
+    const weft::counting_iterator<u32> numbers(0);
+    weft::allocation<System, std::size_t> cuts(2 * (tiles + 1));
+    weft::allocation<System, u32> words(tile_offsets<System>::words_for(tiles));
+    weft::result<System> total;
+    const tile_offsets<System> offsets(words);
+    using inputs = sorted_inputs<System, weft::counting_iterator<u32>, weft::counting_iterator<u32>,
+                                 key_order<weft::ascending_t>>;
+    const inputs in{numbers, n, numbers + 5'000, n, {}, cuts};
+    weft::parallel<System>::for_each(tiles + 1, cut_sets<System, shape, inputs>{in, offsets});
+    words.set(tiles, tiles - 1); // the next tile to hand out
+    weft::for_each_group<System, shape::threads>(
+        1,
+        combine_sets<System, shape, inputs, weft::discard_iterator<>>{
+            in, offsets, in_both, {}, n, total.view()},
+        weft::shared<u32>{shape::staged});
+    EXPECT_EQ(total.get(), n - 5'000);
 }
 #endif
 

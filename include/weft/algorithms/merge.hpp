@@ -17,14 +17,13 @@
 namespace weft {
 namespace detail {
 
-template <class Inputs>
+template <unsigned TileSize, class Inputs>
 struct cut_merge {
     Inputs in;
-    unsigned tile_size;
 
     template <class U>
     WEFT_HD void operator()(const U& tile) const {
-        in.template find_cut<along_merge_path>(tile, tile_size);
+        in.template find_cut<TileSize>(tile, [](const cut<U>& at, const auto&...) { return at; });
     }
 };
 
@@ -51,7 +50,7 @@ void merge_on_groups(Inputs in, const Out& out) {
     if (tiles == 0) return;
     const temporary<System, std::size_t> cuts(2 * (tiles + 1));
     in.cuts = cuts.view();
-    parallel<System>::for_each(tiles + 1, cut_merge<Inputs>{in, tile_size});
+    parallel<System>::for_each(tiles + 1, cut_merge<tile_size, Inputs>{in});
     for_each_group<System, Threads>(tiles, merge_between_cuts<Items, Inputs, Out>{in, out},
                                     shared<typename Inputs::key>{tile_size});
 }

@@ -35,7 +35,7 @@ auto set_operation(unsigned keeps, A a, size_on<System> n, B b, size_on<System> 
                                                   m.bound(), order, keeps, detail::unwrap(out),
                                                   call.room());
         else
-            combine_on_groups<System, merge_threads, merge_items<System, key>>(
+            combine_on_groups<System>(
                 sorted_inputs<System, A, B, decltype(order)>{a, n, b, m, order}, keeps, out,
                 call.room(), count);
     });

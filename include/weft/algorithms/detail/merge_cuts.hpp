@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/algorithms/detail/merge_tiles.hpp>
+#include <weft/algorithms/partition_point.hpp>
 #include <weft/groups.hpp>
 #include <weft/parallel.hpp>
 
@@ -60,16 +61,6 @@ struct cut {
     U in_a, in_b;
 };
 
-/// Cuts after `diagonal` elements of the stable merge.
-struct along_merge_path {
-    template <class A, class B, class U, class Less>
-    WEFT_HD cut<U> operator()(const A& a, const U& n, const B& b, const U& m, const U& diagonal,
-                              const Less& less) const {
-        const U in_a = cooperative::merge_path(a, n, b, m, diagonal, less);
-        return {in_a, diagonal - in_a};
-    }
-};
-
 template <class System, class A, class B, class Less>
 struct sorted_inputs {
     using key = merged_value<A, B>;
@@ -86,14 +77,33 @@ struct sorted_inputs {
         return U(weft::load(n)) + U(weft::load(m));
     }
 
-    /// Finds and keeps the cut before `tile`, where tiles are `step` elements apart.
-    template <class Path, class U>
-    WEFT_HD void find_cut(const U& tile, unsigned step) const {
-        using keys = lane<key, U>;
-        const cut<U> found =
-            Path{}([&](const U& i) { return as_item<keys>(weft::load(a, i)); }, U(weft::load(n)),
-                   [&](const U& j) { return as_item<keys>(weft::load(b, j)); }, U(weft::load(m)),
-                   U(weft::min(tile * step, size<U>())), less);
+    template <class It, class U>
+    WEFT_HD static auto key_at(const It& first, const U& i) {
+        return as_item<lane<key, U>>(weft::load(first, i));
+    }
+
+    /// Finds the cut of the merge path before `tile`, where tiles are `Step` elements apart. It
+    /// keeps what `adjust` makes of that.
+    template <unsigned Step, class U, class Adjust>
+    WEFT_HD void find_cut(const U& tile, const Adjust& adjust) const {
+        const auto in_a = [&](const U& i) { return key_at(a, i); };
+        const auto in_b = [&](const U& j) { return key_at(b, j); };
+        const U a_size = weft::load(n), b_size = weft::load(m);
+        const U diagonal = weft::min(tile * Step, a_size + b_size);
+        const auto is_taken = [&](const U& i) {
+            return !call_on_lanes(less, in_b(diagonal - 1u - i), in_a(i));
+        };
+
+        // All tiles first probe the same few keys, `Step` apart in both inputs, which stay in the
+        // cache. A plain search misses it three times as often.
+        const U low = weft::max(diagonal, b_size) - b_size, high = weft::min(diagonal, a_size);
+        const U next =
+            Step * weft::partition_point<U>((low + (Step - 1)) / Step, (high + (Step - 1)) / Step,
+                                            [&](const U& k) { return is_taken(k * Step); });
+        const U i = weft::partition_point<U>(weft::max(low + (Step - 1), next) - (Step - 1),
+                                             weft::min(high, next), is_taken);
+
+        const cut<U> found = adjust(cut<U>{i, diagonal - i}, in_a, in_b, b_size, less);
         weft::store(cuts, 2u * tile, found.in_a);
         weft::store(cuts, 2u * tile + 1u, found.in_b);
     }

@@ -8,27 +8,40 @@
 #include <weft/groups.hpp>
 #include <weft/parallel.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 
 namespace weft::detail {
 
-template <class System, class Inputs>
+template <unsigned Threads, unsigned Items>
+struct set_shape {
+    static_assert(Items < 32, "a thread's steps are the bits of one word");
+    static constexpr unsigned threads = Threads, items = Items, staged = Threads * Items;
+    /// Cuts are `step` apart. A tile may have one element more, and a thread reads one past that.
+    static constexpr unsigned step = staged - 2, most = step + 1;
+};
+
+/// A tile takes about 14 us on an H100 whatever its size, so this is the largest that fits 32 KB.
+/// With `small_set_shape`, a union takes 20% longer there.
+template <class System, class Key>
+using large_set_shape = set_shape<256, merge_items<System, Key, 124>>;
+template <class System, class Key>
+using small_set_shape = set_shape<merge_threads, merge_items<System, Key>>;
+
+template <class System, class Shape, class Inputs>
 struct cut_sets {
     Inputs in;
     tile_offsets<System> offsets;
-    unsigned step;
 
     template <class U>
     WEFT_HD void operator()(const U& tile) const {
         offsets.clear(tile);
-        in.template find_cut<along_balanced_path>(tile, step);
+        in.template find_cut<Shape::step>(tile, to_balanced_path{});
     }
 };
 
-template <class System, unsigned Items, class Inputs, class Out, bool Tickets = true>
+template <class System, class Shape, class Inputs, class Out>
 struct combine_sets {
     using is_trusted = void;
     Inputs in;
@@ -40,96 +53,115 @@ struct combine_sets {
 
     template <class Group, class Staging>
     WEFT_HD void operator()(Group group, Staging staging) const {
+        using number = count_in<Group>;
         using position = lane<std::size_t, Group>;
-        constexpr unsigned step = Items * Group::size() - 1; // a tile may have one element more
-        const count_in<Group> own = Tickets ? offsets.take_tile(group) : group.index();
-        const position first = position(own) * step, size = in.template size<position>();
+        const number own = offsets.take_tile(group);
+        const position first = position(own) * +Shape::step, size = in.template size<position>();
         weft::if_(first <= size, [&] {
-            count_in<Group> kept = 0u;
-            const position before = offsets.results_before(group, own, [&](const auto& tile) {
-                return kept = stage_results(group, staging, tile);
-            });
+            const number kept = stage_results(group, staging, own);
+            const position before = offsets.results_before(
+                group, own, kept, [&](const number& tile) { return count_alone<Group>(tile); });
             // An output that lacks room is an error, so its last tile need not be written.
             weft::if_(before + kept <= room,
-                      [&] { write_staged<Items>(group, staging, kept, out, before); });
-            weft::if_(first + step > size && group.thread() == 0u,
+                      [&] { write_staged<Shape::items>(group, staging, kept, out, before); });
+            weft::if_(size - first < +Shape::step && group.thread() == 0u,
                       [&] { weft::store(total, 0u, before + kept); });
         });
     }
 
-    /// Takes the steps that begin at `Items` diagonals from `diagonal` on, which lies before
-    /// `last`. Returns a bit for each item that is kept.
-    template <class Staging, class U, class Item>
-    WEFT_HD U walk(Staging staging, const U& middle, const U& last, const U& diagonal,
-                   std::array<Item, Items>& items) const {
-        const cut<U> start =
-            along_balanced_path{}([&](const U& k) { return weft::load(staging, k); }, middle,
-                                  [&](const U& k) { return weft::load(staging, middle + k); },
-                                  last - middle, diagonal, in.less);
-        const U end = middle + diagonal + Items;
-        U i = start.in_a, j = middle + start.in_b, from_a = 0u, from_b = 0u;
-        // The head of a run that has ended is some other element, so it can still be compared.
-        Item a = weft::load(staging, weft::min(i, last - 1u)),
-             b = weft::load(staging, weft::min(j, last - 1u));
-        unrolled<Items>([&](unsigned k) {
-            const lane<bool, U> a_leads(call_on_lanes(in.less, a, b)),
-                b_leads(call_on_lanes(in.less, b, a));
-            const auto has_a = i < middle, has_b = j < last, goes_on = i + j < end;
-            const auto takes_a = both(both(goes_on, has_a), !both(has_b, b_leads)),
-                       takes_b = both(both(goes_on, has_b), !both(has_a, a_leads));
-            items[k] = weft::select(takes_a, a, b);
-            from_a = weft::select(takes_a, from_a | 1u << k, from_a);
-            from_b = weft::select(takes_b, from_b | 1u << k, from_b);
-            i = weft::select(takes_a, i + 1u, i);
-            j = weft::select(takes_b, j + 1u, j);
-            weft::if_(both(takes_a, i < middle), [&] { a = weft::load(staging, i); });
-            weft::if_(both(takes_b, j < last), [&] { b = weft::load(staging, j); });
-        });
-        const auto if_kept = [&](unsigned kind) { return (keeps & kind) != 0 ? ~0u : 0u; };
-        return (from_a & ~from_b & if_kept(only_in_a)) | (~from_a & from_b & if_kept(only_in_b)) |
-               (from_a & from_b & if_kept(in_both));
-    }
-
-    /// Leaves the results of a tile at the start of `staging`, and returns their number.
+    /// Stores a tile's results at the start of `staging`, and publishes and returns their number.
+    /// The barrier that must follow is that of the look-back.
     template <class Group, class Staging>
     WEFT_HD count_in<Group> stage_results(Group group, Staging staging,
                                           const count_in<Group>& index) const {
         using number = count_in<Group>;
-        const auto tile = in.template stretches<Group>(index, Items * Group::size());
-        stage_stretches<Items>(group, staging, in.a, in.b, tile);
+        constexpr unsigned each = Shape::items;
+        const auto tile = in.template stretches<Group>(index, Shape::most);
+        stage_stretches<each>(group, staging, in.a, in.b, tile);
         group.barrier();
 
-        const number last = tile.a_count + tile.b_count, diagonal = group.thread() * Items;
-        auto items = blank_items<lane<typename Inputs::key, Group>, Items>();
-        number chosen = 0u;
-        weft::if_(diagonal < last,
-                  [&] { chosen = walk(staging, tile.a_count, last, diagonal, items); });
-
+        const number last = tile.a_count + tile.b_count;
+        const set_steps<number> own = walk_sets<each, Staging, number>(
+            staging, tile.a_count, last, weft::min(group.thread() * each, last), in.less);
+        const number chosen = kept_of<number>(own.from_a & ~own.from_b, ~own.from_a & own.from_b,
+                                              own.from_a & own.from_b);
         number place = weft::popcount(chosen);
         const number count = cooperative::exclusive_scan(group, place, 0u, std::plus<>{});
-        unrolled<Items>([&](unsigned k) {
-            weft::if_((chosen & 1u << k) != 0u, [&] { weft::store(staging, place++, items[k]); });
+        weft::if_(group.thread() == 0u, [&] { offsets.publish_count(index, count); });
+
+        // Take the steps again, now for their elements.
+        auto items = blank_items<lane<typename Inputs::key, Group>, each>();
+        number i = own.start.in_a, j = own.start.in_b;
+        unrolled<each>([&](unsigned k) {
+            const auto takes_a = (own.from_a & 1u << k) != 0u;
+            items[k] = weft::load(staging, weft::select(takes_a, i, j));
+            i = weft::select(takes_a, i + 1u, i);
+            j = weft::select((own.from_b & 1u << k) != 0u, j + 1u, j);
         });
         group.barrier();
+        unrolled<each>([&](unsigned k) {
+            weft::if_((chosen & 1u << k) != 0u, [&] { weft::store(staging, place++, items[k]); });
+        });
         return count;
+    }
+
+    /// The number of a tile's results, by one thread and without shared memory.
+    template <class Group>
+    WEFT_HD count_in<Group> count_alone(const count_in<Group>& index) const {
+        using number = count_in<Group>;
+        const auto tile = in.template stretches<Group>(index, Shape::most);
+        number i = 0u, j = 0u, pairs = 0u;
+        weft::while_([&] { return i < tile.a_count && j < tile.b_count; },
+                     [&] {
+                         const auto a = in.key_at(in.a, tile.a_first + i),
+                                    b = in.key_at(in.b, tile.b_first + j);
+                         const lane<bool, Group> b_leads(call_on_lanes(in.less, b, a)),
+                             is_pair(!b_leads && !call_on_lanes(in.less, a, b));
+                         pairs += is_pair;
+                         i += !b_leads;
+                         j += either(b_leads, is_pair);
+                     });
+        return kept_of<number>(tile.a_count - pairs, tile.b_count - pairs, pairs);
+    }
+
+    /// The sum of those counts, or masks, whose kind of step is kept.
+    template <class U>
+    WEFT_HD U kept_of(const U& a_alone, const U& b_alone, const U& pairs) const {
+        const U kinds = keeps; // as lanes, so that all operations share one shader
+        const auto if_kept = [&](unsigned kind, const U& number) {
+            return weft::select((kinds & kind) != 0u, number, 0u);
+        };
+        return if_kept(only_in_a, a_alone) + if_kept(only_in_b, b_alone) + if_kept(in_both, pairs);
     }
 };
 
-template <class System, unsigned Threads, unsigned Items, bool Tickets = true, class Inputs,
-          class Out>
-void combine_on_groups(Inputs in, unsigned keeps, const Out& out, std::size_t room,
-                       pointer<System, std::size_t> total) {
-    constexpr unsigned step = Threads * Items - 1;
-    const std::size_t tiles = (in.n.bound() + in.m.bound()) / step + 1;
+template <class System, class Shape, class Inputs, class Out>
+void combine_in_shape(Inputs in, unsigned keeps, const Out& out, std::size_t room,
+                      pointer<System, std::size_t> total) {
+    const std::size_t tiles = (in.n.bound() + in.m.bound()) / Shape::step + 1;
     const temporary<System, std::size_t> cuts(2 * (tiles + 1));
-    const temporary<System, std::uint32_t> words(2 * (tiles + 1));
+    const temporary<System, std::uint32_t> words(tile_offsets<System>::words_for(tiles));
     in.cuts = cuts.view();
-    const tile_offsets<System> offsets{words.view()};
-    parallel<System>::for_each(tiles + 1, cut_sets<System, Inputs>{in, offsets, step});
-    for_each_group<System, Threads>(
-        tiles,
-        combine_sets<System, Items, Inputs, Out, Tickets>{in, offsets, keeps, out, room, total},
-        shared<typename Inputs::key>{step + 1});
+    const tile_offsets<System> offsets(words.view());
+    parallel<System>::for_each(tiles + 1, cut_sets<System, Shape, Inputs>{in, offsets});
+    for_each_group<System, Shape::threads>(
+        tiles, combine_sets<System, Shape, Inputs, Out>{in, offsets, keeps, out, room, total},
+        shared<typename Inputs::key>{Shape::staged});
+}
+
+template <class System, class Inputs, class Out>
+void combine_on_groups(const Inputs& in, unsigned keeps, const Out& out, std::size_t room,
+                       pointer<System, std::size_t> total) {
+    using key = typename Inputs::key;
+    using large = large_set_shape<System, key>;
+    if constexpr (traces_functors<System>) {
+        const group_limits most = limits_of_groups<System>();
+        if (most.threads < large::threads ||
+            most.shared_bytes < large::staged * staged_bytes<System, key>)
+            return combine_in_shape<System, small_set_shape<System, key>>(in, keeps, out, room,
+                                                                          total);
+    }
+    combine_in_shape<System, large>(in, keeps, out, room, total);
 }
 
 } // namespace weft::detail

@@ -80,8 +80,9 @@ std::size_t combine_on_threads(A a, std::size_t n, B b, std::size_t m, const Les
 
     for_each_stretch<System, Less>(parts.size(), merge_streams, [&](auto, std::size_t own, auto) {
         const auto path = [&](std::size_t k) {
-            return along_balanced_path{}(in_a, n, in_b, m, std::min(k * set_part_size, n + m),
-                                         less);
+            const std::size_t diagonal = std::min(k * set_part_size, n + m),
+                              i = cooperative::merge_path(in_a, n, in_b, m, diagonal, less);
+            return to_balanced_path{}(cut<std::size_t>{i, diagonal - i}, in_a, in_b, m, less);
         };
         cut<std::size_t> first = path(own);
         for (std::size_t k = own; k != own + merge_streams; ++k) {
