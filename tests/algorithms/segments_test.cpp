@@ -187,15 +187,16 @@ TYPED_TEST(segments, reduce_finds_any_bad_offset) {
 }
 
 TYPED_TEST(segments, reduce_with_a_count_finds_bad_offsets_by_the_next_wait) {
-    const weft::allocation<TypeParam, int> values{1, 2, 3}, offsets{0, 2, 1, 3};
-    weft::allocation<TypeParam, int> out(3, 0);
+    const weft::allocation<TypeParam, int> values{1, 2, 3};
+    weft::allocation<TypeParam, int> offsets{-7, 2, 1, 3}, out(3, 0);
     const auto reduce = [&](std::size_t n) {
         const weft::result<TypeParam> count(n);
-        weft::segmented_reduce<TypeParam>(values.begin(), offsets.begin(), {3, count}, out.begin(),
-                                          7, std::plus<>{});
+        weft::segmented_reduce<TypeParam>(values.begin(), std::as_const(offsets).begin(),
+                                          {3, count}, out.begin(), 7, std::plus<>{});
         return weft::to_vector(out);
     };
     EXPECT_EQ(reduce(0), (std::vector{0, 0, 0}));
+    offsets.set(0, 0);
     EXPECT_EQ(reduce(1), (std::vector{10, 0, 0}));
     EXPECT_TRUE(throws<weft::error>("segmented_reduce: ", [&] { reduce(2); }));
 }

@@ -35,8 +35,11 @@ struct segment_path {
 
     WEFT_HD U length() const { return last - first + segments; }
 
-    /// Whether the first offset and the last lie in order within an input of `room` elements.
-    WEFT_HD auto lies_within(std::size_t room) const { return first <= last && last <= room; }
+    /// Whether the first offset and the last lie in order within an input of `room` elements. With
+    /// no segments, the one offset may be anything.
+    WEFT_HD auto lies_within(std::size_t room) const {
+        return segments == 0u || (first <= last && last <= room);
+    }
 
     /// Whether sound offsets could give this stretch of `steps`. If so, its elements are the
     /// input's. If that holds of all stretches, then each segment is complete in exactly one.
