@@ -77,14 +77,14 @@ TYPED_TEST(partitions, match_the_standard_library) {
 TYPED_TEST(partitions, both_sides_can_share_one_array) {
     using S = TypeParam;
     const std::vector<u32> values = random_bits<u32>(many, 1);
-    std::vector<u32> expected = values;
-    const auto middle = std::stable_partition(expected.begin(), expected.end(), is_odd{});
-    const std::ptrdiff_t odd = middle - expected.begin();
+    std::vector<u32> expected = serial::copy_if(values, is_odd{});
+    const std::ptrdiff_t odd = std::ssize(expected);
+    std::ranges::remove_copy_if(values, std::back_inserter(expected), is_odd{});
     fenced<S, u32> in(values), out(many);
     weft::partition_copy<S>(in.begin(), many, out.begin(), out.begin() + odd, is_odd{});
     EXPECT_TRUE(out.holds(expected));
 
-    std::reverse(middle, expected.end());
+    std::reverse(expected.begin() + odd, expected.end());
     weft::partition_copy<S>(in.begin(), many, out.begin(), weft::reverse_iterator(out.end()),
                             is_odd{});
     EXPECT_TRUE(out.holds(expected));

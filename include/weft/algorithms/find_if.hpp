@@ -19,7 +19,7 @@ struct satisfies {
 
     template <class Index>
     WEFT_HD auto operator()(const Index& i) const {
-        return holds(functor, peek(first, i));
+        return detail::holds(functor, detail::peek(first, i));
     }
 };
 

@@ -13,7 +13,7 @@ WEFT_NAME_CALL(is_sorted);
 WEFT_NAME_CALL(is_sorted_until);
 
 template <class In, class Less>
-struct falls {
+struct falls_at {
     using element = value_of<In>;
     static constexpr std::size_t least = 1;
     In first;
@@ -21,7 +21,7 @@ struct falls {
 
     template <class Index>
     WEFT_HD auto operator()(const Index& i) const {
-        return holds(functor, peek(first, i), peek(first, i - 1u));
+        return detail::holds(functor, detail::peek(first, i), detail::peek(first, i - 1u));
     }
 };
 
@@ -30,8 +30,8 @@ auto find_fall(In first, size_on<System> n, Less less, Slot slot) {
     auto call = counting<System, Name>(slot, n.bound());
     n = call.reads(first, n);
     auto order = order_to_sweep<System>(first, less);
-    const falls<decltype(detail::unwrap(first)), decltype(order)> test{detail::unwrap(first),
-                                                                       order};
+    const falls_at<decltype(detail::unwrap(first)), decltype(order)> test{detail::unwrap(first),
+                                                                          order};
     return call.run([&](auto found) { find_first_hit(n, test, found); });
 }
 

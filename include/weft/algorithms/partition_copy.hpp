@@ -10,8 +10,8 @@ namespace detail {
 WEFT_NAME_CALL(partition_copy);
 
 template <class System, class In, class OutTrue, class OutFalse, class Pred, class Slot>
-auto split(In first, size_on<System> n, OutTrue out_true, OutFalse out_false, Pred& pred,
-           Slot slot) {
+auto split_by_predicate(In first, size_on<System> n, OutTrue out_true, OutFalse out_false,
+                        Pred& pred, Slot slot) {
     auto kept = counting<System, partition_copy_call>(slot, n.bound(), out_true);
     auto rest = counting<System, partition_copy_call>(slot, n.bound(), out_false);
     n = rest.reads(first, kept.reads(first, n));
@@ -41,7 +41,7 @@ template <class System, iterator_on<System> In, output_on<System> OutTrue,
           output_on<System> OutFalse, class Pred>
 std::size_t partition_copy(In first, size_on<System> n, OutTrue out_true, OutFalse out_false,
                            Pred pred) {
-    return detail::split(first, n, out_true, out_false, pred, detail::no_slot{});
+    return detail::split_by_predicate(first, n, out_true, out_false, pred, detail::no_slot{});
 }
 
 /// Leaves the count in `slot`, and returns the size of `out_true` without waiting.
@@ -49,7 +49,7 @@ template <class System, iterator_on<System> In, output_on<System> OutTrue,
           output_on<System> OutFalse, class Pred>
 size_on<System> partition_copy(In first, size_on<System> n, OutTrue out_true, OutFalse out_false,
                                Pred pred, count_slot<System> slot) {
-    return detail::split(first, n, out_true, out_false, pred, slot);
+    return detail::split_by_predicate(first, n, out_true, out_false, pred, slot);
 }
 
 } // namespace weft

@@ -49,7 +49,7 @@ struct answers {
 
     template <class U>
     WEFT_HD lane_on<bool, engine_of<U>> operator()(const U& x) const {
-        return Answer ? holds(pred, x) : !holds(pred, x);
+        return Answer ? detail::holds(pred, x) : !detail::holds(pred, x);
     }
 };
 

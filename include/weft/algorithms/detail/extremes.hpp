@@ -24,7 +24,7 @@ struct extreme_search {
 
     template <class Less, class T>
     WEFT_HD static auto prefers(const Less& less, const T& a, const T& b) {
-        return Greatest ? holds(less, b, a) : holds(less, a, b);
+        return Greatest ? detail::holds(less, b, a) : detail::holds(less, a, b);
     }
 };
 
@@ -118,8 +118,10 @@ struct best_in_stretch {
         const auto t = group.thread();
         const auto start = cast<std::size_t>(group.index()) * length;
         const count_in<Group> size = sweep::size_within(n, start, length);
-        const auto position = [&](const auto& place) { return peek(positions, start + place); };
-        const auto read = [&](const auto& place) { return peek(first, position(place)); };
+        const auto position = [&](const auto& place) {
+            return detail::peek(positions, start + place);
+        };
+        const auto read = [&](const auto& place) { return detail::peek(first, position(place)); };
         const auto give = [&](const auto& search, const auto& found) {
             weft::if_(t == 0u, [&] {
                 weft::store(search.found, group.index() * unsigned{sizeof...(Searches)}, found);
@@ -173,13 +175,14 @@ void search_stretches(In first, Positions positions, size_on<System> n, std::siz
             const In own = first + static_cast<std::ptrdiff_t>(from);
             const auto element = [&](std::size_t i) -> decltype(auto) {
                 if constexpr (std::is_pointer_v<Positions>)
-                    return peek(first, positions[from + i]);
+                    return detail::peek(first, positions[from + i]);
                 else
-                    return peek(own, i); // through `positions`, compilers would see a gather
+                    return detail::peek(own,
+                                        i); // through `positions`, compilers would see a gather
             };
             ((searches.found[k * sizeof...(Searches)] =
-                  peek(positions, from + best_on_thread<Searches, value_of<In>>(
-                                             element, to - from, less, rows_at_a_time{}))),
+                  detail::peek(positions, from + best_on_thread<Searches, value_of<In>>(
+                                                     element, to - from, less, rows_at_a_time{}))),
              ...);
         };
         for_each_stretch<System, Less>(n.bound(), length, search);
