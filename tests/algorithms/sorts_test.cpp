@@ -38,20 +38,23 @@ inline std::vector<u32> random_keys(std::size_t n, u64 classes) {
     return random_below<u32>(n, classes << 8, n);
 }
 
-/// The positions of `keys`, with those of each segment in sorted order.
+/// The positions below `n`, with those of each segment in sorted order.
+inline std::vector<std::size_t>
+order_by(std::size_t n, const std::vector<u32>& offsets,
+         const std::function<bool(std::size_t, std::size_t)>& precedes) {
+    std::vector<std::size_t> order(n);
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
+        std::stable_sort(order.data() + offsets[s], order.data() + offsets[s + 1],
+                         [&](std::size_t a, std::size_t b) { return precedes(a, b); });
+    return order;
+}
+
 template <class Key, class Less>
 std::vector<std::size_t> order_in(const std::vector<Key>& keys, const std::vector<u32>& offsets,
                                   const Less& less) {
-    std::vector<std::size_t> order(keys.size());
-    std::iota(order.begin(), order.end(), std::size_t{0});
-    const Key* const key = keys.data();
-    const std::function<bool(std::size_t, std::size_t)> precedes =
-        [&](std::size_t a, std::size_t b) { return less(key[a], key[b]); };
-    for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
-        if (offsets[s + 1] - offsets[s] > 1)
-            std::stable_sort(order.data() + offsets[s], order.data() + offsets[s + 1],
-                             std::cref(precedes));
-    return order;
+    return order_by(keys.size(), offsets,
+                    [&](std::size_t a, std::size_t b) { return less(keys[a], keys[b]); });
 }
 
 template <class Key, class Less>

@@ -18,8 +18,8 @@
 namespace weft {
 namespace detail {
 
-/// Where the keys allow it, a longer segment gets a radix sort of its own. That is where one
-/// overtakes the comparisons on a Sapphire Rapids core, and on an H100.
+/// Where the keys allow it, a longer segment gets a radix sort of its own. That is about where
+/// one overtakes the comparisons, on 16 threads of a Xeon and on an H100.
 template <class System>
 inline constexpr std::size_t most_compared_rows = host_system<System> ? 512 : std::size_t{1} << 23;
 
@@ -70,6 +70,8 @@ void sort_each_segment(const Keys& keys, const Values& values,
             sort_each_segment(keys, positions, segments, less, most);
         });
     } else {
+        if (segments.longest == segments.rows.bound())
+            return sort_by_radix(keys, segments.rows, values, typename Less::order{});
         if (segments.longest > most)
             for_long_segments(segments, most, [&](std::ptrdiff_t begin, std::size_t size) {
                 sort_by_radix<System>(keys + begin, size, values + begin, typename Less::order{});

@@ -7,6 +7,7 @@
 
 #include <weft/algorithms/detail/merge_cuts.hpp>
 #include <weft/algorithms/detail/merge_tiles.hpp>
+#include <weft/algorithms/detail/sort_cuts.hpp>
 #include <weft/algorithms/detail/sort_passes.hpp>
 #include <weft/algorithms/detail/sort_windows.hpp>
 #include <weft/algorithms/detail/temporary_columns.hpp>
@@ -20,11 +21,18 @@
 
 namespace weft::detail {
 
-/// A merge has two more items in each thread than a window, which is room for three strides.
-template <unsigned Threads, unsigned Items, unsigned More = 2>
+/// Measured on an NVIDIA H100, where twice or half the threads take up to a fifth longer. The wider
+/// a tile, the fewer its searches, and 30 KB fit nearly every Vulkan device.
+template <class System, class Row>
 struct sort_shape {
-    static constexpr unsigned threads = Threads, items = Items, merge_items = Items + More;
-    static constexpr unsigned window = Threads * Items, stride = Threads * More / 4;
+    static constexpr unsigned threads = staged_bytes<System, Row> <= 40 ? 256 : 128;
+    /// With more than 23, the sort of a window has too few groups on a multiprocessor.
+    static constexpr unsigned merge_items =
+        std::clamp(detail::merge_items<System, Row, 120>, 3u, 23u);
+    /// A merge keeps the rest for three strides. Narrow rows can spare more, for half the samples.
+    static constexpr unsigned items = merge_items - (merge_items > 15 ? 4 : 2);
+    static constexpr unsigned window = threads * items,
+                              stride = threads * (merge_items - items) / 4;
 };
 
 template <class System, class Shape, class Rows, class Spare, class Offsets, class Less>
@@ -38,20 +46,32 @@ struct sort_window {
 
     template <class Group, class Staging, class Words>
     WEFT_HD void operator()(Group group, Staging staging, Words heads, Words spans) const {
-        using number = count_in<Group>;
-        using position = lane<std::size_t, Group>;
-        constexpr unsigned each = Shape::items;
-        const window_edge<position> left = weft::load(edges, group.index()),
-                                    right = weft::load(edges, group.index() + 1u);
-        const number count = cast<std::uint32_t>(right.cut - left.cut);
+        using edge = window_edge<lane<std::size_t, Group>>;
+        const edge left = weft::load(edges, group.index()),
+                   right = weft::load(edges, group.index() + 1u);
+        // The others are empty, or lie within a segment that is too long to be merged.
+        weft::if_(left.begin != right.begin || right.passes > 0u,
+                  [&] { sort(group, staging, heads, spans, left, right); });
+    }
 
-        stage_stretches<each>(group, staging, rows, rows,
-                              merge_stretches<Group>{left.cut, left.cut, count, number(0u)});
+    template <class Group, class Staging, class Words, class Edge>
+    WEFT_HD void sort(Group group, Staging staging, Words heads, Words spans, const Edge& left,
+                      const Edge& right) const {
+        constexpr unsigned each = Shape::items;
+        const count_in<Group> thread = group.thread(),
+                              count = cast<std::uint32_t>(right.cut - left.cut);
+
+        // Loads under a condition would take vulkan a fifth more registers, and as much more time.
+        auto items = blank_items<lane<typename Staging::value_type, Group>, each>();
+        unrolled<each>([&](unsigned k) {
+            items[k] =
+                weft::load(rows, left.cut + weft::min(thread + k * Group::size(), count - 1u));
+        });
+        unrolled<each>(
+            [&](unsigned k) { weft::store(staging, thread + k * Group::size(), items[k]); });
         const auto marked = mark_segments<each>(group, segments, left.cut, count, left.segment,
                                                 right.segment, heads, spans);
-        auto items = blank_items<lane<typename Staging::value_type, Group>, each>();
-        unrolled<each>(
-            [&](unsigned k) { items[k] = weft::load(staging, group.thread() * each + k); });
+        unrolled<each>([&](unsigned k) { items[k] = weft::load(staging, thread * each + k); });
         sort_segments(group, items, staging, marked, less);
 
         // A segment's first pass may read either copy. And if `less` is no order, a pass may leave
@@ -62,15 +82,16 @@ struct sort_window {
     }
 };
 
-/// Sorts each segment of up to `most_merged` rows. It leaves a longer one in sorted runs.
-template <class System, class Shape, class Rows, class Offsets, class Less>
-void merge_sort_in_shape(Rows rows, const sorted_segments<System, Offsets>& segments,
-                         const Less& less, std::size_t most_merged) {
+/// Sorts each segment of up to `most_merged` rows. A longer one keeps its ties in their order.
+template <class System, class Rows, class Offsets, class Less>
+void sort_on_groups(Rows rows, const sorted_segments<System, Offsets>& segments, const Less& less,
+                    std::size_t most_merged) {
     using row = value_of<Rows>;
+    using shape = sort_shape<System, row>;
     const std::size_t n = segments.rows.bound();
     // Up to here, the room that a tile keeps for a whole segment costs less than a pass.
-    const bool moves_edges = segments.longest <= Shape::window * 2 / 5;
-    const std::size_t window = Shape::window - (moves_edges ? segments.longest : 0),
+    const bool moves_edges = segments.longest <= shape::window * 2 / 5;
+    const std::size_t window = shape::window - (moves_edges ? segments.longest : 0),
                       windows = divide_up(n, window);
     const std::size_t crossed = divide_up(std::min(segments.longest, most_merged) - 1, window);
     const std::uint32_t passes = moves_edges ? 0 : passes_for(std::min(crossed, windows - 1));
@@ -83,31 +104,24 @@ void merge_sort_in_shape(Rows rows, const sorted_segments<System, Offsets>& segm
     parallel<System>::for_each(
         edges.size(), find_window_edge<System, Offsets>{segments, edges.view(), window,
                                                         passes > 0 ? most_merged : 0, moves_edges});
-    const shared<std::uint32_t> words{Shape::threads + 1};
-    for_each_group<System, Shape::threads>(
+    const shared<std::uint32_t> words{shape::threads + 1};
+    for_each_group<System, shape::threads>(
         windows,
-        sort_window<System, Shape, Rows, decltype(spare), Offsets, Less>{rows, spare, less,
+        sort_window<System, shape, Rows, decltype(spare), Offsets, Less>{rows, spare, less,
                                                                          segments, edges.view()},
-        shared<row>{Shape::window}, words, words);
+        shared<row>{shape::window}, words, words);
 
     merge_pass<System> pass{edges.view(), cuts.view(), passes};
     const auto run = [&]<class From, class To>(const From& from, const To& to) {
-        parallel<System>::for_each(divide_up(n, Shape::stride),
-                                   cut_at_sample<System, Shape, From, Less>{pass, from, less});
-        for_each_group<System, Shape::threads>(
-            windows, merge_window<System, Shape, From, To, Less>{pass, from, to, less},
-            shared<row>{Shape::threads * Shape::merge_items}, shared<four_way_tile>{2});
+        using cut = cut_at_sample<System, shape, From, Less>;
+        for_each_group<System, cut::threads>(
+            divide_up(n, std::size_t{shape::stride} * cut::threads), cut{pass, from, less});
+        for_each_group<System, shape::threads>(
+            windows, merge_window<System, shape, From, To, Less>{pass, from, to, less},
+            shared<row>{shape::threads * shape::merge_items}, shared<four_way_tile>{2});
     };
     for (; pass.passes_left > 0; --pass.passes_left)
         pass.passes_left % 2 == 1 ? run(spare, rows) : run(rows, spare);
-}
-
-template <class System, class Rows, class Offsets, class Less>
-void sort_on_groups(const Rows& rows, const sorted_segments<System, Offsets>& segments,
-                    const Less& less, std::size_t most_merged) {
-    using shape = sort_shape<traces_functors<System> ? merge_threads : 256,
-                             merge_items<System, value_of<Rows>, 84>>;
-    merge_sort_in_shape<System, shape>(rows, segments, less, most_merged);
 }
 
 } // namespace weft::detail

@@ -1,13 +1,9 @@
 // A pass of a GPU's merge sort. It merges four runs at a time, so that half as many passes read and
 // write the rows as with pairs.
-//
-// Exact cuts through four runs take a long search. So they are found by regular sampling (Shi and
-// Schaeffer, 1992): every `stride`-th row is a sample, and the cut for an edge between windows lies
-// before the sample that a merge of the samples alone would put there. A tile then has at most
-// three strides more than a window.
 #pragma once
 
 #include <weft/algorithms/detail/merge_tiles.hpp>
+#include <weft/algorithms/detail/sort_cuts.hpp>
 #include <weft/algorithms/detail/sort_windows.hpp>
 #include <weft/groups.hpp>
 
@@ -17,88 +13,7 @@
 
 namespace weft::detail {
 
-/// The bounds of the four runs that hold window `k` of a segment. The last runs may be empty.
-template <class Shape, class U>
-WEFT_HD inline std::array<U, 5> runs_around(const window_edge<U>& segment, const U& k,
-                                            std::uint32_t passes_left) {
-    const U windows = U(1u) << 2u * cast<std::uint32_t>(segment.passes - passes_left),
-            base = segment.begin / Shape::window,
-            first = base + ((k - base) & ~(4u * windows - 1u));
-    auto bounds = blank_items<U, 5>();
-    unrolled<5>([&](unsigned j) {
-        bounds[j] = weft::min((first + j * windows) * Shape::window, segment.end);
-    });
-    bounds[0] = weft::max(bounds[0], segment.begin);
-    return bounds;
-}
-
-template <class System>
-struct merge_pass {
-    pointer<System, const window_edge<std::size_t>> edges;
-    pointer<System, std::size_t> cuts; ///< A position in each run, for each edge.
-    std::uint32_t passes_left;
-};
-
-/// Ranks one sample among those of the four runs. If it belongs at an edge, it makes the cut.
-template <class System, class Shape, class From, class Less>
-struct cut_at_sample {
-    merge_pass<System> pass;
-    From from;
-    Less less;
-
-    template <class U>
-    WEFT_HD void operator()(const U& sample) const {
-        constexpr unsigned stride = Shape::stride, per_window = Shape::window / stride;
-        const U row = sample * stride, k = sample / per_window;
-        const window_edge<U> left = weft::load(pass.edges, k),
-                             right = weft::load(pass.edges, k + 1u),
-                             segment = select(row < right.begin, left, right);
-        weft::if_(segment.passes >= pass.passes_left && row < segment.end, [&] {
-            const std::array<U, 5> runs = runs_around<Shape>(segment, k, pass.passes_left);
-            auto cuts = blank_items<U, 4>();
-            unrolled<4>([&](unsigned j) { cuts[j] = (runs[j] + (stride - 1)) / stride * stride; });
-            const U others = cuts[1] + cuts[2] + cuts[3];
-            const U longest = weft::max(runs[1] - runs[0], runs[2] - runs[1]) / stride + 1u;
-            advance<stride>(cuts, runs, row, cast<std::uint32_t>(longest));
-
-            const U place = (cuts[0] + cuts[1] + cuts[2] + cuts[3] - others) / stride;
-            weft::if_(place % per_window == 0u, [&] {
-                unrolled<4>([&](unsigned j) {
-                    cuts[j] = weft::max(cuts[j], runs[j] + (stride - 1)) - (stride - 1);
-                });
-                advance<1>(cuts, runs, row, lane<std::uint32_t, U>(stride - 1));
-                unrolled<4>([&](unsigned j) {
-                    weft::store(pass.cuts, place / per_window * 4u + j, cuts[j]);
-                });
-            });
-        });
-    }
-
-    /// Moves each cut past those of its next `most` rows, `Stride` apart, that go before `row`. The
-    /// four binary searches wait for memory together.
-    template <unsigned Stride, class U, class Count>
-    WEFT_HD void advance(std::array<U, 4>& cuts, const std::array<U, 5>& runs, const U& row,
-                         const Count& most) const {
-        const auto own = weft::load(from, row);
-        U step = U(Stride) << (weft::bit_width(most) - 1);
-        const auto probe = [&](unsigned j) {
-            const U at = cuts[j] + step - Stride;
-            const auto is_inside = at < runs[j + 1], wins_ties = at < row;
-            const auto other = weft::load(from, select(is_inside, at, row));
-            const auto loses = cast<bool>(
-                call_on_lanes(less, select(wins_ties, own, other), select(wins_ties, other, own)));
-            cuts[j] += select(is_inside && loses != wins_ties, step, 0u);
-        };
-        weft::while_([&] { return step >= Stride; },
-                     [&] {
-                         unrolled<4>(probe);
-                         step /= 2u;
-                     });
-    }
-};
-
-/// A stretch of each of four runs. In shared memory, stretch `j` lies from `at[j]` up to `at[j +
-/// 1]`.
+/// A stretch of each of four runs. `at` has their bounds in shared memory.
 template <class Position, class Number>
 struct four_stretches {
     Position firsts[4], out_first;
@@ -206,11 +121,15 @@ struct merge_window {
         const auto& at = tile.at;
         const number own = group.thread() * items, split = (at[2] + (items - 1)) / items * items;
         const auto is_first = own < split;
-        merge_in_place<items>(group, staging, number(select(is_first, 0u, at[2])),
-                              number(select(is_first, at[1], at[3])),
-                              number(select(is_first, at[2], at[4])),
-                              number(select(is_first, own, own - split)), less);
-        merge_in_place<items>(group, staging, at[0], at[2], at[4], own, less);
+        number first = select(is_first, 0u, at[2]), middle = select(is_first, at[1], at[3]),
+               last = select(is_first, at[2], at[4]), diagonal = select(is_first, own, own - split);
+        number levels = select(at[2] < at[4], 2u, 1u);
+        weft::while_([&] { return levels > 0u; },
+                     [&] {
+                         merge_in_place<items>(group, staging, first, middle, last, diagonal, less);
+                         first = 0u, middle = at[2], last = at[4], diagonal = own;
+                         levels -= 1u;
+                     });
         write_staged<items>(group, staging, at[4], to, tile.out_first);
         group.barrier();
     }

@@ -90,17 +90,6 @@ template <class System, class Values>
 concept carried_values =
     is_discard<Values> || moves_itself<System, value_of<Values>, widest_value>();
 
-template <class Column, class Positions, class Copy>
-struct fetch_row {
-    Column column;
-    Positions positions;
-    Copy copy;
-
-    WEFT_HD void operator()(const auto& i) const {
-        weft::store(copy, i, weft::load(column, weft::load(positions, i)));
-    }
-};
-
 /// `column[i]` becomes what `column[positions[i]]` was.
 template <class System, class Column, class Positions>
 void permute(const Column& column, size_on<System> n, const Positions& positions) {
@@ -112,15 +101,15 @@ void permute(const Column& column, size_on<System> n, const Positions& positions
         temporary_columns<System, element> memory(n.bound());
         const auto copy = memory.begin();
         if constexpr (host_system<System>) {
-            parallel<System>::for_each(n, [&](std::size_t i) {
-                copy[std::ptrdiff_t(i)] =
-                    std::move(column[std::ptrdiff_t(positions[std::ptrdiff_t(i)])]);
+            const auto size = static_cast<std::ptrdiff_t>(n.bound());
+            parallel<System>::for_each(size, [&](std::ptrdiff_t i) {
+                copy[i] = std::move(column[static_cast<std::ptrdiff_t>(positions[i])]);
             });
-            parallel<System>::for_each(n, [&](std::size_t i) {
-                column[std::ptrdiff_t(i)] = std::move(copy[std::ptrdiff_t(i)]);
-            });
+            parallel<System>::for_each(size,
+                                       [&](std::ptrdiff_t i) { column[i] = std::move(copy[i]); });
         } else {
-            parallel<System>::for_each(n, fetch_row{column, positions, copy});
+            parallel<System>::transform(permutation_iterator(column, positions), n, copy,
+                                        std::identity{});
             parallel<System>::transform(copy, n, column, std::identity{});
         }
     }

@@ -10,7 +10,7 @@ namespace weft::detail {
 
 /// `first ? *a : *b`, within one array. Compilers choose between two structs with a branch.
 template <class Row>
-inline Row either(bool first, const Row* a, const Row* b) {
+inline Row pick_row(bool first, const Row* a, const Row* b) {
     if constexpr (std::is_integral_v<Row>)
         return first ? *a : *b;
     else
@@ -26,11 +26,11 @@ void merge_halves(const Row* from, std::ptrdiff_t n, Row* to, Less& less) {
     try {
         for (std::ptrdiff_t k = 0; k < half; ++k) {
             const bool b_leads = static_cast<bool>(less(*b, *a));
-            to[k] = either(b_leads, b, a);
+            to[k] = pick_row(b_leads, b, a);
             b += b_leads;
             a += !b_leads;
             const bool a_trails = static_cast<bool>(less(b_end[-1], a_end[-1]));
-            to[n - 1 - k] = either(a_trails, a_end - 1, b_end - 1);
+            to[n - 1 - k] = pick_row(a_trails, a_end - 1, b_end - 1);
             a_end -= a_trails;
             b_end -= !a_trails;
         }
