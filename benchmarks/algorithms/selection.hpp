@@ -58,6 +58,8 @@ public:
                 median_ = weft::to_vector(out_.subspan((n_ - 1) / 2, 1))[0];
             });
 #else
+            // libstdc++'s parallel nth_element takes quadratic time on many equal keys.
+            if (shape == spread::few_valued || shape == spread::zipf) return;
             job.enter_peer("std::par", [this] {
                 T* const copy = out_.data();
                 std::copy_n(std::execution::par, in_.data(), n_, copy);

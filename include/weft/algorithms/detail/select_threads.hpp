@@ -8,7 +8,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
+#include <functional>
+#include <type_traits>
 #include <vector>
 
 namespace weft::detail::selection {
@@ -52,6 +53,58 @@ void rank_directly(const candidates<System, In, Less>& from, const Outputs& out)
         out.put(at - low, value_of<In>(from.first[*at]), *at);
 }
 
+/// Compilers vectorise a loop of this constant length, and most blocks keep nothing.
+inline constexpr unsigned host_block = 64;
+
+/// The two pivots of a round, with their positions.
+template <class Value, class Less>
+struct bracket {
+    Less less;
+    Value least, limit;
+    std::size_t low, high;
+    unsigned has_low, has_high; ///< 0 or 1. Compilers do not vectorise logic on `bool`.
+
+    /// Writes the positions of those candidates from `i` up to `end` that lie between the pivots.
+    template <class In, class PositionOf>
+    round_counts filter(In first, std::size_t i, std::size_t end, const PositionOf& position_of,
+                        std::size_t* out) const {
+        round_counts found{};
+        const auto filter_block = [&](auto size) {
+            unsigned keeps[host_block], any = 0, skipped = 0;
+            for (unsigned k = 0; k < size; ++k) {
+                const std::size_t at = position_of(i + k);
+                const Value& x = first[static_cast<std::ptrdiff_t>(at)];
+                const unsigned is_low = precedes(has_low, x, at, least, low);
+                keeps[k] = (precedes(has_high, x, at, limit, high) | (has_high ^ 1)) & ~is_low;
+                any |= keeps[k];
+                skipped += is_low;
+            }
+            found.skipped += skipped;
+            for (unsigned k = 0; any != 0 && k < size; ++k) {
+                out[found.kept] = position_of(i + k);
+                found.kept += keeps[k];
+            }
+        };
+        for (; i + host_block <= end; i += host_block)
+            filter_block(std::integral_constant<unsigned, host_block>{});
+        filter_block(end - i);
+        return found;
+    }
+
+private:
+    /// Around a median no branch can be predicted, so numbers get all their comparisons.
+    unsigned precedes(unsigned exists, const Value& x, std::size_t at, const Value& pivot,
+                      std::size_t place) const {
+        if constexpr (has_only_numbers<Value>) {
+            const unsigned is_less = bool(less(x, pivot)), is_more = bool(less(pivot, x));
+            const auto wins_tie = static_cast<unsigned>((at - place) >> (8 * sizeof at - 1));
+            return exists & (is_less | (wins_tie & ~is_more));
+        } else {
+            return exists != 0 && goes_before(less, x, at, pivot, place);
+        }
+    }
+};
+
 /// Lists the candidates between the pivots in `kept`, as far as it has room. If they are few, it
 /// goes on to write those of the wanted ranks.
 template <host_system System, class In, class Less, class Outputs>
@@ -60,38 +113,35 @@ round_counts run_round(const candidates<System, In, Less>& from, const sample<st
     std::vector<std::ptrdiff_t> samples(drawn.size);
     for (std::size_t i = 0; i < drawn.size; ++i)
         samples[i] = static_cast<std::ptrdiff_t>(from.position_of(drawn[i]));
-    const auto pivot = [&](std::size_t rank) {
+    const auto pivot = [&](std::size_t rank, std::size_t among) {
         const auto at = samples.begin() + static_cast<std::ptrdiff_t>(rank);
-        quickselect(samples.begin(), at, samples.end(), by_element(from.first, from.less));
+        quickselect(samples.begin(), at, samples.begin() + static_cast<std::ptrdiff_t>(among),
+                    by_element(from.first, from.less));
         return at == samples.end() ? 0 : *at;
     };
-    const std::ptrdiff_t low = pivot(drawn.low), high = pivot(drawn.high);
+    const std::ptrdiff_t high = pivot(drawn.high, drawn.size), low = pivot(drawn.low, drawn.high);
+    const bracket<value_of<In>, Less> pivots{from.less,
+                                             from.first[low],
+                                             from.first[high],
+                                             static_cast<std::size_t>(low),
+                                             static_cast<std::size_t>(high),
+                                             drawn.has_low(),
+                                             drawn.has_high()};
 
     std::atomic<std::size_t> all_skipped = 0, all_kept = 0;
-    for_each_stretch<System, Less>(
-        from.size, host_stretch, [&](std::size_t, std::size_t start, std::size_t end) {
-            const value_of<In> least = from.first[low], limit = from.first[high];
-            const bool has_low = drawn.has_low(), has_high = drawn.has_high();
-            std::uint16_t marks[host_stretch];
-            std::size_t skipped = 0, marked = 0;
-            for (std::size_t i = 0; i < end - start; ++i) {
-                const auto at = static_cast<std::ptrdiff_t>(from.position_of(start + i));
-                const value_of<In>& x = from.first[at];
-                if (!has_low && from.less(limit, x) && has_high) continue; // as most do in a top_k
-                // Around a median no branch can be predicted, so all comparisons are made.
-                const auto precedes = [&](const value_of<In>& y, std::ptrdiff_t place) {
-                    return bool(from.less(x, y)) | ((at < place) & !from.less(y, x));
-                };
-                const bool is_low = has_low && precedes(least, low);
-                marks[marked] = static_cast<std::uint16_t>(i);
-                marked += (!has_high || precedes(limit, high)) & !is_low;
-                skipped += is_low;
-            }
-            all_skipped += skipped;
-            const std::size_t to = all_kept.fetch_add(marked);
-            for (std::size_t k = 0; k < marked && to + k < kept.size(); ++k)
-                kept[to + k] = from.position_of(start + marks[k]);
-        });
+    const auto filter_stretch = [&](std::size_t, std::size_t start, std::size_t end) {
+        std::size_t own[host_stretch];
+        const auto filter = [&](const auto& position_of) {
+            return pivots.filter(from.first, start, end, position_of, own);
+        };
+        const auto [skipped, count] = from.list.empty()
+                                          ? filter(std::identity{})
+                                          : filter([&](std::size_t i) { return from.list[i]; });
+        if (skipped > 0) all_skipped += skipped;
+        const std::size_t to = count > 0 ? all_kept.fetch_add(count) : kept.size();
+        if (to < kept.size()) std::copy_n(own, std::min(count, kept.size() - to), kept.data() + to);
+    };
+    for_each_stretch<System, Less>(from.size, host_stretch, filter_stretch);
 
     const round_counts found{all_skipped, all_kept};
     if (found.kept <= few && from.are_within(found)) rank_directly(from.narrowed(found, kept), out);
