@@ -105,6 +105,7 @@ TYPED_TEST(group_by, adds_in_the_wider_type_of_the_output) {
         for (std::size_t i = 0; i < n; ++i)
             sums[keys[i]] += values[i];
         std::vector<i64> totals;
+        totals.reserve(sums.size());
         for (const auto& [key, sum] : sums)
             totals.push_back(sum);
         fenced<TypeParam, u32> in(keys);

@@ -49,6 +49,7 @@ std::vector<u32> largest_first(const std::vector<float>& values, std::size_t fir
 template <class T>
 std::vector<T> at_positions(const std::vector<T>& values, const std::vector<u32>& positions) {
     std::vector<T> found;
+    found.reserve(positions.size());
     for (const u32 position : positions)
         found.push_back(values[position]);
     return found;
