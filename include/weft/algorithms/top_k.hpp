@@ -13,7 +13,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <string_view>
 #include <type_traits>
 
@@ -35,12 +34,7 @@ void require_top_outputs(std::string_view call, const In& first, std::size_t n, 
     require_room(call, "the output of positions", out_positions, results);
     require_apart<System>(call, first, n, zip_iterator(out, out_positions), results);
     selection::require_positions<System>(call, n);
-    using position = value_of<Positions>;
-    if constexpr (std::integral<position> && !is_discard<Positions>) {
-        if (n > 0 && n - 1 > static_cast<std::size_t>(std::numeric_limits<position>::max()))
-            throw invalid_argument(message(call, ": the positions of ", n,
-                                           " elements do not fit in ", type_name<position>()));
-    }
+    if (!is_discard<Positions> && n > 0) require_positions_fit<value_of<Positions>>(call, n - 1);
 }
 
 /// Whether the element at `i` goes no later than the one at `last`.

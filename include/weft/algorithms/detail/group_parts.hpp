@@ -6,6 +6,7 @@
 #pragma once
 
 #include <weft/algorithms/detail/group_tables.hpp>
+#include <weft/algorithms/detail/key_order.hpp>
 #include <weft/algorithms/detail/optional_fold.hpp>
 #include <weft/core/divide_up.hpp>
 #include <weft/groups.hpp>
@@ -20,7 +21,7 @@
 
 namespace weft::detail::grouping {
 
-/// Of the two kernels here. Every device allows so many threads.
+/// The shape of the two kernels here, which every device allows.
 inline constexpr unsigned threads = 128, items = 4;
 /// So many stretches fill a GPU. A short one spends its time on its table, and a long one would
 /// pass lavapipe's limit on loops.
