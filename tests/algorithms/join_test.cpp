@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -86,6 +87,8 @@ TYPED_TEST(joins, zipped_keys_of_two_types_meet_by_value) {
 TEST(joins_on_the_host, take_strings) {
     const std::vector<std::string> a{"cow", "ant", "bee"}, b{"bee", "cow", "bee"};
     expect_pairs(a, b, weft::inner_join<weft::cpu>(a.begin(), 3, b.begin(), 3));
+    const std::vector<std::string_view> views(a.begin(), a.end());
+    expect_pairs(a, b, weft::inner_join<weft::cpu>(views.begin(), 3, b.begin(), 3));
 }
 #endif
 

@@ -20,10 +20,10 @@ namespace {
 
 WEFT_SUITE(merges);
 
-/// The low byte of a key tells equal keys apart.
+/// The low byte of a key tells equal keys apart. The call operator need not be `const`.
 struct ignoring_low_byte {
     template <class U>
-    WEFT_HD auto operator()(const U& a, const U& b) const {
+    WEFT_HD auto operator()(const U& a, const U& b) {
         return a >> 8u < b >> 8u;
     }
 };
@@ -75,7 +75,11 @@ TYPED_TEST(merges, merge_is_stable) {
     const weft::allocation<System, i32> negative(1, -1);
     const weft::allocation<System, u32> positive(1, 1);
     fenced<System, i64> both(2);
-    weft::merge<System>(negative.begin(), 1, positive.begin(), 1, both.begin());
+    weft::result<System> count(1); // the call replaces its own count
+    EXPECT_EQ(
+        weft::merge<System>(negative.begin(), {1, count}, positive.begin(), 1, both.begin(), count)
+            .get(),
+        2U);
     EXPECT_TRUE(both.holds({-1, 1}));
 }
 
@@ -102,15 +106,25 @@ TYPED_TEST(merges, values_follow_their_keys) {
 
         fenced<System, float> in_keys(keys), out_keys(n + m);
         fenced<System, Value> in_values(values), out_values(n + m);
-        const weft::result<System> count(m - 100);
+        weft::result<System> count(m - 100);
         weft::merge_by_key<System>(in_keys.begin(), n, in_values.begin(), in_keys.begin() + n,
                                    {m, count}, in_values.begin() + n, out_keys.begin(),
-                                   out_values.begin(), std::greater<>{});
+                                   out_values.begin(), std::greater<>{}, count);
+        EXPECT_EQ(count.get(), rows.size());
         EXPECT_TRUE(out_keys.holds(merged_keys));
         EXPECT_TRUE(out_values.holds(merged_values));
     };
     check(random_bits<u64>(6'200, 2));
     check(random_bits<blob<35>>(6'200, 3));
+
+    // Values need no common type.
+    const weft::allocation<System, float> keys(std::vector<float>{1, 2});
+    fenced<System, float> out_keys(2);
+    fenced<System, i64> values(2);
+    weft::merge_by_key<System>(keys.begin(), 1, weft::constant_iterator(i64{-1}), keys.begin() + 1,
+                               1, weft::constant_iterator(u64{7}), out_keys.begin(), values.begin(),
+                               std::greater<>{});
+    EXPECT_TRUE(values.holds({7, -1}));
 }
 
 TYPED_TEST(merges, set_operations_pair_equal_keys) {
@@ -205,11 +219,16 @@ TYPED_TEST(merges, bounds_of_needles) {
         check(sorted, n, needles);
     check(sorted, sorted.size(), {sorted.end() - 9'000, sorted.end()}); // needles in order
 
-    // An integer is not rounded to the keys' type.
-    const weft::allocation<System, float> round(1, 0x1p24F);
-    fenced<System, u32> odd(std::vector<u32>{(1 << 24) + 1});
-    weft::lower_bound<System>(round.begin(), 1, odd.begin(), 1, odd.begin());
-    EXPECT_TRUE(odd.holds({1}));
+    // An integer is not rounded, unless the comparison has a type.
+    const weft::allocation<System, i64> integers(
+        std::vector<i64>{1, 2, i64{1} << 53, (i64{1} << 53) + 1, INT64_MAX});
+    const weft::allocation<System, double> reals(std::vector<double>{1.5, 0x1p53, 0x1p63, NAN});
+    fenced<System, u32> places(4);
+    weft::upper_bound<System>(integers.begin(), 5, reals.begin(), 4, places.begin());
+    EXPECT_TRUE(places.holds({1, 3, 5, 5}));
+    constexpr auto as_floats = weft::detail::order_for<double>(std::less<float>{});
+    EXPECT_TRUE(as_floats(5.0, NAN) && !as_floats(1.0, 1 + 1e-9));
+    EXPECT_FALSE((weft::detail::order_for<int, double>(std::less<int>{})(1, 1.5)));
 
     // Positions past 2^32, in place.
     const weft::counting_iterator<u64> all(0);

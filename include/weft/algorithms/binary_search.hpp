@@ -46,7 +46,7 @@ void search(std::string_view call, Sorted sorted, size_on<System> n, Needles nee
     require_count_apart(call, n, out, m.bound());
     require_positions_fit<value_of<Out>>(call, n.bound());
 
-    auto order = pure_order<System, key, std::conditional_t<Upper, needle, key>,
+    auto order = pure_order<System, std::conditional_t<Upper, needle, key>,
                             std::conditional_t<Upper, key, needle>>(std::move(less));
     search_unchecked(sorted, n, needles, m, out,
                      before_bound<Upper, decltype(order)>{std::move(order)}, give_position{});

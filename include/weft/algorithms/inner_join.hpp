@@ -4,7 +4,6 @@
 
 #include <weft/algorithms/binary_search.hpp>
 #include <weft/algorithms/detail/key_order.hpp>
-#include <weft/algorithms/detail/merge_cuts.hpp>
 #include <weft/algorithms/detail/temporary_columns.hpp>
 #include <weft/algorithms/expand.hpp>
 #include <weft/algorithms/for_each_in_segments.hpp>
@@ -16,6 +15,7 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <type_traits>
 #include <utility>
 
 namespace weft {
@@ -83,7 +83,9 @@ template <class System, std::integral Index = std::size_t, iterator_on<System> A
 row_pairs<System, Index> inner_join(A a, size_on<System> n, B b, size_on<System> m) {
     using namespace detail;
     using par = parallel<System>;
-    using key = merged_value<A, B>;
+    using key = value_of<B>;
+    static_assert(!std::is_pointer_v<key> || std::is_pointer_v<value_of<A>>,
+                  "pointers would be sorted by address: convert them with a transform_iterator");
     require_room("inner_join", "the first input", a, n.bound());
     require_room("inner_join", "the second input", b, m.bound());
     const std::size_t a_size = n.get(), b_size = m.get();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/detail/merge_cuts.hpp>
+#include <weft/algorithms/detail/merge_serial.hpp>
 #include <weft/algorithms/detail/merge_tiles.hpp>
 #include <weft/algorithms/detail/pure_order.hpp>
 #include <weft/algorithms/detail/stretches.hpp>
@@ -9,6 +10,7 @@
 #include <weft/parallel.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <string_view>
@@ -129,27 +131,72 @@ struct gather_merged {
     }
 };
 
+template <class System>
+struct store_merged_size {
+    size_on<System> n, m;
+    pointer<System, std::size_t> count;
+
+    template <class U>
+    WEFT_HD void operator()(const U& first) const {
+        weft::store(count, first, weft::load(n) + weft::load(m));
+    }
+};
+
+WEFT_NAME_CALL(merge);
+WEFT_NAME_CALL(merge_by_key);
+
+/// Calls `merge(n, m)`, and leaves `n + m` in the slot, which may be the count of either.
+template <class Name, class System, class A, class B, class Out, class Merge>
+size_on<System> merge_with_slot(const A& a, size_on<System> n, const B& b, size_on<System> m,
+                                const Out& out, count_slot<System> slot, const Merge& merge) {
+    auto call = counting<System, Name>(slot, n.bound() + m.bound(), out);
+    n = call.reads(a, n);
+    m = call.reads(b, m);
+    return call.run([&](pointer<System, std::size_t> count) {
+        merge(n, m);
+        parallel<System>::for_each(1u, store_merged_size<System>{n, m, count});
+    });
+}
+
 } // namespace detail
 
 /// Merges two sequences that are sorted by `less`. Of equal elements, those of `a` come first.
 /// `out` needs room for `n + m`, and must not overlap the inputs.
 template <class System, iterator_on<System> A, iterator_on<System> B, output_on<System> Out,
           class Less = std::less<>>
+    requires(!std::convertible_to<Less&, count_slot<System>>)
 void merge(A a, size_on<System> n, B b, size_on<System> m, Out out, Less less = {}) {
     detail::check_merge("merge", a, n, b, m, out);
     detail::merge_unchecked(a, n, b, m, out,
                             detail::pure_order<System, detail::merged_value<A, B>>(less));
 }
 
+/// Leaves `n + m` in `slot`, and returns the size of the output.
+template <class System, iterator_on<System> A, iterator_on<System> B, output_on<System> Out,
+          class Less>
+size_on<System> merge(A a, size_on<System> n, B b, size_on<System> m, Out out, Less less,
+                      count_slot<System> slot) {
+    return detail::merge_with_slot<detail::merge_call>(
+        a, n, b, m, out, slot,
+        [&](auto a_size, auto b_size) { weft::merge<System>(a, a_size, b, b_size, out, less); });
+}
+
+template <class System, iterator_on<System> A, iterator_on<System> B, output_on<System> Out>
+size_on<System> merge(A a, size_on<System> n, B b, size_on<System> m, Out out,
+                      count_slot<System> slot) {
+    return weft::merge<System>(a, n, b, m, out, std::less<>{}, slot);
+}
+
 /// As `merge`, and moves each value with its key.
 template <class System, iterator_on<System> KeysA, iterator_on<System> ValuesA,
           iterator_on<System> KeysB, iterator_on<System> ValuesB, output_on<System> OutKeys,
           output_on<System> OutValues, class Less = std::less<>>
+    requires(!std::convertible_to<Less&, count_slot<System>>)
 void merge_by_key(KeysA keys_a, size_on<System> n, ValuesA values_a, KeysB keys_b,
                   size_on<System> m, ValuesB values_b, OutKeys out_keys, OutValues out_values,
                   Less less = {}) {
     using namespace detail;
-    using value = merged_value<ValuesA, ValuesB>;
+    using value = value_of<ValuesA>;
     const auto rows = [](auto keys, auto values) { return weft::make_zip_iterator(keys, values); };
     check_merge("merge_by_key", rows(keys_a, values_a), n, rows(keys_b, values_b), m,
                 rows(out_keys, out_values));
@@ -158,7 +205,8 @@ void merge_by_key(KeysA keys_a, size_on<System> n, ValuesA values_a, KeysB keys_
         merge_unchecked(rows(keys_a, from_a), n, rows(keys_b, from_b), m, rows(out_keys, to),
                         by_first<std::remove_const_t<decltype(order)>>{order});
     };
-    if constexpr (host_system<System> || (lane_value<value> && is_light<value>)) {
+    if constexpr (host_system<System> || (std::same_as<value, value_of<ValuesB>> &&
+                                          lane_value<value> && is_light<value>)) {
         merge_with(values_a, values_b, out_values);
     } else { // such values would crowd shared memory, or cannot lie there
         const temporary<System, std::size_t> sources(n.bound() + m.bound());
@@ -168,6 +216,30 @@ void merge_by_key(KeysA keys_a, size_on<System> n, ValuesA values_a, KeysB keys_
                                    gather_merged<System, ValuesA, ValuesB, OutValues>{
                                        sources.view(), values_a, n, values_b, m, out_values});
     }
+}
+
+template <class System, iterator_on<System> KeysA, iterator_on<System> ValuesA,
+          iterator_on<System> KeysB, iterator_on<System> ValuesB, output_on<System> OutKeys,
+          output_on<System> OutValues, class Less>
+size_on<System> merge_by_key(KeysA keys_a, size_on<System> n, ValuesA values_a, KeysB keys_b,
+                             size_on<System> m, ValuesB values_b, OutKeys out_keys,
+                             OutValues out_values, Less less, count_slot<System> slot) {
+    return detail::merge_with_slot<detail::merge_by_key_call>(
+        weft::make_zip_iterator(keys_a, values_a), n, weft::make_zip_iterator(keys_b, values_b), m,
+        weft::make_zip_iterator(out_keys, out_values), slot, [&](auto a_size, auto b_size) {
+            weft::merge_by_key<System>(keys_a, a_size, values_a, keys_b, b_size, values_b, out_keys,
+                                       out_values, less);
+        });
+}
+
+template <class System, iterator_on<System> KeysA, iterator_on<System> ValuesA,
+          iterator_on<System> KeysB, iterator_on<System> ValuesB, output_on<System> OutKeys,
+          output_on<System> OutValues>
+size_on<System> merge_by_key(KeysA keys_a, size_on<System> n, ValuesA values_a, KeysB keys_b,
+                             size_on<System> m, ValuesB values_b, OutKeys out_keys,
+                             OutValues out_values, count_slot<System> slot) {
+    return weft::merge_by_key<System>(keys_a, n, values_a, keys_b, m, values_b, out_keys,
+                                      out_values, std::less<>{}, slot);
 }
 
 } // namespace weft

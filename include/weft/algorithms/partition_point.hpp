@@ -58,7 +58,7 @@ WEFT_HD inline U partition_near_high(const U& low, U high, const Test& passes) {
 template <bool Upper, class Less>
 struct before_bound {
     using order = Less;
-    Less less;
+    mutable Less less;
 
     template <class Key, class Needle>
     WEFT_HD auto operator()(const Key& key, const Needle& needle) const {
@@ -73,8 +73,8 @@ template <bool Upper, class Needle, class Sorted, class Low, class High, class L
 WEFT_HD inline auto bound_of(const Needle& needle, const Sorted& sorted, const Low& low,
                              const High& high, const Less& less) {
     using key = decltype(weft::load(sorted, low));
-    using order = decltype(order_for<plain_t<key>>(less));
-    const before_bound<Upper, order> before{order_for<plain_t<key>>(less)};
+    auto order = order_for<plain_t<key>, plain_t<Needle>>(less);
+    const before_bound<Upper, decltype(order)> before{order};
     using index =
         lane_on<std::common_type_t<plain_t<Low>, plain_t<High>>, engine_of<key, Needle, Low, High>>;
     return weft::partition_point(index(low), index(high), [&](const index& i) {

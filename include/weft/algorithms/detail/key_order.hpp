@@ -4,7 +4,6 @@
 #include <weft/core/arguments.hpp>
 #include <weft/lanes.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -34,12 +33,23 @@ WEFT_HD inline auto is_below(const A& a, const B& b) {
     }
 }
 
-/// Their common type, but a `double` where that would be a `float` that rounds the integer.
-template <class A, class B, class Common = std::common_type_t<A, B>>
-using floating_for =
-    std::conditional_t<(std::max(std::numeric_limits<A>::digits, std::numeric_limits<B>::digits) >
-                        std::numeric_limits<Common>::digits),
-                       std::common_type_t<Common, double>, Common>;
+/// Whether the floating type `Real` holds every value of `T`.
+template <class Real, class T>
+concept is_exact_in = std::numeric_limits<T>::digits <= std::numeric_limits<Real>::digits;
+
+/// The sign of what `number` loses when it is rounded to `Real`.
+template <class Real, class U>
+WEFT_HD inline auto lost_in_rounding([[maybe_unused]] const U& number) {
+    using type = plain_t<U>;
+    if constexpr (is_exact_in<Real, type>) {
+        return 0;
+    } else {
+        constexpr Real end = 2 * static_cast<Real>(std::numeric_limits<type>::max() / 2 + 1);
+        const auto rounded = cast<Real>(number);
+        const auto back = cast<type>(weft::select(rounded < +end, rounded, Real{0}));
+        return weft::select(rounded >= +end || number < back, -1, cast<int>(number > back));
+    }
+}
 
 /// Whether `a` goes before `b`. The two zeros tie, and in either `Order` NaNs tie and come last.
 /// Tuples compare field by field, and other types by their own `<`.
@@ -58,11 +68,16 @@ struct key_order {
             else
                 return (*this)(x, y) || (!(*this)(y, x) && operator()<k + 1>(a, b));
         } else if constexpr (std::floating_point<plain_t<A>> || std::floating_point<plain_t<B>>) {
-            using common = floating_for<plain_t<A>, plain_t<B>>;
+            using common = std::common_type_t<plain_t<A>, plain_t<B>>;
             const auto x = cast<common>(a), y = cast<common>(b);
             // Both are computed first, so that compilers need no branch.
             const auto is_number = !weft::isnan(x), precedes = !(up ? x >= y : x <= y);
-            return is_number && precedes;
+            if constexpr (is_exact_in<common, plain_t<A>> && is_exact_in<common, plain_t<B>>) {
+                return is_number && precedes;
+            } else {
+                const auto lead = lost_in_rounding<common>(b) - lost_in_rounding<common>(a);
+                return (is_number && precedes) || (x == y && (up ? lead > 0 : lead < 0));
+            }
         } else if constexpr (up) {
             return is_below(a, b);
         } else {
@@ -76,18 +91,48 @@ inline constexpr bool is_key_order = false;
 template <class Order>
 inline constexpr bool is_key_order<key_order<Order>> = true;
 
-/// What an algorithm compares `Key`s by, given its `less` argument: a `key_order` for
-/// `weft::ascending`, `weft::descending`, `std::less` and `std::greater`, or else the user's own.
-template <class Key, class Less>
+/// `std::less<T>` and `std::greater<T>` first convert their operands to `T`.
+template <class T, sort_order Order>
+struct converting_order {
+    template <class A, class B>
+    WEFT_HD auto operator()(const A& a, const B& b) const {
+        return key_order<Order>{}(cast_to<T>{}(a), cast_to<T>{}(b));
+    }
+};
+
+template <class Less>
+struct typed_comparison {
+    using operand = void;
+};
+template <class T>
+struct typed_comparison<std::less<T>> {
+    using operand = T;
+    using order = ascending_t;
+};
+template <class T>
+struct typed_comparison<std::greater<T>> {
+    using operand = T;
+    using order = descending_t;
+};
+
+/// What an algorithm compares `Key`s by, with each other or with `Other`s, given its `less`: a
+/// `key_order` for `weft::ascending`, `weft::descending`, `std::less` and `std::greater`, or else
+/// the user's own.
+template <class Key, class Other = Key, class Less>
 constexpr auto order_for(Less less) {
+    using typed = typed_comparison<Less>;
+    using operand = typename typed::operand;
     if constexpr (sort_order<Less>)
         return key_order<Less>{};
-    else if constexpr (one_of<Less, std::less<>, std::ranges::less> ||
-                       (has_only_numbers<Key> && std::same_as<Less, std::less<Key>>))
+    else if constexpr (one_of<Less, std::less<>, std::ranges::less>)
         return key_order<ascending_t>{};
-    else if constexpr (one_of<Less, std::greater<>, std::ranges::greater> ||
-                       (has_only_numbers<Key> && std::same_as<Less, std::greater<Key>>))
+    else if constexpr (one_of<Less, std::greater<>, std::ranges::greater>)
         return key_order<descending_t>{};
+    else if constexpr (has_only_numbers<Key> && std::same_as<operand, Key> &&
+                       std::same_as<operand, Other>)
+        return key_order<typename typed::order>{};
+    else if constexpr (std::is_arithmetic_v<operand>)
+        return converting_order<operand, typename typed::order>{};
     else
         return less;
 }

@@ -2,7 +2,7 @@
 // the cache misses of its searches overlap.
 #pragma once
 
-#include <weft/algorithms/detail/merge_tiles.hpp>
+#include <weft/algorithms/detail/merge_serial.hpp>
 #include <weft/algorithms/detail/stretches.hpp>
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/algorithms/detail/balanced_path.hpp>
-#include <weft/algorithms/detail/merge_tiles.hpp>
+#include <weft/algorithms/detail/merge_serial.hpp>
 #include <weft/algorithms/detail/stretches.hpp>
 #include <weft/parallel.hpp>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/detail/key_order.hpp>
+#include <weft/algorithms/detail/merge_serial.hpp>
 #include <weft/algorithms/detail/merge_tiles.hpp>
 #include <weft/algorithms/detail/sort_groups.hpp>
 #include <weft/algorithms/detail/sort_threads.hpp>
