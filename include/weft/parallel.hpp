@@ -69,7 +69,7 @@ public:
 
     template <iterator_on<System> In, class F>
     static void for_each(In first, size n, F f, launch shape = {}) {
-        static_assert(!std::same_as<In, std::vector<bool>::iterator>,
+        static_assert(!detail::shares_words<In>,
                       "the elements of a std::vector<bool> share words, so threads cannot write "
                       "them; to read them, pass cbegin() and cend()");
         detail::require_room("for_each", "the input", first, n.bound());

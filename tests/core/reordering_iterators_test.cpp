@@ -151,6 +151,17 @@ TYPED_TEST(reordering, transforms_results_before_they_are_narrowed) {
     EXPECT_EQ(halves.get(0), 18 * n);
 }
 
+TYPED_TEST(reordering, nests_transformed_outputs_and_folds_in_the_type_that_they_store) {
+    weft::allocation<TypeParam, u64> sums(300);
+    const weft::transform_output_iterator inner(sums.begin(), tripled{});
+    const weft::transform_output_iterator out(inner, std::negate<>{});
+    weft::parallel<TypeParam>::inclusive_scan(weft::constant_iterator(u8{1}), 300, out,
+                                              std::plus<>{});
+    EXPECT_EQ(sums.get(299), u64{0} - 900);
+}
+
+static_assert(!weft::output_on<std::vector<bool>::reverse_iterator, weft::cpu>);
+
 template <class In, class Out>
 struct copy_in_groups {
     In in;

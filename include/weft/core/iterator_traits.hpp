@@ -59,11 +59,14 @@ concept random_access = requires(It it, std::ptrdiff_t n) {
     it - it;
 };
 
-/// Whether threads may write different elements at once. `std::vector<bool>` shares words.
 template <class It>
-inline constexpr bool is_writable = std::is_assignable_v<std::iter_reference_t<It>, value_of<It>> &&
-                                    !std::same_as<std::iter_reference_t<It>, value_of<It>> &&
-                                    !std::same_as<It, std::vector<bool>::iterator>;
+concept shares_words = std::same_as<std::iter_reference_t<It>, std::vector<bool>::reference>;
+
+/// Whether threads may write different elements at once.
+template <class It>
+inline constexpr bool is_writable =
+    std::is_assignable_v<std::iter_reference_t<It>, value_of<It>> &&
+    !std::same_as<std::iter_reference_t<It>, value_of<It>> && !shares_words<It>;
 template <class T>
 inline constexpr bool is_writable<discard_iterator<T>> = true;
 template <class It>
@@ -188,8 +191,8 @@ auto unwrap(const It& it) {
 /// The element type of an output that takes values of any type.
 template <class T>
 inline constexpr bool takes_any = std::same_as<T, discarded>;
-template <class F, class Stored>
-inline constexpr bool takes_any<untransformed<F, Stored>> = true;
+template <class It, class F>
+inline constexpr bool takes_any<untransformed<It, F>> = true;
 
 /// Of two types that meet in an accumulation, the one that loses less; `A` if they tie.
 template <class A, class B>
@@ -219,6 +222,18 @@ using wider = typename widen_to<A, B>::type;
 template <class... A, class... B>
 struct widen_to<std::tuple<A...>, std::tuple<B...>> {
     using type = std::tuple<wider<A, B>...>;
+};
+
+/// The functor of an output does not say what it takes. So a number is promoted, and widened to
+/// what that output stores unless this would turn an integer into a floating number or back.
+template <class A, class It, class F>
+    requires std::is_arithmetic_v<A>
+struct widen_to<A, untransformed<It, F>> {
+    using promoted = decltype(+A{});
+    using widened = wider<promoted, value_of<It>>;
+    using type = std::conditional_t<std::is_arithmetic_v<widened> &&
+                                        std::is_integral_v<widened> == std::is_integral_v<A>,
+                                    widened, promoted>;
 };
 
 template <class T, class Element>

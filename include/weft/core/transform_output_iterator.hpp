@@ -14,26 +14,27 @@ namespace detail {
 /// The element type of a `transform_output_iterator`. Every call converts a result to the element
 /// type of its output as it writes it, but `F` must get the result as it is. So this refers to a
 /// value of any type, until the end of that assignment. Compilers inline the indirect call.
-template <class F, class Stored>
+template <class Iterator, class F>
 class untransformed {
 public:
     template <class T>
         requires(!std::is_same_v<T, untransformed>)
-    WEFT_HD constexpr untransformed(const T& value) : value_(&value), call_(&call<T>) {}
+    WEFT_HD constexpr untransformed(const T& value) : value_(&value), store_(&store<T>) {}
 
     untransformed(untransformed&&) = default;
 
-    WEFT_HD Stored through(const F& f) const { return call_(f, value_); }
+    WEFT_HD void store_in(const Iterator& place, const F& f) const { store_(place, f, value_); }
 
 private:
+    /// `place` may transform again, so it is written while the result of `f` still lives.
     WEFT_HOST_CALLS_ALLOWED
     template <class T>
-    WEFT_HD static Stored call(const F& f, const void* value) {
-        return static_cast<Stored>(f(*static_cast<const T*>(value)));
+    WEFT_HD static void store(const Iterator& place, const F& f, const void* value) {
+        *place = static_cast<std::iter_value_t<Iterator>>(f(*static_cast<const T*>(value)));
     }
 
     const void* value_;
-    Stored (*call_)(const F&, const void*);
+    void (*store_)(const Iterator&, const F&, const void*);
 };
 
 } // namespace detail
@@ -42,10 +43,8 @@ private:
 template <class Iterator, class F>
 class transform_output_iterator
     : public detail::iterator_facade<transform_output_iterator<Iterator, F>> {
-    using stored = std::iter_value_t<Iterator>;
-
 public:
-    using value_type = detail::untransformed<F, stored>;
+    using value_type = detail::untransformed<Iterator, F>;
 
     struct reference {
         Iterator place;
@@ -53,7 +52,7 @@ public:
 
         WEFT_HOST_CALLS_ALLOWED
         WEFT_HD const reference& operator=(value_type&& x) const { // NOLINT(*-assign*)
-            *place = x.through(f);
+            x.store_in(place, f);
             return *this;
         }
     };
