@@ -29,10 +29,24 @@
 
 namespace weft::detail::vulkan_impl {
 
+/// An enum is a `record` too, but no struct, so it gets a message of its own, before any other.
+template <class T>
+constexpr auto require_no_enum() {
+    static_assert(!std::is_enum_v<T>,
+                  "on vulkan an enum can be moved, but not compared or passed to a functor: hold "
+                  "it as its underlying integer type");
+}
+
 /// An element that cannot be lanes. It can only be moved, so its address stands for it.
 template <class T>
 struct record {
     trace_id address;
+
+    auto operator<(const record&) const
+        requires std::is_enum_v<T>
+    {
+        return require_no_enum<T>(), false;
+    }
 };
 
 /// The bytes of a `T`, as a plain struct. See moved.hpp.
@@ -203,8 +217,10 @@ inline constexpr bool is_record<record<T>> = true;
 template <class F, class... Lanes>
 auto call_traced(F& f, Lanes&&... lanes) {
     using plain_f = std::remove_const_t<F>;
+    if constexpr (!std::same_as<plain_f, std::identity>) (require_no_enum<plain_t<Lanes>>(), ...);
     static_assert(
-        std::same_as<plain_f, std::identity> || !(is_record<std::remove_cvref_t<Lanes>> || ...),
+        std::same_as<plain_f, std::identity> ||
+            !((is_record<std::remove_cvref_t<Lanes>> && !std::is_enum_v<plain_t<Lanes>>) || ...),
         "on vulkan a functor cannot look into a plain struct: make it an aggregate template whose "
         "members are all lane values, such as F and weft::lane<int, F>, or take one member with "
         "weft::member_iterator or weft::load(structs, i, &type::member)");
