@@ -11,6 +11,7 @@
 #include <climits>
 #include <numeric>
 #include <random>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -57,6 +58,31 @@ TYPED_TEST(elementwise, sequence_refuses_to_pass_a_signed_type_or_the_output) {
     EXPECT_TRUE(throws<weft::invalid_argument>("sequence: the output has", count(201, 0, 0)));
 }
 
+TYPED_TEST(elementwise, sequence_is_exact_between_integers_and_floating_numbers) {
+    weft::allocation<TypeParam, i32> whole(4);
+    weft::sequence<TypeParam>(whole.begin(), 2, 100'000'001, 1.0F);
+    EXPECT_EQ(whole.get(1), 100'000'002);
+    EXPECT_TRUE(throws<weft::invalid_argument>(
+        "do not fit", [&] { weft::sequence<TypeParam>(whole.begin(), 4, 0, 1e9F); }));
+    weft::allocation<TypeParam, float> reals(3);
+    weft::sequence<TypeParam>(reals.begin(), 3, 16'777'217, -16'777'216);
+    EXPECT_EQ(weft::to_vector(reals), (std::vector<float>{16'777'216, 1, -16'777'215}));
+}
+
+TYPED_TEST(elementwise, scatter_keeps_one_of_the_strings_for_a_place) {
+    if constexpr (weft::host_system<TypeParam>) {
+        std::vector<std::string> words, kept(1);
+        words.reserve(20'000);
+        for (std::size_t i = 0; i < 20'000; ++i)
+            words.emplace_back(i / 10, 'x');
+        weft::scatter<TypeParam>(words.begin(), words.size(), weft::constant_iterator(0),
+                                 kept.begin());
+        EXPECT_NE(std::ranges::find(words, kept[0]), words.end());
+    } else {
+        GTEST_SKIP() << "only the host takes strings";
+    }
+}
+
 TYPED_TEST(elementwise, gather_and_scatter_undo_each_other) {
     for (const std::size_t n : sizes) {
         std::vector<i32> order(n);
@@ -87,6 +113,26 @@ TYPED_TEST(elementwise, gather_takes_a_count_and_may_replace_its_map) {
     const weft::result<TypeParam> three(3);
     weft::gather<TypeParam>(map.begin(), {4, three}, source.begin(), map.begin());
     EXPECT_EQ(weft::to_vector(map), (std::vector<i64>{12, 12, 10, -1}));
+
+    const weft::result<TypeParam> none(0);
+    const auto empty = source.subspan(0, 0).begin();
+    EXPECT_NO_THROW(weft::gather<TypeParam>(map.begin(), {4, none}, empty, map.begin()));
+    EXPECT_THROW(weft::gather<TypeParam>(map.begin(), {4, three}, empty, map.begin()),
+                 weft::invalid_argument);
+}
+
+TYPED_TEST(elementwise, gather_and_scatter_take_near_and_far_positions) {
+    constexpr auto n = static_cast<i64>(many);
+    std::vector<i64> numbers(many), order(many);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    for (const i64 step : {1, 7919}) {
+        std::ranges::transform(numbers, order.begin(), [&](i64 i) { return i * step % n; });
+        weft::allocation<TypeParam, i64> source(numbers), map(order), back(many);
+        weft::gather<TypeParam>(map.begin(), many, source.begin(), map.begin());
+        EXPECT_TRUE(same(weft::to_vector(map), order));
+        weft::scatter<TypeParam>(map.begin(), many, map.begin(), back.begin());
+        EXPECT_TRUE(same(weft::to_vector(back), numbers));
+    }
 }
 
 TYPED_TEST(elementwise, gather_and_scatter_stay_within_their_memory) {

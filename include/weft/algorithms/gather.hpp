@@ -22,7 +22,7 @@ struct gather_call {
 /// `failed_check` by the next wait.
 template <class System, iterator_on<System> Map, iterator_on<System> Source, output_on<System> Out>
 void gather(Map map, size_on<System> n, Source source, Out out) {
-    if (n.bound() == 0) return;
+    if (detail::picks_nothing(source, n)) return;
     detail::require_one_to_one<System>("gather", permutation_iterator(source, map), n, out);
     const auto picked =
         detail::checked_permutation<System, detail::gather_call>(source, map, out, n.bound());

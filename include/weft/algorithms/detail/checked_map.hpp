@@ -40,6 +40,12 @@ struct checked_position<System, Call, Position> {
     }
 };
 
+/// A count on the device may be 0 where there is nothing to pick. Only then does this wait.
+template <class System, class It>
+bool picks_nothing(const It& elements, size_on<System> n) {
+    return n.bound() == 0 || (room_of(elements) == 0 && n.get() == 0);
+}
+
 /// How many of `elements` a map may pick: those that lie before the end of their memory, and before
 /// the first that touches one of the `n` elements of `other`.
 template <class System, class It, class Other>
