@@ -16,7 +16,8 @@
 
 namespace weft::detail {
 
-/// A node has 2^bits keys: a cache line of 128 bytes. On an H100, half a line takes 5% longer.
+/// A node has 2^bits keys: a cache line of 128 bytes. On an H100, half a line takes up to 5%
+/// longer.
 template <class Key>
 inline constexpr unsigned node_bits = sizeof(Key) <= 4   ? 5
                                       : sizeof(Key) <= 8 ? 4

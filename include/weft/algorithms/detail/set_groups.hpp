@@ -22,8 +22,8 @@ struct set_shape {
     static constexpr unsigned step = staged - 2, most = step + 1;
 };
 
-/// A tile takes about 14 us on an H100 whatever its size, so this is the largest that fits 32 KB.
-/// With `small_set_shape`, a union takes 20% longer there.
+/// A tile mostly waits, and takes about as long at any size, so this is the largest that fits 32
+/// KB. With `small_set_shape`, a union takes 20% longer on an H200.
 template <class System, class Key>
 using large_set_shape = set_shape<256, merge_items<System, Key, 124>>;
 template <class System, class Key>

@@ -88,7 +88,8 @@ public:
     }
 
 private:
-    /// On an H100, the tile before a window of 512 has nearly always published its prefix.
+    /// An H200 finishes this many tiles in about 7 us, which leaves the tile before them time to
+    /// publish its prefix. Half or twice the window is as fast there.
     static constexpr unsigned window = 512;
 
     /// Each word says whether it has been written, so relaxed atomics of 32 bits suffice.
