@@ -65,13 +65,14 @@ TYPED_TEST(compact, copy_flagged_moves_any_trivially_copyable_type) {
     expect_serial_copy_flagged<TypeParam, blob<200>>(20'001, 5);
 }
 
-TYPED_TEST(compact, uses_the_callers_scratch) {
+TYPED_TEST(compact, uses_the_callers_scratch_to_work_in_place) {
     using par = weft::parallel<TypeParam>;
-    const weft::allocation<TypeParam, u32> in(many, 1);
-    weft::allocation<TypeParam, u32> out(many);
+    const weft::allocation<TypeParam, u32> flags(many, 1);
+    weft::allocation<TypeParam, u32> ones(many, 1);
     weft::allocation<TypeParam, u8> scratch, more_scratch;
-    EXPECT_EQ(par::copy_if(in.begin(), many, out.begin(), is_odd{}, scratch), many);
-    EXPECT_EQ(par::copy_flagged(in.begin(), many, out.begin(), in.begin(), more_scratch), many);
+    EXPECT_EQ(par::copy_if(ones.begin(), many, ones.begin(), is_odd{}, scratch), many);
+    EXPECT_EQ(par::copy_flagged(ones.begin(), many, ones.begin(), flags.begin(), more_scratch),
+              many);
     EXPECT_FALSE(scratch.empty());
     EXPECT_FALSE(more_scratch.empty());
 }
