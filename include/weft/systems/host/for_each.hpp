@@ -5,6 +5,7 @@
 #include <weft/core/iterators.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/functional.hpp>
+#include <weft/systems/host/scattered.hpp>
 #include <weft/systems/host/schedule.hpp>
 #include <weft/systems/host/tuning.hpp>
 
@@ -43,8 +44,14 @@ void do_transform(on<System> system, In first, std::size_t n, Out out, F& f) {
         only_moves ? tuning::tile_size<value_of<Out>> : grain_for<System, F>;
     const stores mode = stores_for(first, n, out);
     share_elements<System>(n, grain, [&](tile part) {
-        transform_tile<kernel_copy<F>>(system, advanced(first, part.offset), part.size,
-                                       advanced(out, part.offset), f, mode);
+        const auto write = [&](tile block, const auto& to) {
+            transform_tile<kernel_copy<F>>(system, advanced(first, part.offset + block.offset),
+                                           block.size, to, f, mode);
+        };
+        if constexpr (picks_from_memory<Out>)
+            for_each_prefetched(advanced(out, part.offset), part.size, write);
+        else
+            write(tile{0, part.size}, advanced(out, part.offset));
     });
 }
 

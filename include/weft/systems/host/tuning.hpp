@@ -19,6 +19,10 @@ inline constexpr std::size_t tile_size = std::clamp<std::size_t>(
 /// Up to this many elements, a plain loop is done before a kernel has started.
 inline constexpr std::size_t few_elements = 48;
 
+/// A scatter prefetches if its positions span more than a core's cache holds. It stays a block
+/// ahead: four times as far costs a third more time within the shared cache.
+inline constexpr std::size_t scattered_bytes = std::size_t{1} << 20, scatter_block = 32;
+
 /// An output of this size would not stay in the cache, so it is written past it.
 inline constexpr std::size_t streaming_bytes = std::size_t{8} << 20;
 
