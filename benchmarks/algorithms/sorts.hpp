@@ -15,6 +15,7 @@
 #include <cstddef>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #if WEFT_HAS_CUDA
 #include <cub/device/device_merge_sort.cuh>
@@ -162,7 +163,8 @@ void enter_radix_sort(sort_columns<System, u32>& data) {
 
 template <class System>
 void enter_segmented_sort(sort_columns<System, u32>& data, const segment_lengths& lengths) {
-    const auto& offsets = make_owned<weft::allocation<System, u32>>(lengths.offsets(data.n));
+    const std::vector<u32> on_host = lengths.offsets(data.n);
+    auto& offsets = make_owned<weft::allocation<System, u32>>(on_host);
     const std::size_t segments = offsets.size() - 1;
     const auto job = data.named(std::string("segmented_sort, ") + lengths.name, spread::uniform);
     job.enter([&, segments] {

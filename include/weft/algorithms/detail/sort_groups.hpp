@@ -49,26 +49,23 @@ struct sort_window {
         using edge = window_edge<lane<std::size_t, Group>>;
         const edge left = weft::load(edges, group.index()),
                    right = weft::load(edges, group.index() + 1u);
-        // The others are empty, or lie within a segment that is too long to be merged.
-        weft::if_(left.begin != right.begin || right.passes > 0u,
-                  [&] { sort(group, staging, heads, spans, left, right); });
-    }
-
-    template <class Group, class Staging, class Words, class Edge>
-    WEFT_HD void sort(Group group, Staging staging, Words heads, Words spans, const Edge& left,
-                      const Edge& right) const {
         constexpr unsigned each = Shape::items;
+        // Such a window is empty, or lies within a segment that is too long to be merged.
+        const auto is_left_alone = left.begin == right.begin && right.passes == 0u;
         const count_in<Group> thread = group.thread(),
-                              count = cast<std::uint32_t>(right.cut - left.cut);
+                              count = select(is_left_alone, 0u,
+                                             cast<std::uint32_t>(right.cut - left.cut));
 
-        // Loads under a condition would take vulkan a fifth more registers, and as much more time.
+        // With a condition on each load, vulkan needs more registers and a quarter more time.
         auto items = blank_items<lane<typename Staging::value_type, Group>, each>();
-        unrolled<each>([&](unsigned k) {
-            items[k] =
-                weft::load(rows, left.cut + weft::min(thread + k * Group::size(), count - 1u));
+        weft::if_(count > 0u, [&] {
+            unrolled<each>([&](unsigned k) {
+                items[k] =
+                    weft::load(rows, left.cut + weft::min(thread + k * Group::size(), count - 1u));
+            });
+            unrolled<each>(
+                [&](unsigned k) { weft::store(staging, thread + k * Group::size(), items[k]); });
         });
-        unrolled<each>(
-            [&](unsigned k) { weft::store(staging, thread + k * Group::size(), items[k]); });
         const auto marked = mark_segments<each>(group, segments, left.cut, count, left.segment,
                                                 right.segment, heads, spans);
         unrolled<each>([&](unsigned k) { items[k] = weft::load(staging, thread * each + k); });
