@@ -56,6 +56,7 @@ struct conversions {
         emit(weft::cast<u16>(a));
         emit(weft::cast<i32>(a));
         emit(weft::cast<u32>(a));
+        emit((weft::cast<i64>(a) < 0) + 2 * (weft::cast<u64>(a) >> 63 != 0u));
         emit(weft::bit_cast<std::make_signed_t<T>>(a));
         emit(weft::bit_cast<u32>(weft::cast<float>(a)));
         emit(weft::bit_cast<u64>(weft::cast<double>(a)));

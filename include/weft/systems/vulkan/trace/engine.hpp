@@ -122,6 +122,11 @@ struct traced_lanes {
             return {trace::current().expression(
                 to, to == scalar::i32 ? "int({0} ? ONE : 0u)" : "({0} ? ONE : 0u)",
                 trace_ids(x.id))};
+        // lavapipe 22 compares `int64_t(x)` with a constant as if `x` had no sign.
+        if constexpr (std::integral<To> && sizeof(To) == 8 && std::signed_integral<From> &&
+                      sizeof(From) < 8)
+            return from_bits<To>(trace::current().expression(scalar::pair, "uvec2({0}, {0} >> 31)",
+                                                             trace_ids(x.id)));
         // Mesa turns float(int(x)) into trunc(x), which can be -0.
         if (is_real(to) && std::integral<From> && !std::same_as<From, bool>)
             return {trace::current().expression(to,
