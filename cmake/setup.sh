@@ -15,7 +15,7 @@ test_options=(-DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON -DWEFT_ENABLE_VULKA
 packaging_tests='^(header|downstream):'
 # What tests/run.sh builds, and what it leaves to the slow checks.
 quick_programs=(weft-test-{host,vulkan,vulkan-own,vulkan-once,algorithms-host,linkage-host,linkage-vulkan,link})
-slow_tests='^((linalg|generated|bounds)-[a-z]+|examples|docs|startup|mistake|every_call):|:huge'
+slow_tests='^((linalg|generated|bounds|docs)-[a-z]+|examples|docs|startup|mistake|every_call):|:huge'
 slow_tests+='|^algorithms-vulkan:|^vulkan:(subgroups_of|sort.*(skewed_keys|one_key_only))'
 slow_tests+='|^linkage-vulkan:.*(random_unicode|public_data)'
 linkage_data=${WEFT_LINKAGE_DATA-$root/../shared/linkage/data}

@@ -36,6 +36,9 @@ weft_add_gtest(docs PORTABLE library_test.cpp groups_test.cpp results_test.cpp s
                random_test.cpp debugging_test.cpp LIBRARIES ${weft_vulkan_if_enabled})
 weft_leave_unoptimised(docs)
 
+weft_add_gtest(docs-algorithms SOURCES algorithms_test.cpp)
+weft_leave_unoptimised(docs-algorithms)
+
 add_library(weft-test-docs-domains OBJECT domains.cpp)
 target_link_libraries(weft-test-docs-domains PRIVATE weft::linkage weft::linalg weft_warnings)
 weft_leave_unoptimised(docs-domains)

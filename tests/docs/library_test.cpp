@@ -1,9 +1,5 @@
 // The manual's code on the primitives. It runs on every system present, unless it needs files or
 // handles of the reader's.
-#include <weft/algorithms/connected_components.hpp>
-#include <weft/algorithms/histogram.hpp>
-#include <weft/algorithms/label_image.hpp>
-#include <weft/algorithms/unique.hpp>
 #include <weft/weft.hpp>
 
 #include <gtest/gtest.h>
@@ -105,33 +101,6 @@ TEST(manual, totals_orders) {
         EXPECT_EQ(weft::to_vector(who.subspan(0, 2)), (ints{2, 5}));
         EXPECT_EQ(weft::to_vector(total.subspan(0, 2)), (ints{60, 400}));
     });
-}
-
-TEST(manual, algorithms) {
-    using System = weft::cpu;
-    const ints row{1, 1, 0, 2};
-    const auto first = row.begin();
-    const std::size_t n = row.size();
-    weft::allocation<System, int> labels(n), counts(2);
-    {
-        const auto from = first, to = first + 2;
-        const std::size_t edges = 2;
-#include <algorithms.1.inc>
-        EXPECT_EQ(count, 2u);
-    }
-    {
-        const ints& pixels = row;
-        const std::size_t width = n, height = 1;
-#include <algorithms.2.inc>
-        EXPECT_EQ(count, 2u);
-    }
-    const double low = 0, high = 4;
-#include <algorithms.3.inc>
-    EXPECT_EQ(weft::to_vector(counts), (ints{3, 1}));
-
-    const auto out = labels.begin();
-#include <algorithms.4.inc>
-    EXPECT_EQ(count, 3u);
 }
 
 } // namespace manual
