@@ -12,8 +12,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <numeric>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -161,6 +163,15 @@ TYPED_TEST(finding, takes_plain_structs_and_functors) {
               extremes_of(values, not_const{}).first);
     EXPECT_EQ(weft::count_if<TypeParam>(in.begin(), values.size(), not_const{}),
               serial::copy_if(values, not_const{}).size());
+}
+#endif
+
+#if !WEFT_HAS_CUDA && !WEFT_HAS_VULKAN
+TYPED_TEST(finding, takes_nothing_from_a_move_iterator) {
+    std::vector<std::string> words{"a", "c", "b"};
+    EXPECT_EQ(weft::max_element<TypeParam>(std::move_iterator(words.begin()), 3), 1u);
+    EXPECT_EQ(weft::is_sorted_until<TypeParam>(std::move_iterator(words.begin()), 3), 2u);
+    EXPECT_EQ(words[0] + words[1] + words[2], "acb");
 }
 #endif
 

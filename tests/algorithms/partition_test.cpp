@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <functional>
 #include <iterator>
+#include <memory>
 #include <tuple>
 #include <vector>
 
@@ -165,5 +166,31 @@ TYPED_TEST(partitions, refuse_too_little_room_and_overlap) {
     EXPECT_TRUE(throws<error>("remove_if: the input has room for 1000",
                               [&] { weft::remove_if<S>(in.begin(), n + 1, all); }));
 }
+
+#if !WEFT_HAS_CUDA && !WEFT_HAS_VULKAN
+TYPED_TEST(partitions, only_columns_that_meet_are_refused) {
+    std::vector<u32> memory(9000);
+    const weft::zip_iterator rows(weft::counting_iterator(0u), weft::counting_iterator(0u));
+    u32* const p = memory.data();
+    EXPECT_EQ(weft::partition_copy<TypeParam>(rows, 1000, weft::zip_iterator(p, p + 5500),
+                                              weft::zip_iterator(p + 500, p + 5000), is_below{500}),
+              500u);
+    EXPECT_EQ(memory[5499], 999u);
+
+    const weft::pointer<TypeParam, u32> front(p, 500);
+    EXPECT_TRUE(throws<weft::invalid_argument>("overlaps", [&] {
+        weft::partition_copy<TypeParam>(weft::counting_iterator(0u), 1000, front.begin(),
+                                        weft::reverse_iterator(p + 800), is_below{400});
+    }));
+}
+
+TYPED_TEST(partitions, remove_if_moves_objects) {
+    std::vector<std::unique_ptr<int>> owners(4);
+    owners[0] = std::make_unique<int>(1), owners[3] = std::make_unique<int>(2);
+    ASSERT_EQ(weft::remove_if<TypeParam>(owners.begin(), 4, [](const auto& own) { return !own; }),
+              2u);
+    EXPECT_EQ(*owners[0] * 10 + *owners[1], 12);
+}
+#endif
 
 } // namespace test::partition_test

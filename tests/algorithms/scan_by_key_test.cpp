@@ -81,6 +81,14 @@ TYPED_TEST(scan_by_key, takes_rows_as_keys_and_folds_in_the_wider_type) {
     EXPECT_TRUE(out.holds({0, 0, 0, 200, 400, 0}));
 }
 
+TYPED_TEST(scan_by_key, folds_in_the_type_of_a_wider_init) {
+    fenced<TypeParam, i32> out(2);
+    const weft::counting_iterator values(7);
+    weft::exclusive_scan_by_key<TypeParam>(weft::constant_iterator(0), 2, values, out.begin(),
+                                           i64{1} << 40, weft::minimum<>{});
+    EXPECT_EQ(weft::to_vector(out.view())[1], 7);
+}
+
 TYPED_TEST(scan_by_key, refuses_too_little_room_and_overlap) {
     using error = weft::invalid_argument;
     fenced<TypeParam, u32> keys(100), values(100), out(100);

@@ -2,6 +2,7 @@
 
 #include <weft/parallel.hpp>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace weft {
@@ -17,11 +18,13 @@ auto split_by_predicate(In first, size_on<System> n, OutTrue out_true, OutFalse 
     n = rest.reads(first, kept.reads(first, n));
 
     // The outputs take `n` elements between them, so one ends at the other only if that lies less
-    // than `n - 1` ahead. Two that run towards each other need all of that distance.
+    // than `n - 1` ahead. Two that run towards each other meet at every split or at none.
     const std::size_t most = n.bound() > 0 ? n.bound() - 1 : 0;
-    const bool kept_ends = kept.end_at(out_false, most);
-    if (kept.room() > 0 && rest.end_at(out_true, most) && kept_ends)
-        refuse_overlap("partition_copy");
+    kept.end_at(out_false, most);
+    if (kept.room() > 0) rest.end_at(out_true, most);
+    const std::size_t share = std::min(kept.room(), most);
+    require_apart<System>("partition_copy", out_true, share, out_false,
+                          std::min(rest.room(), n.bound() - share));
     rest.require_slot_apart();
 
     const auto size = kept.run([&](auto count) {

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <string_view>
+#include <type_traits>
 
 namespace weft {
 namespace detail {
@@ -34,12 +35,13 @@ void inclusive_scan_by_key(Keys keys, size_on<System> n, Values values, Out out,
     detail::scan_runs<folded>("inclusive_scan_by_key", keys, n, values, out, detail::no_init{}, op);
 }
 
-/// `out[i]` folds `init` and the values of its run that lie before `i`.
+/// `out[i]` folds `init` and the values of its run that lie before `i`, in the type of `init` if
+/// that is wider still.
 template <class System, iterator_on<System> Keys, iterator_on<System> Values, output_on<System> Out,
           class T, class Op = std::plus<>>
 void exclusive_scan_by_key(Keys keys, size_on<System> n, Values values, Out out, const T& init,
                            Op op = {}) {
-    using folded = detail::accumulator<Values, Out>;
+    using folded = detail::wider<detail::accumulator<Values, Out>, std::decay_t<const T>>;
     detail::scan_runs<folded>("exclusive_scan_by_key", keys, n, values, out,
                               static_cast<folded>(init), op);
 }

@@ -123,16 +123,13 @@ public:
         return n;
     }
 
-    /// Ends the room where the output meets the start of `other` within `reach` elements, and
-    /// returns whether it does.
+    /// Ends the room where the output meets the start of `other` within `reach` elements.
     template <class Other>
-    bool end_at(const Other& other, std::size_t reach) {
+    void end_at(const Other& other, std::size_t reach) {
         reach = std::min(reach, room_);
-        if (reach == 0 || room_of(other) == 0) return false;
+        if (reach == 0 || room_of(other) == 0) return;
         const clearance clear = clearance_of<System>(out_, reach, other, 1);
-        if (!clear.in_place && clear.elements == reach) return false;
-        room_ = clear.in_place ? 0 : clear.elements;
-        return true;
+        if (clear.in_place || clear.elements < reach) room_ = clear.in_place ? 0 : clear.elements;
     }
 
     /// How many results the output can take. Kernels count all results, but write none past these.

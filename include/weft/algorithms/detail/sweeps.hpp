@@ -19,7 +19,7 @@ namespace weft::detail {
 WEFT_HOST_CALLS_ALLOWED
 template <class In, class Index>
 WEFT_HD inline decltype(auto) peek(const In& first, const Index& i) {
-    if constexpr (!is_varying<Index> && std::is_lvalue_reference_v<std::iter_reference_t<In>>)
+    if constexpr (!is_varying<Index> && std::is_reference_v<std::iter_reference_t<In>>)
         return static_cast<const value_of<In>&>(first[static_cast<std::ptrdiff_t>(i)]);
     else
         return read_element<engine_of<Index>>(first, i);
