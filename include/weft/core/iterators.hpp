@@ -31,11 +31,24 @@ inline constexpr bool is_tuple = false;
 template <class... T>
 inline constexpr bool is_tuple<std::tuple<T...>> = true;
 
+/// `static_cast<To>(x)`, and for a tuple a field at a time. In device code, nvcc silently drops the
+/// tuple's own conversion if that of a field is not `constexpr`.
+WEFT_HOST_CALLS_ALLOWED
+template <class To, class From>
+WEFT_HD inline To converted(From&& x) {
+    using from = std::remove_cvref_t<From>;
+    if constexpr (is_tuple<To> && is_tuple<from> && !std::is_same_v<To, from>)
+        return [&]<std::size_t... k>(std::index_sequence<k...>) {
+            return To(detail::converted<std::tuple_element_t<k, To>>(
+                std::get<k>(std::forward<From>(x)))...);
+        }(std::make_index_sequence<std::tuple_size_v<from>>{});
+    else
+        return static_cast<To>(std::forward<From>(x));
+}
+
 /// The element type of a `discard_iterator`: it takes any value and keeps none.
 struct discarded {
     discarded() = default;
-    /// Unless this is `constexpr`, nvcc silently drops the conversion of a tuple that begins with
-    /// one.
     template <class T>
     WEFT_HD constexpr discarded(const T&) {}
 };

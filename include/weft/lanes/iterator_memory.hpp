@@ -45,7 +45,7 @@ WEFT_INLINE inline void write_element(const It& first, const Index& index, const
     if constexpr (is_discard<It>)
         return;
     else if constexpr (std::is_void_v<Engine>)
-        first[static_cast<std::ptrdiff_t>(index) + ahead] = static_cast<value_of<It>>(value);
+        first[static_cast<std::ptrdiff_t>(index) + ahead] = converted<value_of<It>>(value);
     else
         iterator_access<Engine>::write(first, as_lanes<promoted<Index>, Engine>(index), ahead,
                                        value);

@@ -341,6 +341,27 @@ TEST_F(cuda_system, free_memory_follows_allocations) {
     EXPECT_LE(par::capabilities().free_memory_bytes, before - (std::size_t{1} << 29));
 }
 
+/// Its conversion is not `constexpr`.
+struct boxed {
+    int value;
+
+    boxed() = default;
+    WEFT_HD boxed(int x) : value(x) {}
+};
+
+TEST_F(cuda_system, converts_each_field_of_a_row_that_it_writes) {
+    const weft::allocation<weft::cuda, int> in{1, 2};
+    weft::allocation<weft::cuda, boxed> boxes(2, boxed(0));
+    weft::allocation<weft::cuda, int> plain(2, 0);
+    const weft::zip_iterator from(in.begin(), in.begin());
+    const weft::zip_iterator to(boxes.begin(), plain.begin());
+    par::transform(from, 2, to, std::identity{});
+    EXPECT_EQ(boxes.get(1).value, 2);
+    weft::gather<weft::cuda>(weft::constant_iterator(0), 2, from, to);
+    EXPECT_EQ(boxes.get(1).value, 1);
+    EXPECT_EQ(weft::to_vector(plain), (std::vector{1, 1}));
+}
+
 // Its old memory is freed in the owner's stream, while the current one may still be using it.
 TEST_F(cuda_system, waits_before_it_grows_the_scratch_of_another_context) {
     weft::allocation<weft::cuda, u8> scratch;

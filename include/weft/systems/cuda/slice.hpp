@@ -58,13 +58,13 @@ struct shared_room {
 
 template <class T, class It>
 __device__ T element_at(const It& first, std::size_t i) {
-    return static_cast<T>(static_cast<value_of<It>>(first[i]));
+    return converted<T>(static_cast<value_of<It>>(first[i]));
 }
 
 /// `out[i] = value`, converted as a host system would convert it.
 template <class Out, class T>
 __device__ void put(const Out& out, std::size_t i, const T& value) {
-    if constexpr (!is_discard<Out>) out[i] = static_cast<value_of<Out>>(value);
+    if constexpr (!is_discard<Out>) out[i] = converted<value_of<Out>>(value);
 }
 
 inline constexpr unsigned cache_line = 128;
