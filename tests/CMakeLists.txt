@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 include(CMakeDependentOption)
 
-cmake_dependent_option(WEFT_BUILD_CUDA_SUITES "Build the suites that skip without a GPU" ON WEFT_ENABLE_CUDA OFF)
+cmake_dependent_option(WEFT_BUILD_CUDA_SUITES "Build the slowest of the tests that need nvcc" ON WEFT_ENABLE_CUDA OFF)
 
 add_library(weft_test_support STATIC support/references.cpp)
 target_compile_features(weft_test_support PUBLIC cxx_std_20)
@@ -79,6 +79,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     list(APPEND host_only systems/avx2/packs_test.cpp)
 endif()
 weft_add_gtest(host SOURCES ${conformance} ${host_only} LIBRARIES weft_test_heap_watch)
+# The generated programs and the examples have -O2, which would take half as long again here.
+target_compile_options(weft-test-host PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-O1;-fstrict-aliasing>")
 weft_add_gtest(generated-host SOURCES lanes/generated_test.cpp)
 
 if(WEFT_BUILD_CUDA_SUITES)

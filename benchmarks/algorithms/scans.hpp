@@ -144,8 +144,8 @@ void enter_searches(columns<System, T>& data) {
         [=](auto on, auto a, auto b) { return std::count_if(on, a, b, half); });
 
     for (const bool early : {false, true}) {
-        const below<T> wanted{early ? std::numeric_limits<T>::max() / 100 * 99 : 0};
-        const auto find = data.giving_number(early ? "find_if, at 1%" : "find_if, none");
+        const below<T> wanted{early ? std::numeric_limits<T>::max() / 100 * 99 : 1};
+        const auto find = data.giving_number(early ? "find_if, at 1%" : "find_if, at the end");
         find.enter(
             [=, &data] { data.found = weft::find_if<System>(data.falling.begin(), n, wanted); });
         enter_peers(

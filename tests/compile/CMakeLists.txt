@@ -10,13 +10,14 @@ add_test(NAME headers_keep_to_their_layers
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
 # Every public call compiles for all systems in one nvcc file, and runs on those that are present.
+# The examples do most of that for linalg and linkage.
 foreach(component primitives algorithms linalg linkage)
     set(name every-call-${component})
     weft_add_program(weft-test-${name} PORTABLE every_call/${component}.cpp
                      LIBRARIES $<TARGET_NAME_IF_EXISTS:weft::${component}> ${weft_vulkan_if_enabled})
     target_include_directories(weft-test-${name} PRIVATE ..)
     weft_leave_unoptimised(${name})
-    if(WEFT_ENABLE_CUDA)
+    if(WEFT_BUILD_CUDA_SUITES OR (WEFT_ENABLE_CUDA AND NOT component MATCHES "linalg|linkage"))
         add_test(NAME every_call:${component} COMMAND weft-test-${name})
         set_tests_properties(every_call:${component} PROPERTIES ${test_properties})
     else()
@@ -37,7 +38,7 @@ add_test(NAME header:host_code COMMAND_EXPAND_LISTS
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 set_tests_properties(header:host_code PROPERTIES PROCESSORS ${cores})
 
-if(WEFT_ENABLE_CUDA)
+if(WEFT_BUILD_CUDA_SUITES)
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
          ${PROJECT_SOURCE_DIR}/include/*.hpp)
     list(FILTER headers INCLUDE REGEX /cuda/)

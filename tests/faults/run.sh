@@ -61,7 +61,7 @@ check_packaging() {
 
 check_cuda() {
     build_everything -DWEFT_BUILD_CUDA_SUITES=ON
-    run_tests "$everything" -R '^([a-z]+-)?cuda:'
+    run_tests "$everything" -R '^([a-z]+-)?cuda:|^every_call:|^header:.*/cuda/'
 }
 
 # Unoptimised, which also checks that nothing depends on inlining.
