@@ -20,8 +20,7 @@
 namespace weft::detail::cuda_impl {
 
 /// Of a stretch of the input: the fold since the last start of a run, and whether it has a start.
-/// In this order, 8-byte values fit one cell of a status. nvcc 13.0 miscompiled a sum of `bool`s
-/// here.
+/// In this order, 8-byte values fit one cell of a status.
 template <class Acc>
 struct open_run {
     Acc open;

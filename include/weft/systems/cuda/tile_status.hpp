@@ -85,10 +85,14 @@ private:
         unsigned states = has_summary | has_prefix;
         for (unsigned k = 0; k < cells; ++k) {
             const auto [low, high] = statuses[tile].cell[k].load();
-            parts.words[3 * k] = static_cast<unsigned>(low);
-            parts.words[3 * k + 1] = static_cast<unsigned>(low >> 32);
-            parts.words[3 * k + 2] = static_cast<unsigned>(high);
-            states &= static_cast<unsigned>(high >> 32);
+            unsigned* const three = parts.words + 3 * k;
+            three[0] = static_cast<unsigned>(low);
+            three[1] = static_cast<unsigned>(low >> 32);
+            three[2] = static_cast<unsigned>(high);
+            const auto own = static_cast<unsigned>(high >> 32);
+            // If some words are unused, as padding is, ptxas 13.0 splits the load, and a value can
+            // be older than its state. So a test that never holds, as a state is below 4, uses all.
+            states &= ((three[0] | three[1] | three[2]) & own >> 2) != 0 ? 0 : own;
         }
         parts.copy_to(value);
         return static_cast<state>(states);
