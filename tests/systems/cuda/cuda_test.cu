@@ -341,6 +341,30 @@ TEST_F(cuda_system, free_memory_follows_allocations) {
     EXPECT_LE(par::capabilities().free_memory_bytes, before - (std::size_t{1} << 29));
 }
 
+/// Its second word is padding, which a scan never uses.
+struct since_mark {
+    bool marked;
+    u64 count;
+};
+
+struct count_since_mark {
+    WEFT_HD since_mark operator()(since_mark a, since_mark b) const {
+        return {a.marked || b.marked, b.marked ? b.count : a.count + b.count};
+    }
+};
+
+TEST_F(cuda_system, reads_a_status_whole_even_if_part_of_it_is_padding) {
+    constexpr std::size_t n = 3'000'001, period = 1009;
+    std::vector<since_mark> elements(n);
+    for (std::size_t i = 0; i < n; ++i)
+        elements[i] = {i % period == 0, 1};
+    weft::allocation<weft::cuda, since_mark> scanned(elements);
+    par::inclusive_scan(scanned.begin(), n, scanned.begin(), count_since_mark{});
+    elements = weft::to_vector(scanned);
+    for (std::size_t i = 0; i < n; ++i)
+        ASSERT_EQ(elements[i].count, i % period + 1) << i;
+}
+
 /// Its conversion is not `constexpr`.
 struct boxed {
     int value;
