@@ -74,16 +74,17 @@ void summarise(const yardstick& against) {
 bool print_table(const yardstick& against, const std::string& hardware) {
     std::map<std::tuple<std::string, std::string, std::size_t>, std::uint64_t> first_digest;
     bool agreed = true;
-    std::printf("\n%s: %s ms, and relative to %s\n", hardware.c_str(),
-                against.statistic == yardstick::best ? "best" : "median",
-                against.contender.c_str());
+    std::printf("\n%s: %s ms, and relative to %s%s%s\n", hardware.c_str(),
+                against.statistic == yardstick::best ? "best" : "median", against.contender.c_str(),
+                against.second.empty() ? "" : ", or else ", against.second.c_str());
     for (const record& log : records) {
         const entry& own = log.what;
         std::printf("%-29s %-5s %10zu  %-9s %12.6f", own.task.c_str(), own.type.c_str(), own.size,
                     own.contender.c_str(), 1e3 * log.summary);
         const std::string& task = against.task.empty() ? own.task : against.task;
-        if (const record* const unit = find_record(task, own, against.contender))
-            std::printf("  %7.2f", log.summary / unit->summary);
+        const record* unit = find_record(task, own, against.contender);
+        if (unit == nullptr) unit = find_record(task, own, against.second);
+        if (unit != nullptr) std::printf("  %7.2f", log.summary / unit->summary);
         const bool same =
             first_digest.try_emplace({own.task, own.type, own.size}, log.digest).first->second ==
             log.digest;

@@ -41,6 +41,7 @@ struct yardstick {
     enum { best, median } statistic;
     std::string task; ///< Empty for the entry's own.
     std::string contender;
+    std::string second{}; ///< For a task that the contender has not entered.
 };
 
 /// `enter_all` makes the entries, and returns the name of the hardware. They run under Google

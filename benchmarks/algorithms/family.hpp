@@ -53,7 +53,7 @@ int run_family(int argc, char** argv, const Enter& enter) {
     int status = 0;
     for (const std::size_t n : {std::size_t{1'000'000}, std::size_t{1} << (on_gpus ? 28 : 25)}) {
         const yardstick against{on_gpus ? "algorithms-gpu" : "algorithms-host", yardstick::median,
-                                "", on_gpus ? "CUB" : "Thrust"};
+                                "", on_gpus ? "CUB" : "Thrust", on_gpus ? "Thrust" : "std::par"};
         status |= run_contest(argc, argv, against, [&] {
 #if WEFT_HAS_CUDA && WEFT_HAS_VULKAN
             enter(weft::vulkan{}, n);

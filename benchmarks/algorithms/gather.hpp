@@ -57,14 +57,13 @@ void enter_moves(System, const weft::allocation<System, u32>& order) {
     difference.enter([=] { weft::adjacent_difference<System>(from, n, to); });
 
     if constexpr (std::is_same_v<System, fastest>) {
-        const char* const peer = WEFT_HAS_CUDA ? "CUB" : "Thrust";
         const auto on = thrust_without_wait();
         T *const a = in.data(), *const b = out.data();
         const u32* const k = order.data();
-        sequence.enter_peer(peer, [=] { thrust::sequence(on, b, b + n, T{5}, T{3}); });
-        gather.enter_peer(peer, [=] { thrust::gather(on, k, k + n, a, b); });
-        scatter.enter_peer(peer, [=] { thrust::scatter(on, a, a + n, k, b); });
-        difference.enter_peer(peer, [=] { thrust::adjacent_difference(on, a, a + n, b); });
+        sequence.enter_peer("Thrust", [=] { thrust::sequence(on, b, b + n, T{5}, T{3}); });
+        gather.enter_peer("Thrust", [=] { thrust::gather(on, k, k + n, a, b); });
+        scatter.enter_peer("Thrust", [=] { thrust::scatter(on, a, a + n, k, b); });
+        difference.enter_peer("Thrust", [=] { thrust::adjacent_difference(on, a, a + n, b); });
 #if !WEFT_HAS_CUDA
         gather.enter_peer("std::par", [=] {
             std::transform(std::execution::par, k, k + n, b, [a](u32 i) { return a[i]; });
@@ -93,7 +92,7 @@ void enter_zipped_sort(System, const weft::allocation<System, u32>& order) {
                                             weft::zip_iterator(first.begin(), second.begin()));
     });
     if constexpr (std::is_same_v<System, fastest>)
-        sort.enter_peer(WEFT_HAS_CUDA ? "CUB" : "Thrust", [&, n] {
+        sort.enter_peer("Thrust", [&, n] {
             thrust::stable_sort_by_key(thrust_without_wait(), keys.data(), keys.data() + n,
                                        thrust::make_zip_iterator(first.data(), second.data()));
         });

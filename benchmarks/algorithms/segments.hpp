@@ -153,16 +153,15 @@ void enter_visits(columns<System>& data, const std::string& shape,
         weft::for_each_in_segments<System>(cuts.begin(), count, write_rank<System>{data.out});
     });
     if constexpr (std::same_as<System, fastest>) {
-        const char* const peer = WEFT_HAS_CUDA ? "CUB" : "Thrust";
         const auto policy = thrust_with_storage();
         const u32* const counts = data.counts.data();
-        expansion.enter_peer(peer, [=, &data] {
+        expansion.enter_peer("Thrust", [=, &data] {
             data.expanded = {};
             data.expanded.resize(n);
             thrust::exclusive_scan(policy, counts, counts + count, data.offsets.data());
             find_owners(policy, counts, data.offsets.data(), count, data.expanded.data(), n);
         });
-        ranks.enter_peer(peer, [=, &data, &cuts] {
+        ranks.enter_peer("Thrust", [=, &data, &cuts] {
             find_owners(policy, counts, cuts.data(), count, data.owners.data(), n);
             thrust::for_each_n(policy, thrust::counting_iterator<u32>(0), n,
                                rank_from_owner{cuts.data(), data.owners.data(), data.out.data()});

@@ -133,14 +133,14 @@ void enter_two_column_sorts(sort_columns<System, u32>& data) {
     by_key.enter([=] { weft::stable_sort_by_key<System>(keys, n, others, users_order{}); });
     zipped.enter([=] { weft::stable_sort<System>(weft::zip_iterator(keys, others), n); });
     if constexpr (std::is_same_v<System, fastest>) {
-        const char* const peer = WEFT_HAS_CUDA ? "CUB" : "Thrust";
         const auto on = thrust_with_storage();
         u32 *const a = data.keys.data(), *const b = data.others.data();
         const auto rows = thrust::make_zip_iterator(a, b);
-        by_key.enter_peer(peer,
+        by_key.enter_peer("Thrust",
                           [=] { thrust::stable_sort_by_key(on, a, a + n, b, users_order{}); });
-        zipped.enter_peer(
-            peer, [=] { thrust::stable_sort(on, rows, rows + static_cast<std::ptrdiff_t>(n)); });
+        zipped.enter_peer("Thrust", [=] {
+            thrust::stable_sort(on, rows, rows + static_cast<std::ptrdiff_t>(n));
+        });
     }
 }
 
