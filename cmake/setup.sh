@@ -14,10 +14,9 @@ test_options=(-DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON -DWEFT_ENABLE_VULKA
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=9)
 packaging_tests='^(header|downstream):'
 # What tests/run.sh builds, and what it leaves to the slow checks.
-quick_programs=(weft-test-{host,vulkan,vulkan-own,vulkan-once,algorithms-host,linkage-host,linkage-vulkan,link})
+quick_programs=(weft-test-{host,vulkan,vulkan-own,vulkan-once,algorithms-host,linkage-host,link})
 slow_tests='^((linalg|generated|bounds|docs)-[a-z]+|examples|docs|startup|mistake|every_call):|:huge'
-slow_tests+='|^algorithms-vulkan:|^vulkan:(subgroups_of|sort.*(skewed_keys|one_key_only))'
-slow_tests+='|^linkage-vulkan:.*(random_unicode|public_data)'
+slow_tests+='|^(algorithms|linkage)-vulkan:|^vulkan:(subgroups_of|sort.*skewed_keys)|one_key_only'
 linkage_data=${WEFT_LINKAGE_DATA-$root/../shared/linkage/data}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 # Compilers touch gigabytes of fresh memory, which takes far fewer faults in huge pages.

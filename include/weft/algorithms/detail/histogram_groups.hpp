@@ -64,8 +64,10 @@ struct stretched_input {
     /// Calls `count(bin)` for each element of a stretch.
     template <class Group, class U, class F>
     WEFT_HD void for_each_bin(Group group, const U& which, const F& count) const {
-        const U present = cast<std::uint32_t>(
-            weft::min(weft::max(weft::load(total), skipped) - skipped, std::size_t{n}));
+        U present = n; // only a count needs 64-bit integers, which a device may lack
+        if (!total.count().empty())
+            present = cast<std::uint32_t>(
+                weft::min(weft::max(weft::load(total), skipped) - skipped, std::size_t{n}));
         const U start = which * stretch;
         const U size = weft::min(weft::max(present, start) - start, stretch);
         cooperative::for_each<histogram_shape::items>(
