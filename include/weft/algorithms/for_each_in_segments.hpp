@@ -88,7 +88,8 @@ void visit_segments(const Offsets& offsets, std::size_t segments, std::size_t el
         const segment_path<Offsets, std::size_t> path{offsets, segments};
         const std::size_t steps = std::max(length / stretches, fewest_host_steps);
         for_each_stretch<System>(length, steps, [&](std::size_t, std::size_t from, std::size_t to) {
-            auto [segment, next] = path.point_at(from);
+            const auto begin = path.point_at(from);
+            std::size_t segment = begin.segment, next = begin.index;
             for (const std::size_t last = path.point_at(to).index; next < last; ++segment) {
                 const std::size_t start = offset_at(offsets, segment),
                                   end = std::min(offset_at(offsets, segment + 1), last);
