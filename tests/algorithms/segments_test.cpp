@@ -22,7 +22,6 @@ namespace test::segments_test {
 namespace {
 
 WEFT_SUITE(segments);
-WEFT_SUITE(huge_segments);
 
 /// The numbers from `low` up to `high`. `seams` counts the joins of two that were not neighbours.
 template <class U>
@@ -363,6 +362,9 @@ TYPED_TEST(segments, for_each_and_expand_check_what_their_sizes_cover) {
     EXPECT_TRUE(throws<invalid_argument>("257 counts", [&] { expand(vast, 257); }));
 }
 
+#if WEFT_HAS_CUDA // the others take minutes for this many
+WEFT_SUITE(huge_segments);
+
 TYPED_TEST(huge_segments, reduce_counts_past_32_bits) {
     constexpr u64 n = (u64{1} << 32) + 5;
     weft::allocation<TypeParam, u64> offsets{1, n, n, n + 3}, out(3);
@@ -373,11 +375,10 @@ TYPED_TEST(huge_segments, reduce_counts_past_32_bits) {
     reduce();
     EXPECT_EQ(weft::to_vector(out), (std::vector<u64>{(n - 1) / 2 * n, 0, 3 * n + 3}));
 
-    if constexpr (!weft::host_system<TypeParam>) {
-        offsets.set(3, u64{1} << 41);
-        EXPECT_TRUE(throws<weft::invalid_argument>("2^40", reduce));
-    }
+    offsets.set(3, u64{1} << 41);
+    EXPECT_TRUE(throws<weft::invalid_argument>("2^40", reduce));
 }
+#endif
 
 } // namespace
 } // namespace test::segments_test

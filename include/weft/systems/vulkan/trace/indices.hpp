@@ -54,8 +54,8 @@ auto index_from(const variable<Index>& index, unsigned ahead = 0) {
 inline wide_index stepped(std::ptrdiff_t first, const wide_index& i, std::ptrdiff_t stride) {
     trace& out = trace::current();
     const auto words = [&](std::ptrdiff_t number) {
-        return out.number(reinterpret_cast<const void*>(number),
-                          role::argument); // NOLINT(*-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): an address is how a trace holds two words
+        return out.number(reinterpret_cast<const void*>(number), role::argument);
     };
     const trace_id start = words(first), step = words(stride);
     return {out.expression(scalar::pair,
