@@ -40,6 +40,7 @@ WEFT_HD inline To converted(From&& x) {
     if constexpr (is_tuple<To> && is_tuple<from> && !std::is_same_v<To, from>)
         return [&]<std::size_t... k>(std::index_sequence<k...>) {
             return To(detail::converted<std::tuple_element_t<k, To>>(
+                // NOLINTNEXTLINE(bugprone-use-after-move): each field is taken once
                 std::get<k>(std::forward<From>(x)))...);
         }(std::make_index_sequence<std::tuple_size_v<from>>{});
     else

@@ -44,6 +44,7 @@ WEFT_HD inline auto lost_in_rounding([[maybe_unused]] const U& number) {
     if constexpr (is_exact_in<Real, type>) {
         return 0;
     } else {
+        // NOLINTNEXTLINE(bugprone-integer-division): half of a power of two is exact
         constexpr Real end = 2 * static_cast<Real>(std::numeric_limits<type>::max() / 2 + 1);
         const auto rounded = cast<Real>(number);
         const auto back = cast<type>(weft::select(rounded < +end, rounded, Real{0}));

@@ -57,7 +57,8 @@ bool fold_segments_on_threads(on<System> system, In values, std::size_t room, Of
             if (ends_here) parts[k].completed = segment++;
             begin = end;
         }
-        const Acc seed = init; // a copy, which no store can change
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): no store can change a copy
+        const Acc seed = init;
         for (const auto [last_segment, last] = own.to; segment < last_segment; ++segment) {
             const std::size_t end = offset_at(offsets, segment + 1);
             if (end < begin || end > last) return;
