@@ -10,14 +10,14 @@ add_test(NAME headers_keep_to_their_layers
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
 
 # Every public call compiles for all systems in one nvcc file, and runs on those that are present.
-# The examples do most of that for linalg and linkage.
+# The examples do much of that for the components past the primitives.
 foreach(component primitives algorithms linalg linkage)
     set(name every-call-${component})
     weft_add_program(weft-test-${name} PORTABLE every_call/${component}.cpp
                      LIBRARIES $<TARGET_NAME_IF_EXISTS:weft::${component}> ${weft_vulkan_if_enabled})
     target_include_directories(weft-test-${name} PRIVATE ..)
     weft_leave_unoptimised(${name})
-    if(WEFT_BUILD_CUDA_SUITES OR (WEFT_ENABLE_CUDA AND NOT component MATCHES "linalg|linkage"))
+    if(WEFT_BUILD_CUDA_SUITES OR (WEFT_ENABLE_CUDA AND component STREQUAL primitives))
         add_test(NAME every_call:${component} COMMAND weft-test-${name})
         set_tests_properties(every_call:${component} PROPERTIES ${test_properties})
     else()

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <weft/core/divide_up.hpp>
+#include <weft/core/size.hpp>
 #include <weft/groups.hpp>
+#include <weft/lanes/size.hpp>
 
 #include <algorithm>
 #include <bit>

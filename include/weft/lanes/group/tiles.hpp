@@ -11,6 +11,7 @@
 #include <weft/lanes/control.hpp>
 #include <weft/lanes/group/group.hpp>
 #include <weft/lanes/group/shared_array.hpp>
+#include <weft/lanes/math.hpp>
 
 #include <array>
 #include <concepts>
