@@ -2,10 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include <cerrno>
 #include <charconv>
 #include <csignal>
 #include <cstdlib>
-#include <filesystem>
 #include <iostream>
 #include <new>
 #include <stdexcept>
@@ -20,9 +20,8 @@ struct command_line::parser {
 
 int command_line::run(int argc, char** argv, void (*body)(command_line&), bool has_backend) {
     std::signal(SIGXFSZ, SIG_IGN); // a file that grows past its limit is then an error like others
-    const std::string program = std::filesystem::path(argv[0]).filename();
     try {
-        parser arguments{CLI::App("", program), argc, argv};
+        parser arguments{CLI::App("", program_invocation_short_name), argc, argv};
         command_line line(arguments);
         if (has_backend)
             line.add_text(
@@ -35,16 +34,20 @@ int command_line::run(int argc, char** argv, void (*body)(command_line&), bool h
         }
         flush_output();
         return EXIT_SUCCESS;
-    } catch (const CLI::ParseError& failure) {
-        std::cerr << program << ": " << printable(failure.what()) << " (see --help)\n";
     } catch (const reported_failure&) {
         return EXIT_FAILURE;
-    } catch (const std::bad_alloc&) {
-        std::cerr << program << ": out of memory\n";
     } catch (const std::exception& failure) {
-        std::cerr << program << ": " << printable(failure.what()) << '\n';
+        report(failure);
+        return EXIT_FAILURE;
     }
-    return EXIT_FAILURE;
+}
+
+void report(const std::exception& failure) {
+    std::string reason = printable(failure.what());
+    if (dynamic_cast<const std::bad_alloc*>(&failure) != nullptr) reason = "out of memory";
+    if (dynamic_cast<const CLI::ParseError*>(&failure) != nullptr) reason += " (see --help)";
+    // In one write, as other processes may share the stream.
+    std::cerr << program_invocation_short_name + (": " + reason + '\n');
 }
 
 void command_line::add_number(const std::string& name, std::uint64_t& value, std::uint64_t limit,

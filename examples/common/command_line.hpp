@@ -43,6 +43,9 @@ private:
     std::optional<std::string> backend_;
 };
 
+/// Writes the program's name and the reason, as one line on stderr.
+void report(const std::exception& failure);
+
 /// Ends a program with a failure that has been reported elsewhere.
 struct reported_failure : std::exception {};
 

@@ -11,6 +11,7 @@
 #include <climits>
 #include <cstdint>
 #include <cstdlib>
+#include <exception>
 #include <span>
 #include <vector>
 
@@ -44,7 +45,11 @@ public:
     }
     world(const world&) = delete;
     world& operator=(const world&) = delete;
-    ~world() { MPI_Finalize(); }
+    /// A launcher ends all ranks once one exits with a failure, so none leaves before the report.
+    ~world() {
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Finalize();
+    }
 
     void run(const std::function<void(const rank&)>& work) {
         try {
@@ -52,10 +57,11 @@ public:
             exchange_sizes(0);
         } catch (const example::reported_failure&) {
             throw;
-        } catch (...) {
+        } catch (const std::exception& failure) {
             // The others hear of it at their next exchange, so none is left waiting.
             exchange_sizes(failed);
-            throw;
+            example::report(failure);
+            throw example::reported_failure();
         }
     }
 
