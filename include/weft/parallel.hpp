@@ -15,6 +15,7 @@
 #include <weft/dispatch/checks.hpp>
 #include <weft/dispatch/compaction.hpp>
 #include <weft/dispatch/counts.hpp>
+#include <weft/dispatch/initial.hpp>
 #include <weft/dispatch/sorting.hpp>
 #include <weft/dispatch/system_list.hpp>
 #include <weft/dispatch/vetting.hpp>
@@ -140,7 +141,7 @@ public:
         detail::require_room("reduce", "the input", first, n.bound());
         return detail::folding<System, accumulator>(first, n.bound(), op, [&](auto system) {
             return detail::reduce_and_wait(system, detail::unwrap(first), n,
-                                           static_cast<accumulator>(init), op);
+                                           detail::initial<accumulator, Op>("reduce", init), op);
         });
     }
 
@@ -152,11 +153,12 @@ public:
         detail::require_room("reduce", "the slot", slot, 1);
         detail::require_count_apart("reduce", n, slot, 1);
         detail::folding<System, accumulator>(first, n.bound(), op, [&](auto system) {
+            auto start = detail::initial<accumulator, Op>("reduce", init);
             if (n.bound() == 0)
-                detail::put_in_slot<System>(detail::unwrap(slot), static_cast<accumulator>(init));
+                detail::put_in_slot<System>(detail::unwrap(slot), std::move(start));
             else
-                do_reduce(system, detail::unwrap(first), detail::for_system(n),
-                          static_cast<accumulator>(init), op, detail::unwrap(slot));
+                do_reduce(system, detail::unwrap(first), detail::for_system(n), std::move(start),
+                          op, detail::unwrap(slot));
         });
     }
 
@@ -210,7 +212,8 @@ public:
         detail::require_one_to_one<System>("exclusive_scan", first, n, out);
         detail::folding<System, accumulator>(first, n.bound(), op, [&](auto system) {
             do_exclusive_scan(system, detail::unwrap(first), detail::for_system(n),
-                              detail::unwrap(out), static_cast<accumulator>(init), op);
+                              detail::unwrap(out),
+                              detail::initial<accumulator, Op>("exclusive_scan", init), op);
         });
     }
 

@@ -89,7 +89,7 @@ TYPED_TEST(scan_by_key, folds_in_the_type_of_a_wider_init) {
     EXPECT_EQ(weft::to_vector(out.view())[1], 7);
 }
 
-TYPED_TEST(scan_by_key, refuses_too_little_room_and_overlap) {
+TYPED_TEST(scan_by_key, refuses_too_little_room_overlap_and_an_init_that_wraps) {
     using error = weft::invalid_argument;
     fenced<TypeParam, u32> keys(100), values(100), out(100);
     const auto scan = [&](auto from_keys, std::size_t n, auto to) {
@@ -101,6 +101,10 @@ TYPED_TEST(scan_by_key, refuses_too_little_room_and_overlap) {
     EXPECT_TRUE(throws<error>(overlap, [&] { scan(keys.begin(), 99, values.begin() + 1); }));
     EXPECT_TRUE(throws<error>("the key column", [&] { scan(keys.begin() + 1, 100, out.begin()); }));
     EXPECT_TRUE(throws<error>("the output", [&] { scan(keys.begin(), 100, out.begin() + 1); }));
+    EXPECT_TRUE(throws<error>("init is -1", [&] {
+        weft::exclusive_scan_by_key<TypeParam>(keys.begin(), 100, values.begin(), out.begin(), -1,
+                                               compose<u32>{});
+    }));
     EXPECT_TRUE(keys.holds({}) && values.holds({}) && out.holds({}));
 }
 

@@ -81,6 +81,29 @@ TYPED_TEST(reduce, widens_through_init_but_is_not_narrowed_by_it) {
     EXPECT_EQ(par::reduce(halves.begin(), 101, 0, std::plus<>{}), 50.5F);
 }
 
+TYPED_TEST(reduce, refuses_an_init_that_would_wrap_around) {
+    using par = weft::parallel<TypeParam>;
+    using error = weft::invalid_argument;
+    weft::allocation<TypeParam, u32> values{3, 9}, out{7, 7};
+    const auto first = values.begin();
+    const weft::maximum<> larger;
+    EXPECT_TRUE(throws<error>("reduce: init is -1, but the call folds in unsigned int",
+                              [&] { par::reduce(first, 2, -1, larger); }));
+    EXPECT_TRUE(throws<error>("is -1", [&] { par::reduce(first, 2, -1, larger, out.begin()); }));
+    const auto scan = [&](auto init) {
+        return [&, init] { par::exclusive_scan(first, 2, out.begin(), init, std::plus<>{}); };
+    };
+    EXPECT_TRUE(throws<error>("init is inf", scan(std::numeric_limits<double>::infinity())));
+    EXPECT_TRUE(throws<error>("init is 4294967296", [&] {
+        par::exclusive_scan(first, 2, out.begin(), u64{1} << 32, larger);
+    }));
+    EXPECT_EQ(weft::to_vector(out), (std::vector<u32>{7, 7}));
+
+    EXPECT_EQ(par::reduce(first, 2, 0, larger), 9u);
+    EXPECT_EQ(par::reduce(first, 2, -2, std::plus<>{}), 10u);
+    EXPECT_EQ(par::reduce(first, 2, ~0, std::bit_and<>{}), 1u);
+}
+
 TYPED_TEST(reduce, sum_has_the_element_type) {
     using par = weft::parallel<TypeParam>;
     const weft::allocation<TypeParam, u8> bytes(300, 1);

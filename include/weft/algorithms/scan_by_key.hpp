@@ -42,8 +42,9 @@ template <class System, iterator_on<System> Keys, iterator_on<System> Values, ou
 void exclusive_scan_by_key(Keys keys, size_on<System> n, Values values, Out out, const T& init,
                            Op op = {}) {
     using folded = detail::wider<detail::accumulator<Values, Out>, std::decay_t<const T>>;
-    detail::scan_runs<folded>("exclusive_scan_by_key", keys, n, values, out,
-                              static_cast<folded>(init), op);
+    constexpr std::string_view call = "exclusive_scan_by_key";
+    detail::scan_runs<folded>(call, keys, n, values, out, detail::initial<folded, Op>(call, init),
+                              op);
 }
 
 } // namespace weft

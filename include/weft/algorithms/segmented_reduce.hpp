@@ -86,7 +86,7 @@ void segmented_reduce(In first, Offsets offsets, size_on<System> segments, Out o
     const std::size_t room = detail::room_to_read<System>(first, out, bound);
     const bool was_sound = detail::folding<System, accumulator>(first, room, op, [&](auto system) {
         return detail::fold_segments(system, first, room, offsets, segments, out,
-                                     static_cast<accumulator>(init), op);
+                                     detail::initial<accumulator, Op>(call, init), op);
     });
     if (was_sound) return;
 
