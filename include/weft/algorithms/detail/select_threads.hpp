@@ -108,8 +108,9 @@ private:
 /// Lists the candidates between the pivots in `kept`, as far as it has room. If they are few, it
 /// goes on to write those of the wanted ranks.
 template <host_system System, class In, class Less, class Outputs>
-round_counts run_round(const candidates<System, In, Less>& from, const sample<std::size_t>& drawn,
-                       pointer<System, std::size_t> kept, const Outputs& out) {
+round_counts run_round(const candidates<System, In, Less>& from,
+                       const sample<position_on<System>>& drawn,
+                       pointer<System, position_on<System>> kept, const Outputs& out) {
     std::vector<std::ptrdiff_t> samples(drawn.size);
     for (std::size_t i = 0; i < drawn.size; ++i)
         samples[i] = static_cast<std::ptrdiff_t>(from.position_of(drawn[i]));
