@@ -16,7 +16,8 @@ packaging_tests='^(header|downstream):'
 # What tests/run.sh builds, and what it leaves to the slow checks.
 quick_programs=(weft-test-{host,vulkan,vulkan-own,vulkan-once,algorithms-host,linkage-host,link})
 slow_tests='^((linalg|generated|bounds|docs)-[a-z]+|examples|docs|startup|mistake|every_call):|:huge'
-slow_tests+='|^(algorithms|linkage)-vulkan:|^vulkan:(subgroups_of|sort.*skewed_keys)|one_key_only'
+slow_tests+='|^(algorithms|linkage)-vulkan:|^vulkan:(subgroups_of|sort_by_key.(moves|ties|looks|keeps))|one_key_only'
+slow_tests+='|^vulkan:(sort.*skewed_keys|results.a_counted_sort)|^vulkan-own:(look_back|device_limits|.*tile_sizes)'
 linkage_data=${WEFT_LINKAGE_DATA-$root/../shared/linkage/data}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 # Compilers touch gigabytes of fresh memory, which takes far fewer faults in huge pages.

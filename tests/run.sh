@@ -9,7 +9,7 @@ if has_nvidia_gpu && command -v nvcc >/dev/null; then quick_programs+=(weft-test
 build_tests "$root/build/tests" "${quick_programs[*]}" "$(cuda_if_gpu)"
 
 # Without a GPU the cuda tests would skip, so one file with all systems stands for them. nvcc needs
-# a minute of one core for that, which passes while the other tests run.
+# a few minutes of one core for that, which passes while the other tests run.
 if only_compiles_cuda; then
     build_tests "$root/build/nvcc" weft-test-every-call-primitives &
     nvcc_build=$!

@@ -33,10 +33,12 @@ endif()
 if(NOT WEFT_ENABLE_VULKAN)
     string(APPEND absent_systems |vulkan|shader)
 endif()
-add_test(NAME header:host_code COMMAND_EXPAND_LISTS
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh ${absent_systems} ${compile})
+set(check_headers ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh)
+add_test(NAME header:public COMMAND_EXPAND_LISTS
+         COMMAND ${check_headers} "^(algorithms/|linkage/)?[a-z_]+[.]hpp" ${absent_systems} ${compile})
+add_test(NAME header:all COMMAND_EXPAND_LISTS COMMAND ${check_headers} . ${absent_systems} ${compile})
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-set_tests_properties(header:host_code PROPERTIES PROCESSORS ${cores})
+set_tests_properties(header:public header:all PROPERTIES PROCESSORS ${cores})
 
 if(WEFT_BUILD_CUDA_SUITES)
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include

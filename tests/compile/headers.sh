@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# headers.sh LEFT_OUT COMPILER ARGUMENT...: compiles each header alone, but for those whose paths
-# match the regular expression LEFT_OUT.
+# headers.sh PICKED LEFT_OUT COMPILER ARGUMENT...: compiles each header alone whose path matches the
+# regular expression PICKED, and not LEFT_OUT.
 #
 # Most of that time would go to a few headers that many include. So those are precompiled, and a
 # header starts from the largest of them that it includes anyway, which hides no missing include.
 set -euo pipefail
 cd "$(dirname "$0")/../../include"
-left_out=$1
-compile=("${@:2}")
+picked=$1
+left_out=$2
+compile=("${@:3}")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -45,4 +46,5 @@ in_parallel() {
 }
 
 printf '%s\n' "${bases[@]}" | in_parallel precompile
-(cd weft && find . -name '*.hpp' | cut -c 3-) | grep -vxF "$(printf '%s\n' "${bases[@]}")" | in_parallel check
+(cd weft && find . -name '*.hpp' | cut -c 3-) | grep -E "$picked" |
+    grep -vxF "$(printf '%s\n' "${bases[@]}")" | in_parallel check

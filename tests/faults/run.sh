@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the checks that are too slow for tests/run.sh.
-# Arguments pick among them: rest packaging cuda address threads clang no_avx2 aarch64 fuzz
+# Arguments pick among them: rest packaging cuda headers address threads clang no_avx2 aarch64 fuzz
 set -euo pipefail
 # shellcheck source=SCRIPTDIR/../../cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/setup.sh"
@@ -56,12 +56,17 @@ check_rest() {
 
 check_packaging() {
     build_everything
-    run_tests "$everything" -R "$packaging_tests"
+    run_tests "$everything" -R "$packaging_tests" -E '^header:all$'
 }
 
 check_cuda() {
     build_everything -DWEFT_BUILD_CUDA_SUITES=ON
     run_tests "$everything" -R '^([a-z]+-)?cuda:|^every_call:|^header:.*/cuda/'
+}
+
+check_headers() {
+    configure "$out/headers" "${test_options[@]}" -DWEFT_ENABLE_CUDA=OFF
+    run_tests "$out/headers" -R '^header:all$'
 }
 
 # Unoptimised, which also checks that nothing depends on inlining.
@@ -132,7 +137,7 @@ check_fuzz() {
         -print_final_stats=1 -artifact_prefix="$corpus/NAME-" "$corpus/NAME"
 }
 
-(($# > 0)) || set -- rest packaging cuda address threads clang no_avx2 aarch64 fuzz
+(($# > 0)) || set -- rest packaging cuda headers address threads clang no_avx2 aarch64 fuzz
 for check; do
     declare -F "check_$check" >/dev/null || { echo "There is no check \"$check\"." >&2 && exit 2; }
 done

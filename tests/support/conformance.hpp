@@ -9,12 +9,13 @@
 
 namespace test {
 
-// The suite is compiled once for each GPU system, and once for the host.
+// The suite is compiled once for each GPU system, and once for the host. clang-tidy reads it for
+// one system, since every_call/ and the benchmarks show it the library on the others.
 #if WEFT_HAS_CUDA
 using systems = ::testing::Types<weft::cuda>;
 #elif WEFT_HAS_VULKAN
 using systems = ::testing::Types<weft::vulkan>;
-#elif WEFT_HAS_AVX2
+#elif WEFT_HAS_AVX2 && !defined(__clang_analyzer__)
 using systems = ::testing::Types<weft::cpu, weft::avx2>;
 #else
 using systems = ::testing::Types<weft::cpu>;
