@@ -15,9 +15,11 @@ test_options=(-DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON -DWEFT_ENABLE_VULKA
 packaging_tests='^(header|downstream):'
 # What tests/run.sh builds, and what it leaves to the slow checks.
 quick_programs=(weft-test-{host,vulkan,vulkan-own,vulkan-once,algorithms-host,linkage-host,link})
-slow_tests='^((linalg|generated|bounds|docs)-[a-z]+|examples|docs|startup|mistake|every_call):|:huge'
-slow_tests+='|^(algorithms|linkage)-vulkan:|^vulkan:(subgroups_of|sort_by_key.(moves|ties|looks|keeps))|one_key_only'
-slow_tests+='|^vulkan:(sort.*skewed_keys|results.a_counted_sort)|^vulkan-own:(look_back|device_limits|.*tile_sizes)'
+slow_tests='^((linalg|generated|bounds|docs)-[a-z]+|examples|docs|startup|mistake|every_call):'
+slow_tests+='|^(algorithms|linkage)-vulkan:|^vulkan-own:(look_back|device_limits|.*tile_sizes)|one_key_only'
+slow_tests+='|^vulkan:(sort.*skewed_keys|sort.puts_nans|sort_by_key.(moves|ties|looks|keeps)|reordering.sorts)'
+slow_tests+='|^vulkan:results.(a_counted_sort|every_primitive)'
+extreme_tests=':huge|^vulkan:subgroups_of'
 linkage_data=${WEFT_LINKAGE_DATA-$root/../shared/linkage/data}
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 # Compilers touch gigabytes of fresh memory, which takes far fewer faults in huge pages.

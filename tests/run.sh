@@ -15,7 +15,7 @@ if only_compiles_cuda; then
     nvcc_build=$!
     trap wait EXIT
 fi
-run_tests "$root/build/tests" -E "$packaging_tests|$slow_tests|_NOT_BUILT$" "$@"
+run_tests "$root/build/tests" -E "$packaging_tests|$slow_tests|$extreme_tests|_NOT_BUILT$" "$@"
 if only_compiles_cuda; then
     wait "$nvcc_build"
     run_tests "$root/build/nvcc" -R every_call:primitives

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the checks that are too slow for tests/run.sh.
-# Arguments pick among them: rest packaging cuda headers address threads clang no_avx2 aarch64 fuzz
+# Arguments pick among them: rest packaging extremes cuda headers address threads clang no_avx2 aarch64 fuzz
 set -euo pipefail
 # shellcheck source=SCRIPTDIR/../../cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/setup.sh"
@@ -57,6 +57,11 @@ check_rest() {
 check_packaging() {
     build_everything
     run_tests "$everything" -R "$packaging_tests" -E '^header:all$'
+}
+
+check_extremes() {
+    build_everything
+    run_tests "$everything" -R "$extreme_tests"
 }
 
 check_cuda() {
@@ -137,7 +142,7 @@ check_fuzz() {
         -print_final_stats=1 -artifact_prefix="$corpus/NAME-" "$corpus/NAME"
 }
 
-(($# > 0)) || set -- rest packaging cuda headers address threads clang no_avx2 aarch64 fuzz
+(($# > 0)) || set -- rest packaging extremes cuda headers address threads clang no_avx2 aarch64 fuzz
 for check; do
     declare -F "check_$check" >/dev/null || { echo "There is no check \"$check\"." >&2 && exit 2; }
 done
