@@ -180,8 +180,26 @@ TYPED_TEST(results, a_bound_needs_room_and_a_count_memory_of_its_own) {
         par::copy_if(data.begin(), 9, out.begin(), is_odd{}, slot);
     };
     EXPECT_TRUE(refused("overlaps", [&] { keep(data.begin() + 8); }));
-    EXPECT_TRUE(refused("overlaps", [&] { keep(out.begin() + 8); }));
     EXPECT_TRUE(refused("the slot has room for 0", [&] { keep(out.end()); }));
+}
+
+// With a bare pointer as the output, weft cannot know that these lie in other allocations.
+TYPED_TEST(results, a_count_and_a_slot_may_lie_right_behind_the_results) {
+    using par = weft::parallel<TypeParam>;
+    using sizes = std::vector<std::size_t>;
+    weft::allocation<TypeParam, std::size_t> data(sizes{2, 5, 4, 7, 6, 9, 8});
+    weft::allocation<TypeParam, std::size_t> memory(sizes{0, 0, 0, 5, 0, 0, 0});
+    const auto keep = [&](std::size_t slot) {
+        const weft::size_on<TypeParam> n(7, memory.subspan(3, 1));
+        par::copy_if(data.begin(), n, memory.begin(), is_odd{}, memory.begin() + slot);
+        par::synchronize();
+    };
+    keep(2);
+    EXPECT_EQ(weft::to_vector(memory), (sizes{5, 7, 2, 5, 0, 0, 0}));
+    keep(4);
+    EXPECT_EQ(memory.get(4), 2u);
+    EXPECT_TRUE(throws<weft::error>("copy_if: an output overlaps", [&] { keep(1); }));
+    EXPECT_EQ(memory.get(1), 0u);
 }
 
 } // namespace

@@ -25,7 +25,6 @@ auto split_by_predicate(In first, size_on<System> n, OutTrue out_true, OutFalse 
     const std::size_t share = std::min(kept.room(), most);
     require_apart<System>("partition_copy", out_true, share, out_false,
                           std::min(rest.room(), n.bound() - share));
-    rest.require_slot_apart();
 
     const auto size = kept.run([&](auto count) {
         queue_copy_if(first, n, detail::unwrap(out_true), kept.room(), pred, count,

@@ -79,6 +79,10 @@ struct check_room {
 ///     n = call.reads(a, n);
 ///     m = call.reads(b, m);
 ///     return call.run([&](pointer<System, std::size_t> count) { ... });
+///
+/// The output needs room only for the results, and a bare pointer does not tell where it ends. So
+/// other memory may lie within `room()`: the caller's ends the room, and is an error only if the
+/// results reach it. Temporaries may lie there too, so never pass the output to a checked call.
 template <class System, class Name, class Slot, class Out>
 class counting_call {
     static constexpr bool waits = std::same_as<Slot, no_slot>;
@@ -88,7 +92,10 @@ public:
         : slot_(slot), out_(out), own_room_(std::min(room_of(out), most)), room_(own_room_),
           most_(most) {
         context<System>::current(); // a machine that lacks the system throws even for no elements
-        if constexpr (!waits) require_room(Name::name, "the slot", slot, 1);
+        if constexpr (!waits) {
+            require_room(Name::name, "the slot", slot, 1);
+            end_at(slot, most);
+        }
     }
 
     /// Checks an input, and returns a size for it that stays valid when the slot is written.
@@ -108,7 +115,7 @@ public:
             room_ = clear.elements;
             in_place_ = in_place_ || clear.in_place;
         }
-        require_count_apart(Name::name, n, out_, room_);
+        end_at(n.count().begin(), most_);
         if constexpr (!waits) require_apart<System>(Name::name, first, n.bound(), slot_, 1);
         n = for_system(n);
         has_input_ = has_input_ || n.bound() > 0;
@@ -141,7 +148,6 @@ public:
     /// waits and returns the count, and otherwise it returns the size of the output.
     template <class Queue>
     auto run(const Queue& queue) const {
-        require_slot_apart();
         if constexpr (waits) {
             if (!has_input_) return std::size_t{0};
             return admit(wait_for<System, std::size_t>(Name::name, [&](std::size_t* count) {
@@ -165,10 +171,6 @@ public:
             admit(n.get() - count.bound());
         else
             admit_slot(n);
-    }
-
-    void require_slot_apart() const {
-        if constexpr (!waits) require_apart<System>(Name::name, out_, room_, slot_, 1);
     }
 
 private:
