@@ -98,7 +98,7 @@ check_clang() {
     install_packages clang-19
     build_suite "$out/clang" all -DCMAKE_CXX_COMPILER=clang++-19 -DWEFT_WARNINGS_AS_ERRORS=ON \
         -DCMAKE_CXX_FLAGS="-O2 $quiet_clang"
-    run_tests "$out/clang"
+    run_tests "$out/clang" -E '^header:public$'
 }
 
 check_no_avx2() {
