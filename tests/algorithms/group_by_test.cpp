@@ -193,5 +193,30 @@ TYPED_TEST(group_by, joins_zeros_and_nans_and_repeats_its_sums) {
     }
 }
 
+#if !WEFT_HAS_CUDA && !WEFT_HAS_VULKAN
+// A bare pointer has no end, so the call's own memory may begin within `n` elements of one.
+TYPED_TEST(group_by, takes_outputs_that_its_temporaries_follow) {
+    constexpr std::size_t groups = 1 << 15, n = 2 * groups, block = 8 * n;
+    std::vector<float> keys(n);
+    std::iota(keys.begin(), keys.begin() + groups, 0.0F);
+    std::iota(keys.begin() + groups, keys.end(), 0.0F);
+    fenced<TypeParam, float> in(keys);
+
+    weft::allocation<TypeParam, float> memory(2 * (groups + block));
+    float *const distinct = memory.data(), *const sums = distinct + groups + block;
+    const weft::context<TypeParam> own(2);
+    const auto current = own.make_current();
+    for (float* const out : {sums, distinct})
+        own.scratch_pool().give_back({out + groups, block * sizeof(float)});
+    EXPECT_NO_THROW(
+        weft::group_by<TypeParam>(in.begin(), n, in.begin(), distinct, sums, std::plus<>{}));
+    own.scratch_pool().take(block * sizeof(float));
+    own.scratch_pool().take(block * sizeof(float));
+
+    EXPECT_EQ(distinct[groups - 1], groups - 1);
+    EXPECT_EQ(sums[groups - 1], 2 * (groups - 1));
+}
+#endif
+
 } // namespace
 } // namespace test::group_by_test

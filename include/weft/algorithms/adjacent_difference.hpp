@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/algorithms/detail/temporary_columns.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <cstddef>
@@ -34,15 +35,15 @@ struct one_fewer {
 
 template <class System, class In, class Out, class Op>
 void write_differences(In first, size_on<System> n, Out out, const Op& op) {
-    using par = parallel<System>;
     using plain = difference_of_pair<Op>;
     const temporary<System, std::size_t> pairs(n.count().size());
-    if (!n.count().empty()) par::transform(n.count().begin(), 1, pairs.view().begin(), one_fewer{});
+    if (!n.count().empty())
+        parallel<System>::transform(n.count().begin(), 1, pairs.view().begin(), one_fewer{});
 
-    par::transform(first, size_on<System>(1, n.count()), out, std::identity{});
+    transform_purely(first, size_on<System>(1, n.count()), out);
     const auto rest = [&](auto difference) {
-        par::transform(zip_iterator(first + 1, first), size_on<System>(n.bound() - 1, pairs.view()),
-                       out + 1, difference);
+        transform_purely(zip_iterator(first + 1, first),
+                         size_on<System>(n.bound() - 1, pairs.view()), out + 1, difference);
     };
     // A standard function would hand lanes of a struct to an operator that has not asked for them.
     if constexpr (requires { typename Op::is_lanewise; } ||
@@ -64,7 +65,7 @@ void adjacent_difference(In first, size_on<System> n, Out out, Op op = {}) {
     if (!detail::clearance_of<System>(out, 1, first, 1).in_place)
         return detail::write_differences(first, n, out, op);
     detail::temporary_columns<System, detail::value_of<In>> copy(n.bound());
-    parallel<System>::transform(first, n, copy.begin(), std::identity{});
+    detail::transform_purely(first, n, copy.begin());
     detail::write_differences(copy.begin(), n, out, op);
 }
 

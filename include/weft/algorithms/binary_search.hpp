@@ -5,6 +5,7 @@
 #include <weft/algorithms/detail/search_threads.hpp>
 #include <weft/algorithms/detail/search_tree.hpp>
 #include <weft/algorithms/partition_point.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <cstddef>
@@ -27,6 +28,7 @@ struct give_position {
 template <class System, class Sorted, class Needles, class Out, class Before, class Finish>
 void search_unchecked(Sorted sorted, size_on<System> n, Needles needles, size_on<System> m, Out out,
                       const Before& before, const Finish& finish) {
+    require_pure_inputs<System>(sorted, needles);
     if constexpr (host_system<System>)
         search_on_threads<System>(detail::unwrap(sorted), for_system(n), detail::unwrap(needles),
                                   for_system(m), detail::unwrap(out), before, finish);

@@ -5,6 +5,7 @@
 #include <weft/algorithms/detail/group_threads.hpp>
 #include <weft/algorithms/detail/pure_order.hpp>
 #include <weft/algorithms/gather.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <concepts>
@@ -29,6 +30,7 @@ auto group_rows(Keys keys, size_on<System> n, Values values, OutKeys out_keys, O
     auto call =
         counting<System, group_by_call>(slot, n.bound(), zip_iterator(out_keys, out_values));
     n = call.reads(input, n);
+    require_pure_inputs<System>(input);
     const auto finish = [&](auto& sorted) {
         return call.run([&](pointer<System, std::size_t> count) {
             sorted.template fold_runs<folded>(out_keys, out_values, call.room(), op, count);

@@ -2,6 +2,7 @@
 
 #include <weft/algorithms/detail/histogram_groups.hpp>
 #include <weft/algorithms/detail/histogram_threads.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
@@ -31,6 +32,7 @@ struct even_bin {
 /// `counts` does not overlap the input or its count.
 template <class System, class In, class Count>
 void count_bins(In first, size_on<System> n, pointer<System, Count> counts) {
+    require_pure_inputs<System>(first);
     parallel<System>::fill(counts.begin(), counts.size(), 0);
     // Without the bins that no element can reach, a negative one falls past the last.
     constexpr auto greatest = static_cast<std::size_t>(std::numeric_limits<value_of<In>>::max());

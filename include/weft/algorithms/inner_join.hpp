@@ -9,12 +9,12 @@
 #include <weft/algorithms/for_each_in_segments.hpp>
 #include <weft/algorithms/partition_point.hpp>
 #include <weft/algorithms/stable_sort.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <functional>
 #include <type_traits>
 #include <utility>
 
@@ -82,7 +82,6 @@ template <class System, std::integral Index = std::size_t, iterator_on<System> A
           iterator_on<System> B>
 row_pairs<System, Index> inner_join(A a, size_on<System> n, B b, size_on<System> m) {
     using namespace detail;
-    using par = parallel<System>;
     using key = value_of<B>;
     static_assert(!std::is_pointer_v<key> || std::is_pointer_v<value_of<A>>,
                   "pointers would be sorted by address: convert them with a transform_iterator");
@@ -96,8 +95,8 @@ row_pairs<System, Index> inner_join(A a, size_on<System> n, B b, size_on<System>
     temporary_columns<System, key> sorted(b_size);
     const temporary<System, Index> rows(b_size);
     const auto keys = sorted.begin();
-    par::transform(make_zip_iterator(b, counting_iterator(Index{0})), b_size,
-                   make_zip_iterator(keys, rows.view().begin()), std::identity{});
+    transform_purely<System>(make_zip_iterator(b, counting_iterator(Index{0})), b_size,
+                             make_zip_iterator(keys, rows.view().begin()));
     stable_sort_by_key<System>(keys, b_size, rows.view().begin());
 
     // Each row of `a` pairs with one run of those.

@@ -6,6 +6,7 @@
 #include <weft/algorithms/detail/merge_tiles.hpp>
 #include <weft/algorithms/detail/pure_order.hpp>
 #include <weft/algorithms/detail/stretches.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/groups.hpp>
 #include <weft/parallel.hpp>
 
@@ -98,6 +99,7 @@ void check_merge(std::string_view call, const A& a, size_on<System> n, const B& 
     require_apart<System>(call, b, m.bound(), out, total);
     require_count_apart(call, n, out, total);
     require_count_apart(call, m, out, total);
+    require_pure_inputs<System>(a, b);
 }
 
 /// Compares rows by their first field.

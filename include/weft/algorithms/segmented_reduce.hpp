@@ -3,6 +3,7 @@
 #include <weft/algorithms/detail/offsets.hpp>
 #include <weft/algorithms/detail/segmented_reduce_groups.hpp>
 #include <weft/algorithms/detail/segmented_reduce_threads.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
@@ -82,6 +83,7 @@ void segmented_reduce(In first, Offsets offsets, size_on<System> segments, Out o
     detail::require_apart<System>(call, offsets, bound + 1, out, bound);
     detail::require_count_apart(call, segments, out, bound);
     if (bound == 0) return;
+    detail::require_pure_inputs<System>(first, offsets);
 
     const std::size_t room = detail::room_to_read<System>(first, out, bound);
     const bool was_sound = detail::folding<System, accumulator>(first, room, op, [&](auto system) {

@@ -9,6 +9,7 @@
 #include <weft/algorithms/detail/pure_order.hpp>
 #include <weft/algorithms/detail/set_groups.hpp>
 #include <weft/algorithms/detail/set_threads.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
@@ -28,6 +29,7 @@ auto set_operation(unsigned keeps, A a, size_on<System> n, B b, size_on<System> 
     auto call = counting<System, Name>(slot, most, out);
     n = call.reads(a, n);
     m = call.reads(b, m);
+    require_pure_inputs<System>(a, b);
     auto order = pure_order<System, key>(less);
     return call.run([&](pointer<System, std::size_t> count) {
         if constexpr (host_system<System>)

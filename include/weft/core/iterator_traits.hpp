@@ -138,6 +138,20 @@ inline constexpr bool is_transform_output = false;
 template <class It, class F>
 inline constexpr bool is_transform_output<transform_output_iterator<It, F>> = true;
 
+/// Whether reading an element calls the functor of a `transform_iterator`.
+template <class It>
+inline constexpr bool has_functor = [] {
+    if constexpr (is_strided<It> || is_reversed<It> || is_member<It>)
+        return has_functor<std::remove_cvref_t<decltype(std::declval<It>().base())>>;
+    else
+        return is_transform<It>;
+}();
+template <class... Its>
+inline constexpr bool has_functor<zip_iterator<Its...>> = (has_functor<Its> || ...);
+template <class It, class Map>
+inline constexpr bool has_functor<permutation_iterator<It, Map>> =
+    has_functor<It> || has_functor<Map>;
+
 /// `adapt(it)`, or for a zip the zip of its adapted columns.
 template <class It, class Adapt>
 auto adapt_columns(const It& it, const Adapt& adapt) {

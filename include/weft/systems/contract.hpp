@@ -77,6 +77,10 @@ void vet_function(any_system&, F& f, std::size_t n) = delete;
 template <class In, class F>
 void vet_visitor(any_system&, F& f, std::size_t n) = delete;
 
+/// Only for a system that traces: traces a read of `first`, and runs nothing.
+template <class In>
+void vet_input(any_system&, const In& first) = delete;
+
 // Primitives. `parallel` documents their results. `Acc` is the type in which values are folded.
 // An operator may not commute, and must never see a value that is not from the input.
 

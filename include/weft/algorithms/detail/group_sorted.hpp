@@ -4,9 +4,9 @@
 #include <weft/algorithms/detail/key_order.hpp>
 #include <weft/algorithms/detail/optional_fold.hpp>
 #include <weft/algorithms/detail/temporary_columns.hpp>
-#include <weft/algorithms/gather.hpp>
 #include <weft/algorithms/segmented_reduce.hpp>
 #include <weft/algorithms/stable_sort.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
@@ -73,8 +73,7 @@ public:
                 return do_sort_copy(on<System>{}, rows_at(unwrap(from_keys), unwrap(from_values)),
                                     n_.bound(), rows_at(unwrap(keys()), unwrap(values())));
         }
-        parallel<System>::transform(zip_iterator(from_keys, from_values), n_,
-                                    zip_iterator(keys(), values()), std::identity{});
+        transform_purely(zip_iterator(from_keys, from_values), n_, zip_iterator(keys(), values()));
         sort();
     }
 
@@ -97,7 +96,7 @@ public:
             } else {
                 parallel<System>::copy_if(positions, n_, offsets.begin(),
                                           starts_run<decltype(keys())>{keys()}, found.begin());
-                gather<System>(offsets.begin(), runs, keys(), out_keys);
+                transform_purely(permutation_iterator(keys(), offsets.begin()), runs, out_keys);
             }
             run_once<System>(close_runs<System>{offsets, found, count, n_});
             // Only -0 leaves every floating sum as it is, and a flag costs as much as a float.
@@ -120,19 +119,20 @@ private:
         });
     }
 
-    /// `segmented_reduce`, without its wait.
+    /// `segmented_reduce`, without its checks and its wait.
     template <class In, class Out, class Init, class Op>
     void fold_segments(In in, pointer<System, std::size_t> offsets, size_on<System> runs, Out out,
                        const Init& init, Op op) {
-        if constexpr (host_system<System>) {
-            segmented_reduce<System>(in, offsets.begin(), runs, out, init, op);
-        } else {
-            const temporary<System, std::uint32_t> faults(1);
-            folding<System, Init>(in, n_.bound(), op, [&](auto) {
+        folding<System, Init>(in, n_.bound(), op, [&]([[maybe_unused]] auto system) {
+            if constexpr (host_system<System>) {
+                fold_segments_on_threads(system, unwrap(in), n_.bound(), offsets.data(),
+                                         for_system(runs), unwrap(out), init, op);
+            } else {
+                const temporary<System, std::uint32_t> faults(1);
                 fold_segments_on_groups<System, segmented_fold_shape<System, Init>>(
                     in, n_.bound(), offsets.begin(), runs, out, init, op, faults.view());
-            });
-        }
+            }
+        });
     }
 
     size_on<System> n_;

@@ -4,8 +4,8 @@
 
 #include <weft/core/pointer.hpp>
 #include <weft/dispatch/host_threads.hpp>
-#include <weft/lanes/atomics.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -59,7 +59,9 @@ private:
     };
 
     void write_back(const entry& held) const {
-        if (held.amount != 0) weft::atomic_add(counts_, held.bin, held.amount);
+        if (held.amount == 0) return;
+        std::atomic_ref(counts_.data()[held.bin])
+            .fetch_add(static_cast<Count>(held.amount), std::memory_order_relaxed);
     }
 
     pointer<plain_host, Count> counts_;

@@ -33,6 +33,7 @@ public:
     template <class Tally>
     [[gnu::always_inline]] void count_into(Tally&& tally) {
         using histogram_tuning::block;
+        const rules_scope pure({.must_be_pure = true});
         const bin last = last_;
         bin staged[block];
         for (std::size_t at = take_tile(); at < n_; at = take_tile()) {

@@ -9,6 +9,7 @@
 #include <weft/algorithms/detail/select_groups.hpp>
 #include <weft/algorithms/detail/select_round.hpp>
 #include <weft/algorithms/detail/select_threads.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
@@ -53,6 +54,7 @@ void select_ranks(std::string_view call, In first, std::size_t n, std::size_t lo
                   Less less, Out out, Positions out_positions) {
     using position = position_on<System>;
     require_positions<System>(call, n);
+    require_pure_inputs<System>(first);
     const candidates<System, In, Less> all{first, less, static_cast<position>(n),
                                            static_cast<position>(low), static_cast<position>(high)};
     const outputs<Out, Positions> to{out, out_positions};

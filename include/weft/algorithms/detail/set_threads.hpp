@@ -30,11 +30,11 @@ struct set_part {
 template <class A, class B, class Less, std::size_t... s>
 void pick_in_parts(set_part* parts, const elements_of<A> a, const elements_of<B> b,
                    const Less& less, unsigned keeps, std::index_sequence<s...>) {
-    struct walk {
+    struct progress {
         std::size_t i, j;
         std::uint16_t* next;
     };
-    const auto take = [&](const set_part& part, walk& at, bool takes_a, bool takes_b) {
+    const auto take = [&](const set_part& part, progress& at, bool takes_a, bool takes_b) {
         const std::size_t of_a = 2 * (at.i - part.first.in_a),
                           of_b = 2 * (at.j - part.first.in_b) + 1;
         *at.next = static_cast<std::uint16_t>(of_b ^ ((of_a ^ of_b) & -std::size_t{takes_a}));
@@ -42,14 +42,14 @@ void pick_in_parts(set_part* parts, const elements_of<A> a, const elements_of<B>
         at.i += takes_a;
         at.j += takes_b;
     };
-    const auto step = [&](const set_part& part, walk& at) {
+    const auto step = [&](const set_part& part, progress& at) {
         const bool a_leads(less(a(at.i), b(at.j))), b_leads(less(b(at.j), a(at.i)));
         take(part, at, !b_leads, b_leads | !a_leads);
     };
-    const auto safe_steps = [](const set_part& part, const walk& at) {
+    const auto safe_steps = [](const set_part& part, const progress& at) {
         return std::min(part.last.in_a - at.i, part.last.in_b - at.j);
     };
-    const auto finish = [&](set_part& part, walk at) {
+    const auto finish = [&](set_part& part, progress at) {
         while (safe_steps(part, at) > 0)
             step(part, at);
         while ((keeps & only_in_a) != 0 && at.i < part.last.in_a)
@@ -59,8 +59,8 @@ void pick_in_parts(set_part* parts, const elements_of<A> a, const elements_of<B>
         part.count = static_cast<std::size_t>(at.next - part.picks);
     };
 
-    std::array<walk, sizeof...(s)> at{
-        walk{parts[s].first.in_a, parts[s].first.in_b, parts[s].picks}...};
+    std::array<progress, sizeof...(s)> at{
+        progress{parts[s].first.in_a, parts[s].first.in_b, parts[s].picks}...};
     while (const std::size_t safe = std::min({safe_steps(parts[s], at[s])...}))
         for (std::size_t k = 0; k != safe; ++k)
             (step(parts[s], at[s]), ...);

@@ -9,8 +9,8 @@
 #include <weft/algorithms/detail/select_round.hpp>
 #include <weft/algorithms/detail/temporary_columns.hpp>
 #include <weft/algorithms/for_each_in_segments.hpp>
-#include <weft/algorithms/gather.hpp>
 #include <weft/algorithms/segmented_sort.hpp>
+#include <weft/dispatch/pure_inputs.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
@@ -46,7 +46,8 @@ void with_ranked(In first, Offsets offsets, std::size_t segments,
                  pointer<System, Position> positions, const Order& order, const Use& use) {
     temporary_columns<System, value_of<In>> values(positions.size());
     const temporary<System, std::size_t> cuts(segments + 1);
-    gather<System>(positions.begin(), positions.size(), first, values.begin());
+    transform_purely<System>(permutation_iterator(first, positions.begin()), positions.size(),
+                             values.begin());
     weft::lower_bound<System>(positions.begin(), positions.size(), offsets, segments + 1,
                               cuts.view().begin());
     segmented_sort_by_key<System>(values.begin(), cuts.view().begin(), segments, positions.begin(),

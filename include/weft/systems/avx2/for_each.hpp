@@ -119,7 +119,7 @@ WEFT_AVX2 void for_each_tile([[maybe_unused]] on<avx2> system, In first, std::si
 
 template <class Result, class F, class In, class Out>
 WEFT_AVX2_KERNEL void transform_packs(In first, std::size_t n, Out out, F f, stores mode) {
-    const rules_scope stated_here({}); // as on cpu
+    const rules_scope stated_here(cpu_impl::rules_of_transform<In>());
     const lane_scope scope;
     for (std::size_t i = 0; i < n; i += pack_width) {
         auto lanes = read_lanes(first, i);
