@@ -64,11 +64,6 @@ has_nvidia_gpu() {
     nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null
 }
 
-# Whether cuda code can be compiled here, but not run.
-only_compiles_cuda() {
-    command -v nvcc >/dev/null && ! has_nvidia_gpu
-}
-
 # The CMake argument for a build that should have cuda only where it can run.
 cuda_if_gpu() {
     if has_nvidia_gpu; then echo -UWEFT_ENABLE_CUDA; else echo -DWEFT_ENABLE_CUDA=OFF; fi

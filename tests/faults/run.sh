@@ -45,7 +45,7 @@ install_tbb() {
 build_everything() {
     local suites=ON
     everything=$root/build/tests
-    if only_compiles_cuda; then everything=$root/build/nvcc suites=OFF; fi
+    if command -v nvcc >/dev/null && ! has_nvidia_gpu; then everything=$root/build/nvcc suites=OFF; fi
     build_tests "$everything" all -UWEFT_ENABLE_CUDA -DWEFT_BUILD_CUDA_SUITES=$suites "$@"
 }
 
