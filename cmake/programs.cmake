@@ -30,6 +30,9 @@ if(WEFT_ENABLE_CUDA)
     enable_language(CUDA)
 endif()
 
+include(CMakeDependentOption)
+cmake_dependent_option(WEFT_BUILD_CUDA_SUITES "Give nvcc all of the tests and examples" ON WEFT_ENABLE_CUDA OFF)
+
 string(COMPARE EQUAL "${weft_vulkan_missing}" "" weft_vulkan_found)
 option(WEFT_ENABLE_VULKAN "Give weft's own programs the vulkan system" ${weft_vulkan_found})
 if(WEFT_ENABLE_VULKAN AND NOT weft_vulkan_found)

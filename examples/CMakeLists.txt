@@ -1,7 +1,13 @@
 add_subdirectory(common)
 
 foreach(example info collatz fibonacci ccl wordcount bvh nbody bfs query)
-    weft_add_program(weft-${example} PORTABLE ${example}.cpp
+    # nvcc takes three times as long, so a build without the suites gives it one example of each
+    # component: query, regression and link.
+    set(kind SOURCES)
+    if(WEFT_BUILD_CUDA_SUITES OR example STREQUAL query)
+        set(kind PORTABLE)
+    endif()
+    weft_add_program(weft-${example} ${kind} ${example}.cpp
                      LIBRARIES weft_example_common ${weft_vulkan_if_enabled})
     install(TARGETS weft-${example})
 endforeach()

@@ -1,8 +1,5 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
-include(CMakeDependentOption)
-
-cmake_dependent_option(WEFT_BUILD_CUDA_SUITES "Build the slowest of the tests that need nvcc" ON WEFT_ENABLE_CUDA OFF)
 
 add_library(weft_test_support STATIC support/references.cpp)
 target_compile_features(weft_test_support PUBLIC cxx_std_20)
