@@ -168,6 +168,7 @@ void enter_merges(System, std::size_t n) {
     auto& wide = make_owned<merge_work<System, u64>>(n, 1U);
     enter_merge_and_union(narrow, "");
     enter_merge_and_union(wide, "");
+    enter_merge_and_union(make_owned<merge_work<System, u32>>(n, 8U), ", short runs");
     enter_merge_and_union(make_owned<merge_work<System, u32>>(n, 100U), ", long runs");
     enter_lower_bound(narrow);
     enter_lower_bound(wide);

@@ -1,16 +1,18 @@
 // The set operations on the host. One pass notes which elements of each part are kept, without a
-// branch on a comparison, and another copies those.
+// branch on a comparison, and another copies those. Long runs are noted and copied whole.
 #pragma once
 
 #include <weft/algorithms/detail/balanced_path.hpp>
 #include <weft/algorithms/detail/merge_serial.hpp>
 #include <weft/algorithms/detail/stretches.hpp>
+#include <weft/algorithms/partition_point.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -23,8 +25,58 @@ struct set_part {
     cut<std::size_t> first, last;
     /// For each element that is kept: twice its distance from `first`, and 1 if it is of `b`.
     std::uint16_t* picks;
-    std::size_t count, offset; ///< Of its results.
+    std::size_t count = 0, offset = 0; ///< Of its results.
+    bool has_runs = false; ///< Each pick then starts a run, and the length of that follows it.
+
+    /// Of `a[i]` or of `b[j]`.
+    std::uint16_t pick(bool is_of_a, std::size_t i, std::size_t j) const {
+        const std::size_t of_a = 2 * (i - first.in_a), of_b = 2 * (j - first.in_b) + 1;
+        return static_cast<std::uint16_t>(of_b ^ ((of_a ^ of_b) & -std::size_t{is_of_a}));
+    }
 };
+
+/// A run costs about as much as the single steps of this many elements. A part is given a few
+/// short ones before it has paid for them.
+inline constexpr std::size_t set_run = 14, set_runs_on_credit = 8;
+
+/// Fills in the picks of a part run by run, unless those prove too short. Returns whether it has.
+template <class A, class B, class Less>
+bool pick_runs(set_part& part, const elements_of<A> a, const elements_of<B> b, const Less& less,
+               unsigned keeps) {
+    std::size_t i = part.first.in_a, j = part.first.in_b;
+    std::uint16_t* next = part.picks;
+    const auto take = [&](bool takes_a, bool takes_b, std::size_t length) {
+        if ((keeps >> (takes_a + 2 * takes_b) & 1) != 0 && length > 0) {
+            *next++ = part.pick(takes_a, i, j);
+            *next++ = static_cast<std::uint16_t>(length);
+            part.count += length;
+        }
+        i += takes_a ? length : 0;
+        j += takes_b ? length : 0;
+    };
+    const auto run = [](std::size_t most, const auto& goes_on) {
+        return partition_near_low<std::size_t>(1, most, goes_on);
+    };
+    for (std::size_t runs = 0; i < part.last.in_a && j < part.last.in_b; ++runs) {
+        if (runs > set_runs_on_credit + (i - part.first.in_a + j - part.first.in_b) / set_run)
+            return false;
+        const auto a_leads = [&](std::size_t k) { return bool(less(a(i + k), b(j))); };
+        const auto b_leads = [&](std::size_t k) { return bool(less(b(j + k), a(i))); };
+        const auto pairs = [&](std::size_t k) {
+            return !less(b(j), a(i + k)) && !less(a(i), b(j + k));
+        };
+        const std::size_t in_a = part.last.in_a - i, in_b = part.last.in_b - j;
+        if (a_leads(0))
+            take(true, false, run(in_a, a_leads));
+        else if (b_leads(0))
+            take(false, true, run(in_b, b_leads));
+        else
+            take(true, true, run(std::min(in_a, in_b), pairs));
+    }
+    take(true, false, part.last.in_a - i);
+    take(false, true, part.last.in_b - j);
+    return true;
+}
 
 /// Fills in the picks of as many parts as there are `s`, in lockstep.
 template <class A, class B, class Less, std::size_t... s>
@@ -35,9 +87,7 @@ void pick_in_parts(set_part* parts, const elements_of<A> a, const elements_of<B>
         std::uint16_t* next;
     };
     const auto take = [&](const set_part& part, progress& at, bool takes_a, bool takes_b) {
-        const std::size_t of_a = 2 * (at.i - part.first.in_a),
-                          of_b = 2 * (at.j - part.first.in_b) + 1;
-        *at.next = static_cast<std::uint16_t>(of_b ^ ((of_a ^ of_b) & -std::size_t{takes_a}));
+        *at.next = part.pick(takes_a, at.i, at.j);
         at.next += keeps >> (takes_a + 2 * takes_b) & 1;
         at.i += takes_a;
         at.j += takes_b;
@@ -90,10 +140,17 @@ std::size_t combine_on_threads(A a, std::size_t n, B b, std::size_t m, const Les
             last.in_a = std::clamp(last.in_a, first.in_a, first.in_a + most);
             last.in_b =
                 std::clamp(last.in_b, first.in_b, first.in_b + most - (last.in_a - first.in_a));
-            parts[k] = {std::exchange(first, last), last, picks.data() + k * most, 0, 0};
+            parts[k] = {std::exchange(first, last), last, picks.data() + k * most};
         }
-        pick_in_parts(&parts[own], in_a, in_b, less, keeps,
-                      std::make_index_sequence<merge_streams>{});
+        const std::span tile(&parts[own], merge_streams);
+        const bool has_runs = std::all_of(tile.begin(), tile.end(), [&](set_part& part) {
+            return pick_runs(part, in_a, in_b, less, keeps);
+        });
+        for (set_part& part : tile)
+            part.has_runs = has_runs;
+        if (!has_runs)
+            pick_in_parts(tile.data(), in_a, in_b, less, keeps,
+                          std::make_index_sequence<merge_streams>{});
     });
 
     std::size_t total = 0;
@@ -105,6 +162,13 @@ std::size_t combine_on_threads(A a, std::size_t n, B b, std::size_t m, const Les
         const set_part part = parts[k];
         const A from_a = a + static_cast<std::ptrdiff_t>(part.first.in_a);
         const B from_b = b + static_cast<std::ptrdiff_t>(part.first.in_b);
+        if (part.has_runs) {
+            const std::uint16_t* run = part.picks;
+            for (std::size_t r = 0; r != part.count; r += run[1], run += 2)
+                run[0] % 2 != 0 ? copy_run(from_b, run[0] / 2, run[1], out, part.offset + r)
+                                : copy_run(from_a, run[0] / 2, run[1], out, part.offset + r);
+            return;
+        }
         for (std::size_t r = 0; r != part.count; ++r)
             copy_either(part.picks[r] % 2 != 0, from_a, from_b, part.picks[r] / 2, out,
                         part.offset + r);
