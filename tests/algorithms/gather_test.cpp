@@ -136,8 +136,7 @@ TYPED_TEST(elementwise, gather_and_scatter_take_near_and_far_positions) {
 }
 
 TYPED_TEST(elementwise, gather_and_scatter_stay_within_their_memory) {
-    using error = std::conditional_t<weft::host_system<TypeParam>, weft::invalid_argument,
-                                     weft::failed_check>;
+    using error = weft::invalid_argument;
     const auto wait = weft::parallel<TypeParam>::synchronize;
     weft::allocation<TypeParam, i64> map(20, 0), other(20, 7), whole(30, 7);
     const auto few = whole.subspan(10, 10).begin();

@@ -159,8 +159,9 @@ TYPED_TEST(partitions, refuse_too_little_room_and_overlap) {
     EXPECT_TRUE(throws<error>(overlap, [&] { split(large.begin() + 9, large.begin(), none); }));
 
     weft::result<S> slot;
-    EXPECT_TRUE(throws<weft::error>("partition_copy: the output has",
-                                    [&] { split(large.begin(), small.begin(), none, slot); }));
+    EXPECT_TRUE(throws<weft::invalid_argument>("partition_copy: the output has", [&] {
+        split(large.begin(), small.begin(), none, slot);
+    }));
     const std::vector<u16> partly = weft::to_vector(small.view());
     EXPECT_TRUE(small.holds(partly));
     EXPECT_TRUE(throws<error>("remove_if: the input has room for 1000",

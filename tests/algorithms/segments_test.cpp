@@ -197,7 +197,7 @@ TYPED_TEST(segments, reduce_with_a_count_finds_bad_offsets_by_the_next_wait) {
     EXPECT_EQ(reduce(0), (std::vector{0, 0, 0}));
     offsets.set(0, 0);
     EXPECT_EQ(reduce(1), (std::vector{10, 0, 0}));
-    EXPECT_TRUE(throws<weft::error>("segmented_reduce: ", [&] { reduce(2); }));
+    EXPECT_TRUE(throws<weft::invalid_argument>("segmented_reduce: ", [&] { reduce(2); }));
 }
 
 TYPED_TEST(segments, reduce_refuses_overlap_too_little_room_and_impure_operators) {

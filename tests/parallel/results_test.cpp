@@ -140,12 +140,12 @@ TYPED_TEST(results, more_than_fit_are_an_error_by_the_next_wait) {
     const auto n = par::copy_if(in.begin(), 1000, out.begin(), is_odd{}, count);
     EXPECT_EQ(n.bound(), odd);
     EXPECT_EQ(n.get(), odd);
-    EXPECT_TRUE(throws<weft::error>("copy_if: the output has", [&] {
+    EXPECT_TRUE(throws<weft::invalid_argument>("copy_if: the output has", [&] {
         par::copy_if(in.begin(), 1000, out.begin() + 1, is_odd{}, count);
         par::synchronize();
     }));
     EXPECT_EQ(count.get(), 0u);
-    EXPECT_TRUE(throws<weft::error>("copy_if: an output overlaps", [&] {
+    EXPECT_TRUE(throws<weft::invalid_argument>("copy_if: an output overlaps", [&] {
         par::fill(out.begin(), odd, 1);
         par::copy_if(out.begin() + 5, 100, out.begin(), is_odd{}, count);
         par::synchronize();
@@ -159,7 +159,7 @@ TYPED_TEST(results, more_than_fit_are_an_error_by_the_next_wait) {
         return weft::to_vector(length).at(0);
     };
     EXPECT_EQ(encode(255), 255);
-    EXPECT_TRUE(throws<weft::error>("use a wider type", [&] { encode(256); }));
+    EXPECT_TRUE(throws<weft::invalid_argument>("use a wider type", [&] { encode(256); }));
     EXPECT_EQ(count.get(), 0u);
 }
 
@@ -198,7 +198,7 @@ TYPED_TEST(results, a_count_and_a_slot_may_lie_right_behind_the_results) {
     EXPECT_EQ(weft::to_vector(memory), (sizes{5, 7, 2, 5, 0, 0, 0}));
     keep(4);
     EXPECT_EQ(memory.get(4), 2u);
-    EXPECT_TRUE(throws<weft::error>("copy_if: an output overlaps", [&] { keep(1); }));
+    EXPECT_TRUE(throws<weft::invalid_argument>("copy_if: an output overlaps", [&] { keep(1); }));
     EXPECT_EQ(memory.get(1), 0u);
 }
 

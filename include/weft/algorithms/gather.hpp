@@ -18,8 +18,7 @@ struct gather_call {
 } // namespace detail
 
 /// `out[i] = source[map[i]]`. `out` may be `map`. The source ends with its view, or where `out`
-/// begins. A position outside it is an `invalid_argument` on the host, and on a GPU a
-/// `failed_check` by the next wait.
+/// begins. A position outside it is an `invalid_argument`, which a GPU throws by the next wait.
 template <class System, iterator_on<System> Map, iterator_on<System> Source, output_on<System> Out>
 void gather(Map map, size_on<System> n, Source source, Out out) {
     if (detail::picks_nothing(source, n)) return;

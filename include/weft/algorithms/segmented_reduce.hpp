@@ -34,31 +34,40 @@ struct check_no_faults {
 
     template <class U>
     WEFT_HD void operator()(const U&) const {
-        weft::check(weft::load(faults, 0) == 0u,
-                    "segmented_reduce: an offset is negative, less than the one before, or past "
-                    "the part of the input that is clear of the output");
+        detail::check_argument(
+            weft::load(faults, 0) == 0u,
+            "segmented_reduce: an offset is negative, less than the one before, or past "
+            "the part of the input that is clear of the output");
     }
 };
 
-/// Returns false if it knows that the offsets are not sound, or not within `room`.
+/// Queues the fold, without its checks. It sets `faults[0]` to 0 if the offsets are sound and
+/// within `room`.
 template <class System, class In, class Offsets, class Out, class Acc, class Op>
-bool fold_segments([[maybe_unused]] on<System> system, In first, std::size_t room, Offsets offsets,
-                   size_on<System> segments, Out out, const Acc& init, Op& op) {
-    if constexpr (host_system<System>) {
-        return fold_segments_on_threads(system, unwrap(first), room, unwrap(offsets),
-                                        for_system(segments), unwrap(out), init, op);
-    } else {
-        const auto queue = [&](std::uint32_t* faults) {
-            fold_segments_on_groups<System, segmented_fold_shape<System, Acc>>(
-                first, room, offsets, segments, out, init, op, {faults, 1});
-        };
-        if (segments.count().empty())
-            return wait_for<System, std::uint32_t>("segmented_reduce", queue) == 0;
-        const temporary<System, std::uint32_t> faults(1);
-        queue(faults.data());
-        run_once<System>(check_no_faults<System>{faults.view()});
-        return true;
+void queue_segment_folds([[maybe_unused]] on<System> system, In first, std::size_t room,
+                         Offsets offsets, size_on<System> segments, Out out, const Acc& init,
+                         Op& op, std::uint32_t* faults) {
+    if constexpr (host_system<System>)
+        *faults = !fold_segments_on_threads(system, unwrap(first), room, unwrap(offsets),
+                                            for_system(segments), unwrap(out), init, op);
+    else
+        fold_segments_on_groups<System, segmented_fold_shape<System, Acc>>(
+            first, room, offsets, segments, out, init, op, {faults, 1});
+}
+
+/// Calls `queue(faults)`, and returns false if it knows of a fault. With a count, a GPU does not
+/// wait for that.
+template <class System, class Queue>
+bool seems_sound(size_on<System> segments, const Queue& queue) {
+    if constexpr (!host_system<System>) {
+        if (!segments.count().empty()) {
+            const temporary<System, std::uint32_t> faults(1);
+            queue(faults.data());
+            run_once<System>(check_no_faults<System>{faults.view()});
+            return true;
+        }
     }
+    return wait_for<System, std::uint32_t>("segmented_reduce", queue) == 0;
 }
 
 } // namespace detail
@@ -69,8 +78,8 @@ bool fold_segments([[maybe_unused]] on<System> system, In first, std::size_t roo
 /// input or the offsets.
 ///
 /// The offsets are checked as they are used, so the call waits at its end. If `segments` has a
-/// count, a GPU does not wait, and bad offsets give a `failed_check` by the next wait. After either
-/// error, `out` may be partly written.
+/// count, a GPU does not wait, and throws by the next wait. After an error, `out` may be partly
+/// written.
 template <class System, iterator_on<System> In, iterator_on<System> Offsets, output_on<System> Out,
           class T, class Op>
 void segmented_reduce(In first, Offsets offsets, size_on<System> segments, Out out, const T& init,
@@ -87,8 +96,10 @@ void segmented_reduce(In first, Offsets offsets, size_on<System> segments, Out o
 
     const std::size_t room = detail::room_to_read<System>(first, out, bound);
     const bool was_sound = detail::folding<System, accumulator>(first, room, op, [&](auto system) {
-        return detail::fold_segments(system, first, room, offsets, segments, out,
-                                     detail::initial<accumulator, Op>(call, init), op);
+        return detail::seems_sound(segments, [&](std::uint32_t* faults) {
+            detail::queue_segment_folds(system, first, room, offsets, segments, out,
+                                        detail::initial<accumulator, Op>(call, init), op, faults);
+        });
     });
     if (was_sound) return;
 

@@ -110,7 +110,7 @@ struct check_lengths {
     template <class U>
     WEFT_HD void operator()(const U&) const {
         const auto fits = weft::load(total, 0) == weft::load(n) || weft::load(runs, 0) == 0u;
-        weft::check(fits, run_is_too_long());
+        detail::check_argument(fits, run_is_too_long());
         weft::if_(!fits, [&] { weft::store(runs, 0, 0u); });
     }
 };

@@ -68,7 +68,7 @@ struct check_room {
     WEFT_HD void operator()(const U&) const {
         const auto found = weft::load(count, 0);
         const auto fits = (rest_of.bound() > 0 ? weft::load(rest_of) - found : found) <= room;
-        weft::check(fits, Name::failure(ends_at_overlap));
+        detail::check_argument(fits, Name::failure(ends_at_overlap));
         weft::if_(!fits, [&] { weft::store(count, 0, 0u); });
     }
 };

@@ -68,6 +68,23 @@ WEFT_HD inline void send_report(const char* text, const Values&... values) {
 #endif
 }
 
+template <channel Kind, class Condition>
+WEFT_HD inline void report_unless(const Condition& condition, const char* text) {
+    using engine = engine_of<Condition>;
+    if constexpr (std::is_void_v<engine>) {
+        if (!condition) [[unlikely]]
+            send_report<Kind, void>(text);
+    } else {
+        weft::if_(!condition, [&] { send_report<Kind, engine>(text); });
+    }
+}
+
+/// As `check`, for an argument that only a kernel can judge. It gives an `invalid_argument`.
+template <class Condition>
+WEFT_HD inline void check_argument(const Condition& condition, const char* text) {
+    report_unless<channel::arguments>(condition, text);
+}
+
 /// Not `constexpr`, so that a compiler stops at it and quotes its name.
 WEFT_HD inline void print_needs_one_pair_of_braces_for_each_value() {}
 
@@ -90,13 +107,7 @@ struct print_format {
 /// on the host at once, and on a GPU by the next wait. There the lane runs on.
 template <detail::operand Condition>
 WEFT_HD inline void check(Condition condition, const char* text) {
-    using engine = detail::engine_of<Condition>;
-    if constexpr (std::is_void_v<engine>) {
-        if (!condition) [[unlikely]]
-            detail::send_report<detail::channel::checks, void>(text);
-    } else {
-        weft::if_(!condition, [&] { detail::send_report<detail::channel::checks, engine>(text); });
-    }
+    detail::report_unless<detail::channel::checks>(condition, text);
 }
 
 /// Prints a line for each active lane to standard output, by the next wait. Each `{}` of `format`

@@ -23,9 +23,11 @@
 namespace weft::detail {
 
 /// A GPU has a mailbox for each kind of report, which only a program that uses it pays for.
-enum class channel : std::uint8_t { checks, bounds, lines };
+enum class channel : std::uint8_t { checks, bounds, lines, arguments };
 
-inline constexpr channel all_channels[] = {channel::lines, channel::bounds, channel::checks};
+/// In the order in which the host reads them. A bad argument can cause the other failures.
+inline constexpr channel all_channels[] = {channel::lines, channel::arguments, channel::bounds,
+                                           channel::checks};
 
 /// How many reports a GPU keeps between two waits. One failure is enough to throw, and the lines
 /// take 8 MiB of the host's memory.
@@ -110,6 +112,17 @@ inline std::string spell_report(const report& made) {
     return spelled;
 }
 
+/// A report on any channel but `lines`, on its way to becoming an exception.
+struct lane_failure {
+    channel kind;
+    std::string text;
+
+    [[noreturn]] void raise() const {
+        if (kind == channel::arguments) throw invalid_argument(text);
+        throw failed_check(text);
+    }
+};
+
 /// Threads do not cut into each other's lines, and a crash does not lose them.
 inline void write_lines(std::string_view lines) {
     std::fwrite(lines.data(), 1, lines.size(), stdout);
@@ -134,7 +147,7 @@ void print_mailbox(std::uint64_t count, const Line& line) {
     if (made.kind == channel::lines) return write_lines(spell_report(made) + '\n');
     const std::string functors = current_rules.call.names(" or ");
     made.culprit = functors.c_str();
-    throw failed_check(spell_report(made));
+    lane_failure{made.kind, spell_report(made)}.raise();
 }
 
 /// The `call_notes::report_in_lanes` of a host system, which specialises this if it has lanes.

@@ -182,7 +182,7 @@ TEST_F(cuda_system, reports_an_overflow_in_a_graph_after_each_launch) {
         par::fill(in.begin(), 100, 0);
         par::fill(in.begin(), odd, 1);
         graph();
-        EXPECT_EQ(throws<weft::failed_check>("room", par::synchronize), odd > 10);
+        EXPECT_EQ(throws<weft::invalid_argument>("room", par::synchronize), odd > 10);
     }
 }
 

@@ -20,7 +20,7 @@ struct checked_position {
     template <class U>
     WEFT_HD auto operator()(const U& given) const {
         const auto position = weft::cast<Position>(given);
-        weft::check(position <= last, Call::stray_position());
+        detail::check_argument(position <= last, Call::stray_position());
         return weft::select(position <= last, position, Position{0});
     }
 };

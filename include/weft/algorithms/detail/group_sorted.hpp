@@ -123,15 +123,10 @@ private:
     template <class In, class Out, class Init, class Op>
     void fold_segments(In in, pointer<System, std::size_t> offsets, size_on<System> runs, Out out,
                        const Init& init, Op op) {
-        folding<System, Init>(in, n_.bound(), op, [&]([[maybe_unused]] auto system) {
-            if constexpr (host_system<System>) {
-                fold_segments_on_threads(system, unwrap(in), n_.bound(), offsets.data(),
-                                         for_system(runs), unwrap(out), init, op);
-            } else {
-                const temporary<System, std::uint32_t> faults(1);
-                fold_segments_on_groups<System, segmented_fold_shape<System, Init>>(
-                    in, n_.bound(), offsets.begin(), runs, out, init, op, faults.view());
-            }
+        const temporary<System, std::uint32_t> faults(1);
+        folding<System, Init>(in, n_.bound(), op, [&](auto system) {
+            queue_segment_folds(system, in, n_.bound(), offsets.begin(), runs, out, init, op,
+                                faults.data());
         });
     }
 

@@ -82,9 +82,9 @@ public:
     /// Null unless the program checks bounds.
     mailbox* for_bounds() const { return boxes_[static_cast<std::size_t>(channel::bounds)].box; }
 
-    /// Prints the lines that have come, and returns the text of a failure if there was one.
-    std::optional<std::string> collect() {
-        std::optional<std::string> failure;
+    /// Prints the lines that have come, and returns a failure if there was one.
+    std::optional<lane_failure> collect() {
+        std::optional<lane_failure> failure;
         for (const channel kind : all_channels) {
             const auto number = static_cast<std::size_t>(kind);
             if (boxes_[number].box == nullptr ||
@@ -106,7 +106,7 @@ public:
             if (kind == channel::lines)
                 print_mailbox(count, spelled);
             else if (count > 0)
-                failure = failure.value_or(spelled(0));
+                failure = failure.value_or(lane_failure{kind, spelled(0)});
         }
         return failure;
     }

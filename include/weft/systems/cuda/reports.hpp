@@ -65,8 +65,7 @@ public:
         const bool stays_busy = is_busy();
         collect();
         has_queued_ = stays_busy;
-        if (const auto failure = std::exchange(failure_, std::nullopt))
-            throw failed_check(*failure);
+        if (const auto failure = std::exchange(failure_, std::nullopt)) failure->raise();
     }
 
 private:
@@ -136,20 +135,18 @@ private:
     }
 
     void collect() {
-        if (const std::optional<std::string> failure = device_->boxes.collect()) blame(*failure);
+        if (const auto failure = device_->boxes.collect()) blame(*failure);
     }
 
     /// If no context may have caused it, the program's own kernel has, and this one is told.
-    void blame(const std::string& failure) {
+    void blame(lane_failure failure) {
         std::vector<reports*> suspects;
         for (reports* const each : device_->contexts)
             if (each->has_queued_ || each->has_captured_) suspects.push_back(each);
         if (suspects.empty()) suspects.push_back(this);
+        if (suspects.size() > 1) failure.text += " (in this context or another on its device)";
         for (reports* const each : suspects)
-            if (!each->failure_)
-                each->failure_ = suspects.size() == 1
-                                     ? failure
-                                     : failure + " (in this context or another on its device)";
+            if (!each->failure_) each->failure_ = failure;
     }
 
     std::atomic<bool> has_joined_{false};
@@ -157,7 +154,7 @@ private:
     cudaStream_t stream_ = nullptr;
     std::atomic<unsigned> open_calls_{0};
     bool has_queued_ = false, has_captured_ = false;
-    std::optional<std::string> failure_;
+    std::optional<lane_failure> failure_;
 };
 
 /// The NVTX domain "weft". It is null unless a profiler is attached.

@@ -7,7 +7,7 @@ struct mailbox {
     uint capacity;
 };
 
-mailbox mailboxes[3]; // `main` sets those of the channels that the shader uses
+mailbox mailboxes[CHANNELS]; // `main` sets those of the channels that the shader uses
 uvec2 own_report;
 
 // Counts a report from a site, and returns whether the tray has room for its values.

@@ -35,6 +35,7 @@ public:
         if (std::ranges::count(out.needs.channels, true) == 0) return;
 
         out.define("REPORT_BYTES", sizeof(sent_report));
+        out.define("CHANNELS", std::size(all_channels));
         out.define("BOUNDS_CHANNEL", static_cast<std::size_t>(channel::bounds));
         out.include(mailboxes_glsl);
         for (const channel kind : all_channels) {
@@ -52,8 +53,8 @@ public:
     }
 
     /// Once the device is idle: prints the lines, and returns a failure if there was one.
-    std::optional<failed_check> collect() {
-        std::optional<failed_check> failure;
+    std::optional<lane_failure> collect() {
+        std::optional<lane_failure> failure;
         for (const channel kind : all_channels) {
             const mailbox& box = boxes_[static_cast<std::size_t>(kind)];
             if (box.tray == nullptr || box.reports[0].is_written == 0) continue;
@@ -66,7 +67,7 @@ public:
             if (kind == channel::lines)
                 print_mailbox(count, spelled);
             else if (!failure)
-                failure.emplace(spelled(0));
+                failure = lane_failure{kind, spelled(0)};
         }
         return failure;
     }

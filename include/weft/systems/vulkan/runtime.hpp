@@ -131,7 +131,7 @@ private:
 
     /// Prints and throws what the kernels that have ended had to say.
     void deliver() {
-        const std::optional<failed_check> failure = reports.collect();
+        const std::optional<lane_failure> failure = reports.collect();
         const std::uint32_t found = std::exchange(fault_word(), 0);
         if (found == cut_loops)
             throw device_error("vulkan: lavapipe cut an invocation's loops short at its limit of "
@@ -139,7 +139,7 @@ private:
         if (found == partial_subgroups)
             throw device_error("vulkan: the device did not fill its subgroups, so a call has not "
                                "run; it needs the feature computeFullSubgroups");
-        if (failure) throw failed_check(*failure);
+        if (failure) failure->raise();
     }
 
     std::mutex mutex_;
