@@ -115,9 +115,7 @@ public:
     static void transform(In first, size n, Out out, F f) {
         detail::require_one_to_one<System>("transform", first, n, out);
         const detail::rules_scope may_write({});
-        do_transform(
-            vetting(n.bound()).iterator(first).template function<detail::value_of<In>>(f).system(),
-            detail::unwrap(first), detail::for_system(n), detail::unwrap(out), f);
+        detail::queue_transform(first, n, out, f);
     }
 
     template <output_on<System> Out, class T>

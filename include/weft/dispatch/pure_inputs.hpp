@@ -29,11 +29,7 @@ void require_pure_inputs(const Ins&... inputs) {
 /// A `transform` that checks neither room nor overlap, and whose input must be pure.
 template <class System, class In, class Out, class F = std::identity>
 void transform_purely(In first, size_on<System> n, Out out, F f = {}) {
-    purely<F>([&] {
-        do_transform(
-            vetting<System>(n.bound()).iterator(first).template function<value_of<In>>(f).system(),
-            detail::unwrap(first), for_system(n), detail::unwrap(out), f);
-    });
+    purely<F>([&] { detail::queue_transform(first, n, out, f); });
 }
 
 } // namespace weft::detail

@@ -7,6 +7,7 @@
 #include <weft/core/context.hpp>
 #include <weft/core/effects.hpp>
 #include <weft/core/iterator_traits.hpp>
+#include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/dispatch/system_list.hpp>
 #include <weft/lanes/functional.hpp>
@@ -116,6 +117,15 @@ auto folding(const In& in, std::size_t n, Op& op, const Run& run) {
     return purely<Op>([&] {
         return run(vetting<System>(n).iterator(in).template function<Acc, Acc>(op).system());
     });
+}
+
+/// A `transform` that checks neither room nor overlap. The caller's rules say whether `f` may
+/// write.
+template <class System, class In, class Out, class F>
+void queue_transform(const In& first, size_on<System> n, const Out& out, F& f) {
+    do_transform(
+        vetting<System>(n.bound()).iterator(first).template function<value_of<In>>(f).system(),
+        detail::unwrap(first), for_system(n), detail::unwrap(out), f);
 }
 
 } // namespace weft::detail
