@@ -18,6 +18,26 @@
 
 namespace weft::detail::cuda_impl {
 
+/// From sm_90 on, a kernel is started while the one before still runs, which hides the latency of
+/// its launch (programmatic dependent launch). This waits until all earlier work has ended.
+__device__ inline void follow_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+struct grid_shape {
+    unsigned blocks, threads;
+    std::size_t shared_bytes = 0;
+};
+
+/// Of a kernel's code for one device.
+struct kernel_facts {
+    int device = -1, most_threads = 0;
+    std::size_t static_shared_bytes = 0;
+    bool may_start_early = false; ///< Code for an older architecture lacks the wait.
+};
+
 /// One primitive's hold on the current context, with its device selected.
 class cuda_call {
 public:
@@ -31,6 +51,31 @@ public:
 
     cudaStream_t stream() const { return driver_.stream(); }
     void check(cudaError_t status) const { check_cuda(status, name_); }
+
+    /// Queues a kernel that begins with `follow_earlier_work()`.
+    template <auto kernel, class... Arguments>
+    void launch(grid_shape grid, const Arguments&... arguments) const {
+        cudaLaunchAttribute early{};
+        early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+        early.val.programmaticStreamSerializationAllowed = facts_of<kernel>().may_start_early;
+        const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes,
+                                        stream(),    &early,       1};
+        check(cudaLaunchKernelEx(&config, kernel, arguments...));
+        check(cudaPeekAtLastError());
+    }
+
+    /// Every launch needs them, so a thread remembers those for its latest device.
+    template <auto kernel>
+    kernel_facts facts_of() const {
+        thread_local kernel_facts known;
+        if (known.device != driver_.device()) {
+            cudaFuncAttributes found{};
+            check(cudaFuncGetAttributes(&found, kernel));
+            known = {driver_.device(), found.maxThreadsPerBlock, found.sharedSizeBytes,
+                     found.ptxVersion >= 90};
+        }
+        return known;
+    }
 
     /// Runs `algorithm(storage, bytes)` twice, as CUB wants: to learn the bytes, then with them.
     template <class Algorithm>

@@ -23,6 +23,7 @@ namespace weft::detail::cuda_impl {
 /// Neither CUB nor Thrust lets the caller choose the grid.
 template <class In, class F>
 __global__ void for_each_kernel(In first, size_on<cuda> size, F f) {
+    follow_earlier_work();
     const std::size_t n = weft::load(size);
     const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
     for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < n; i += stride) {
@@ -34,17 +35,16 @@ __global__ void for_each_kernel(In first, size_on<cuda> size, F f) {
 template <class In, class F>
 void do_for_each(on<cuda>, In first, size_on<cuda> n, F& f, launch shape) {
     const cuda_call call("for_each", cuda_call::capturable{});
-    const auto kernel = for_each_kernel<In, F>;
+    constexpr auto kernel = for_each_kernel<In, F>;
 
     if (shape.threads == 0) {
         shape.threads = tuning::for_each_threads;
     } else {
-        cudaFuncAttributes attributes{};
-        call.check(cudaFuncGetAttributes(&attributes, kernel));
-        if (std::cmp_greater(shape.threads, attributes.maxThreadsPerBlock))
+        const int most = call.facts_of<kernel>().most_threads;
+        if (std::cmp_greater(shape.threads, most))
             throw invalid_argument(message("for_each: ", shape.threads,
                                            " threads in a block, but this functor allows at most ",
-                                           attributes.maxThreadsPerBlock));
+                                           most));
     }
     if (shape.blocks > INT_MAX)
         throw invalid_argument(
@@ -54,8 +54,7 @@ void do_for_each(on<cuda>, In first, size_on<cuda> n, F& f, launch shape) {
         shape.blocks = static_cast<unsigned>(
             std::min(divide_up(n.bound(), shape.threads), tuning::for_each_blocks));
 
-    kernel<<<shape.blocks, shape.threads, 0, call.stream()>>>(first, n, f);
-    call.check(cudaPeekAtLastError());
+    call.launch<kernel>({shape.blocks, shape.threads}, first, n, f);
 }
 
 /// Asks L2 for the memory that the first `count` elements of an iterator read in order.
@@ -85,6 +84,7 @@ template <class In, class Out, class F>
 __global__
 __launch_bounds__(tuning::transform_threads) void transform_kernel(In first, size_on<cuda> size,
                                                                    Out out, F f, unsigned tile) {
+    follow_earlier_work();
     constexpr unsigned threads = tuning::transform_threads;
     const std::size_t n = weft::load(size), base = std::size_t{blockIdx.x} * tile;
     if (base >= n) return;
@@ -109,9 +109,8 @@ void do_transform(on<cuda>, In first, size_on<cuda> n, Out out, F& f) {
     const std::size_t items =
         std::clamp<std::size_t>(n.bound() / tuning::resident_threads, 1, most_items);
     const auto tile = static_cast<unsigned>(items * tuning::transform_threads);
-    transform_kernel<<<count_tiles(n.bound(), tile), tuning::transform_threads, 0, call.stream()>>>(
-        first, n, out, f, tile);
-    call.check(cudaPeekAtLastError());
+    call.launch<transform_kernel<In, Out, std::remove_const_t<F>>>(
+        {count_tiles(n.bound(), tile), tuning::transform_threads}, first, n, out, f, tile);
 }
 
 } // namespace weft::detail::cuda_impl

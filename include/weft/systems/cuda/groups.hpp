@@ -86,6 +86,7 @@ template <unsigned Size, class F, class... T>
 __global__ __launch_bounds__(Size, 1) void group_kernel(F f, placed_array<T>... arrays) {
     extern __shared__ __align__(shared_layout::alignment) std::byte memory[];
     using block = block_threads<Size, !trusted_kernel<F>>;
+    follow_earlier_work();
     block threads;
     f(group<Size, block>(threads), arrays.template in<block>(memory)...);
     if constexpr (!trusted_kernel<F>) weft::check(!threads.has_missed_some, WEFT_DIVERGENT_BARRIER);
@@ -106,11 +107,7 @@ inline group_limits do_limits_of_groups(on<cuda>) {
 /// A kernel must ask for more than 48 KB, its static arrays included.
 template <auto kernel>
 void allow_shared_bytes(const cuda_call& call, std::size_t bytes) {
-    static const std::size_t fixed = [&] {
-        cudaFuncAttributes attributes{};
-        call.check(cudaFuncGetAttributes(&attributes, kernel));
-        return attributes.sharedSizeBytes;
-    }();
+    const std::size_t fixed = call.facts_of<kernel>().static_shared_bytes;
     if (fixed + bytes <= std::size_t{48} << 10) return;
     const std::size_t most = most_shared_bytes();
     if (fixed + bytes > most)
@@ -129,10 +126,9 @@ void do_for_each_group(on<cuda>, unsigned count, const F& f, shared<T>... arrays
     allow_shared_bytes<group_kernel<Size, F, T...>>(call, layout.bytes);
     std::apply(
         [&](placed_array<T>... array) {
-            group_kernel<Size, F, T...><<<count, Size, layout.bytes, call.stream()>>>(f, array...);
+            call.launch<group_kernel<Size, F, T...>>({count, Size, layout.bytes}, f, array...);
         },
         placed);
-    call.check(cudaPeekAtLastError());
 }
 
 } // namespace weft::detail::cuda_impl

@@ -76,6 +76,7 @@ __global__ __launch_bounds__(Pass::shape.warps* warp_size) void pass_kernel(
     constexpr unsigned tile_size = Pass::shape.warps * part::capacity;
     __shared__ tile_memory<Pass> memory;
 
+    follow_earlier_work();
     const std::size_t n = weft::load(size);
     if constexpr (counts_results<Pass>) {
         if (n == 0 && blockIdx.x == 0 && threadIdx.x == 0) *pass.count = 0;
@@ -108,9 +109,8 @@ void run_pass(const cuda_call& call, size_on<cuda> n, const Pass& pass) {
     using status_array = tile_statuses<typename Pass::summary>;
     const unsigned tiles = count_tiles(n.bound(), Pass::shape.warps * Pass::part::capacity);
     const zeroed<typename status_array::status> memory(call, tiles > 1 ? tiles : 0);
-    pass_kernel<<<tiles, Pass::shape.warps * warp_size, 0, call.stream()>>>(
-        n, pass, status_array{memory.data()});
-    call.check(cudaPeekAtLastError());
+    call.launch<pass_kernel<Pass>>({tiles, Pass::shape.warps * warp_size}, n, pass,
+                                   status_array{memory.data()});
 }
 
 } // namespace weft::detail::cuda_impl

@@ -33,6 +33,7 @@ __global__ __launch_bounds__(Pass::shape.warps* warp_size) void summarise_slices
     size_on<cuda> size, std::size_t stretch, Pass pass, Acc init, Acc* totals, Out result) {
     using part = typename Pass::part;
     __shared__ typename Pass::shared memory[Pass::shape.warps];
+    follow_earlier_work();
     const std::size_t all = weft::load(size), n = stretch == 1 ? all : divide_up(all, stretch);
     const unsigned warp = threadIdx.x / warp_size;
     const std::size_t number = std::size_t{blockIdx.x} * Pass::shape.warps + warp;
@@ -53,9 +54,9 @@ void reduce_in_order(const cuda_call& call, In first, size_on<cuda> size, std::s
     using pass = summary_pass<Acc, In, Op>;
     constexpr unsigned capacity = pass::part::capacity, warps = pass::shape.warps;
     const std::size_t slices = divide_up(divide_up(size.bound(), stretch), capacity);
-    summarise_slices_kernel<<<count_tiles(slices, warps), warps * warp_size, 0, call.stream()>>>(
-        size, stretch, pass{first, op}, init, slices > 1 ? totals : nullptr, result);
-    call.check(cudaPeekAtLastError());
+    call.launch<summarise_slices_kernel<pass, Acc, Out>>(
+        {count_tiles(slices, warps), warps * warp_size}, size, stretch, pass{first, op}, init,
+        slices > 1 ? totals : nullptr, result);
     if (slices > 1)
         reduce_in_order(call, totals, size, stretch * capacity, init, op, totals + slices, result);
 }
@@ -137,6 +138,7 @@ __device__ Acc fold_tiles(const In& first, std::size_t n, unsigned tile, unsigne
 template <class In, class Acc, class Op, class Out>
 __global__ __launch_bounds__(tuning::reduce_threads) void reduce_tiles_kernel(
     In first, size_on<cuda> size, Acc init, Op op, Acc* totals, unsigned* arrivals, Out result) {
+    follow_earlier_work();
     Acc total = fold_tiles<Acc>(first, weft::load(size), blockIdx.x, gridDim.x, op);
     if (gridDim.x > 1) {
         bool is_last = false;
@@ -160,9 +162,8 @@ void reduce_in_any_order(const cuda_call& call, In first, size_on<cuda> n, Acc i
         static_cast<unsigned>(std::min(divide_up(n.bound(), tile), tuning::reduce_blocks));
     const temporary<cuda, Acc> totals(blocks > 1 ? blocks : 0);
     const zeroed<unsigned> arrivals(call, blocks > 1 ? 1 : 0);
-    reduce_tiles_kernel<<<blocks, threads, 0, call.stream()>>>(first, n, init, op, totals.data(),
-                                                               arrivals.data(), result);
-    call.check(cudaPeekAtLastError());
+    call.launch<reduce_tiles_kernel<In, Acc, Op, Out>>({blocks, threads}, first, n, init, op,
+                                                       totals.data(), arrivals.data(), result);
 }
 
 template <class In, class Acc, class Op, class Out>

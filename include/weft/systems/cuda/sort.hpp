@@ -84,11 +84,14 @@ struct restore_row {
     }
 };
 
-/// With 64-bit offsets CUB gives small pairs a smaller tile, which costs 14%.
+/// With 64-bit offsets CUB gives small pairs a smaller tile, which costs 14%. For many keys alone
+/// they gain as much, but its histogram then takes 5 microseconds longer.
 template <class Key, class Value, class Run>
 void with_cub_size(std::size_t n, const Run& run) {
     if constexpr (rows<Key, Value>::has_values && sizeof(Key) == 4 && sizeof(Value) < 8)
         n <= INT_MAX ? run(static_cast<int>(n)) : run(n);
+    else if constexpr (!rows<Key, Value>::has_values && sizeof(Key) == 4)
+        n < tuning::narrow_offset_rows ? run(static_cast<int>(n)) : run(n);
     else
         run(n);
 }

@@ -38,6 +38,9 @@ inline constexpr unsigned polling_nanoseconds = 100;
 /// Up to this many rows, common/small_sort.hpp is faster than CUB's passes.
 inline constexpr std::size_t small_sort_rows = std::size_t{1} << 17;
 
+/// Below this many rows, CUB sorts 32-bit keys faster with 32-bit offsets.
+inline constexpr std::size_t narrow_offset_rows = std::size_t{1} << 21;
+
 struct tile_shape {
     unsigned warps, items;
 };
