@@ -218,6 +218,12 @@ void enter_runs(columns<System, T>& data, u64 length) {
     scan.prepare = exclusive.prepare = [&data] { data.found = data.n; };
     const auto unique = data.giving_column("unique_by_key" + suffix);
     const auto values = data.random.begin(), results = data.out.begin();
+    auto in_place = data.giving_column("scan by key in place" + suffix);
+    in_place.prepare = [=, &data] {
+        weft::parallel<System>::transform(values, data.found = n, results, std::identity{});
+    };
+    in_place.enter(
+        [=, &keys] { weft::inclusive_scan_by_key<System>(keys.begin(), n, results, results); });
     scan.enter(
         [=, &keys] { weft::inclusive_scan_by_key<System>(keys.begin(), n, values, results); });
     exclusive.enter(
@@ -235,6 +241,9 @@ void enter_runs(columns<System, T>& data, u64 length) {
         enter_cub_counting(scan, unused, [=](void* room, auto& bytes, auto*) {
             return cub::DeviceScan::InclusiveSumByKey(room, bytes, key, in, out, size);
         });
+        enter_cub_counting(in_place, unused, [=](void* room, auto& bytes, auto*) {
+            return cub::DeviceScan::InclusiveSumByKey(room, bytes, key, out, out, size);
+        });
         enter_cub_counting(exclusive, unused, [=](void* room, auto& bytes, auto*) {
             return cub::DeviceScan::ExclusiveSumByKey(room, bytes, key, in, out, size);
         });
@@ -245,6 +254,8 @@ void enter_runs(columns<System, T>& data, u64 length) {
         const auto on = thrust::device;
         scan.enter_peer("Thrust",
                         [=] { thrust::inclusive_scan_by_key(on, key, key + n, in, out); });
+        in_place.enter_peer("Thrust",
+                            [=] { thrust::inclusive_scan_by_key(on, key, key + n, out, out); });
         exclusive.enter_peer("Thrust",
                              [=] { thrust::exclusive_scan_by_key(on, key, key + n, in, out); });
         unique.enter_peer("Thrust", [=, &data] {

@@ -3,7 +3,9 @@
 #include "support/counted.hpp"
 
 #include <cstddef>
+#include <functional>
 #include <string>
+#include <vector>
 
 namespace test {
 namespace {
@@ -35,6 +37,29 @@ TEST_F(look_back, finishes_when_later_groups_run_first) {
         tuning.order = tile_order::backwards;
         tuning.patience = 0;
     });
+}
+
+struct as_it_is {
+    template <class U>
+    U operator()(const U& x) const {
+        weft::check(x < 4u, "a functor has seen an element that was overwritten");
+        return x;
+    }
+};
+
+TEST_F(look_back, in_place_takes_nothing_that_a_tile_has_overwritten) {
+    const vulkan_context own = pretending();
+    const auto scope = own.make_current();
+    own.native().runtime().tuning.patience = 0; // so tiles are recomputed while their owners run
+    const std::size_t n = 4 * many;
+    const std::vector<u32> in = random_below<u32>(n, 4, 1),
+                           sums = serial::inclusive_scan<u32>(in, std::plus<>{});
+    on_vulkan<u32> plain(in), fused(in);
+    vulkan::inclusive_scan(plain.begin(), n, plain.begin(), std::plus<>{});
+    vulkan::inclusive_scan(weft::transform_iterator(fused.begin(), as_it_is{}), n, fused.begin(),
+                           std::plus<>{});
+    EXPECT_TRUE(same(weft::to_vector(plain), sums));
+    EXPECT_TRUE(same(weft::to_vector(fused), sums));
 }
 
 TEST_F(look_back, works_with_the_ballots_of_wide_subgroups) {

@@ -37,6 +37,8 @@ struct vulkan_tuning {
     unsigned scan_words = 46;
     unsigned compact_words = 32;
     unsigned run_words = 62; ///< Key and value together.
+    /// Below `whole_tiles_from`, long tiles would leave most of a GPU idle.
+    unsigned few_run_words = 30;
     unsigned length_words = 46;
 
     // The rows that a thread sorts, if they fit in shared memory.
@@ -65,6 +67,7 @@ struct vulkan_tuning {
                 .scan_words = 7,
                 .compact_words = 8,
                 .run_words = 10,
+                .few_run_words = 10,
                 .length_words = 7,
                 .sort_keys = 8,
                 .sort_wide_keys = 8,

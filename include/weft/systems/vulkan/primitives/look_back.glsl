@@ -5,11 +5,15 @@ R"glsl(
 // A group summarises its tile and publishes that. It then looks back over the earlier tiles until
 // it meets one that has its inclusive prefix, and emits. If an earlier tile stays silent, the group
 // computes that tile's summary itself.
+//
+// In place, the silent tile's owner may meanwhile overwrite it. If the pass is GUARDED, the status
+// serves as a sequence lock: the owner publishes its prefix before it writes, and whoever
+// recomputes trusts an element only if the tile is still silent after the load.
 
 layout(push_constant) uniform parameters {
     uvec2 ticket;
     uvec2 statuses;
-    uvec2 saved; // In place, the statuses of a pass that only summarised; else 0.
+    uvec2 saved; // The statuses of a pass that only summarised, or 0.
     uvec2 count;
     uint n;
     uint only_summarise;
@@ -26,6 +30,7 @@ void emit(summary before, bool has_before);
 summary element(position i); // The summary of one element.
 summary seed();          // What precedes the input, if it is SEEDED.
 void finish(summary total);
+void order_accesses();   // A fence, if it is GUARDED.
 
 // A tile's status is several words, each with the tile's state in its low 2 bits. Words that agree
 // on the state are one whole summary, so relaxed atomics suffice. Word w holds the low 30 bits of
@@ -38,7 +43,7 @@ const uint STATUS_WORDS = SUMMARY_WORDS + (SUMMARY_WORDS + 14u) / 15u;
 
 void publish(uint tile, uint state, summary x) {
 #if STALL_ONE_IN > 0
-    if (tile % STALL_ONE_IN == 0u && call.only_summarise == 0u) return;
+    if (tile % STALL_ONE_IN == 0u && call.only_summarise == 0u && (GUARDED == 0 || state == HAS_SUMMARY)) return;
 #endif
     uint words[STATUS_WORDS];
     EACH_WORD(STATUS_WORDS, words[w] = state)
@@ -55,20 +60,37 @@ uint peek(uvec2 statuses, uint tile, out summary x) {
     return state;
 }
 
+shared bool has_spoken; // The tile that is being recomputed.
+
 // The summary of a whole tile, by the whole group, without disturbing what `summarise` has kept.
-summary recompute(uint tile) {
-    summary total;
+// Returns false if the tile's owner has got there first.
+bool recompute(uint tile, out summary total) {
     if (call.saved != uvec2(0u)) {
         peek(call.saved, tile, total);
         barrier();
-        return total;
+        return true;
     }
     // The bound is ITEMS. If the driver knew, it would unroll this, and every group would pay the registers.
     [[dont_unroll]] for (uint k = 0u; k < min(ITEMS, call.n); ++k) {
         const summary x = element(position(tile * TILE + blocked(k), 0u));
+#if GUARDED
+        order_accesses();
+        summary unused;
+        if (peek(call.statuses, tile, unused) != PENDING) {
+            has_spoken = true;
+            break;
+        }
+#endif
         total = k == 0u ? x : fold(total, x);
     }
-    return fold_group(total, THREADS);
+#if GUARDED
+    barrier();
+    const bool is_spoilt = has_spoken;
+    barrier();
+    if (is_spoilt) return false;
+#endif
+    total = fold_group(total, THREADS);
+    return true;
 }
 
 // How far the first subgroup has looked back: `known` folds the tiles from `end` to its own.
@@ -147,19 +169,24 @@ void run() {
         if (gl_SubgroupID == 0u) {
             const bool done = look_back();
             if (LANE == 0u) silent_end = done ? 0u : end;
+            if (LANE == 0u && GUARDED != 0) has_spoken = false;
             if (LANE == 0u && done) {
                 const summary through = knows_any ? fold(known, own) : own;
                 if (tile < last_tile) publish(tile, HAS_PREFIX, through);
                 else finish(through);
                 tiles_before = known;
+#if GUARDED
+                order_accesses();
+#endif
             }
         }
         barrier();
         const uint silent = silent_end;
         if (silent == 0u) break;
-        const summary again = recompute(silent - 1u);
-        if (gl_SubgroupID == 0u) prepend(again);
-        end = silent - 1u;
+        summary again;
+        const bool is_known = recompute(silent - 1u, again); // A `continue` here makes NVIDIA's pass a quarter slower.
+        if (gl_SubgroupID == 0u && is_known) prepend(again);
+        end = is_known ? silent - 1u : silent;
     }
 #if COUNTS_RESULTS
     if (tiles_before[0] + own[0] > call.room) return;

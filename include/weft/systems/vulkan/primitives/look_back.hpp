@@ -2,7 +2,9 @@
 // look_back.glsl has the kernel.
 #pragma once
 
+#include <weft/core/columns.hpp>
 #include <weft/core/divide_up.hpp>
+#include <weft/core/iterators.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/core/temporary.hpp>
 #include <weft/systems/common/zero_stock.hpp>
@@ -14,6 +16,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace weft::detail::vulkan_impl {
 
@@ -34,13 +37,33 @@ inline tile_shape staged_shape(const vulkan_runtime& runtime, unsigned budget, u
     return shape;
 }
 
+/// How a pass learns the summary of a tile that stays silent.
+enum class fallback {
+    recompute,
+    /// In place: it recomputes, but drops what the tile's owner may have overwritten.
+    guarded,
+    /// In place, where overwritten elements would reach a functor or serve as positions: an earlier
+    /// pass summarises all tiles.
+    saved
+};
+
+template <class In>
+inline constexpr bool reads_plainly = std::is_pointer_v<In>;
+template <class... Columns>
+inline constexpr bool reads_plainly<zip_iterator<Columns...>> = (reads_plainly<Columns> && ...);
+
+template <class In, class Out>
+fallback fallback_for(const In& first, std::size_t n, const Out& out) {
+    if (!clearance_of<vulkan>(out, n, first, n).in_place) return fallback::recompute;
+    return reads_plainly<In> ? fallback::guarded : fallback::saved;
+}
+
 struct pass_settings {
     const char* name;
     tile_shape tile{};
     unsigned summary_words = 1;
     bool seeded = true;
-    /// The output is the input, so a tile cannot be recomputed once its owner may be writing.
-    bool in_place = false;
+    fallback when_silent = fallback::recompute;
     VkDeviceAddress count = 0; ///< Where the kernel writes how many results there are.
     std::size_t room = 0;      ///< For that many results. A tile that would pass it writes none.
 };
@@ -59,7 +82,9 @@ inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, size_on<
     constexpr std::size_t line = vulkan_tuning::cache_line_bytes, ticket_bytes = line;
     const std::size_t status_bytes = divide_up(std::size_t{8} * job.summary_words, line) * line,
                       all_status_bytes = tiles * status_bytes;
-    const std::size_t bytes = ticket_bytes + all_status_bytes * (job.in_place ? 2 : 1);
+    const bool saves = job.when_silent == fallback::saved,
+               is_guarded = job.when_silent == fallback::guarded;
+    const std::size_t bytes = ticket_bytes + all_status_bytes * (saves ? 2 : 1);
     const temporary<vulkan, std::byte> memory(bytes > zero_stock::largest_piece ? bytes : 0);
 
     const kernel pass(runtime, {job.name, sizeof(parameters)}, [&](trace& out) {
@@ -68,18 +93,20 @@ inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, size_on<
         out.define("STATUS_BYTES", status_bytes);
         out.define("SEEDED", job.seeded);
         out.define("COUNTS_RESULTS", job.count != 0);
+        out.define("GUARDED", is_guarded);
         out.define("TILE_ORDER", static_cast<std::size_t>(runtime.tuning.order));
         out.define("PATIENCE", runtime.tuning.patience);
         out.define("STALL_ONE_IN", runtime.tuning.stall_one_in);
         trace_tiles(out, runtime, size);
         out.include(look_back_glsl);
+        if (is_guarded) out.function("void order_accesses()", [&] { out.statement(fence_text); });
         describe(out);
     });
     if (memory.size() > 0) runtime.clear(memory.data(), bytes);
     const VkDeviceAddress ticket =
         address_of(memory.size() > 0 ? memory.data() : runtime.take_zeros(bytes));
     const VkDeviceAddress statuses = ticket + ticket_bytes;
-    const VkDeviceAddress saved = job.in_place && tiles > 1 ? statuses + all_status_bytes : 0;
+    const VkDeviceAddress saved = saves && tiles > 1 ? statuses + all_status_bytes : 0;
     if (saved != 0) pass.dispatch_tiles(n, job.tile, parameters{ticket + 4, saved, 0, 0, count, 1});
     pass.dispatch_tiles(n, job.tile,
                         parameters{ticket, statuses, saved, job.count, count, 0, 0,

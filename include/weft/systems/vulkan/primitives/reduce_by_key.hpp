@@ -1,7 +1,6 @@
 // Reductions and scans by key, and run-length encoding on vulkan.
 #pragma once
 
-#include <weft/core/columns.hpp>
 #include <weft/core/iterator_traits.hpp>
 #include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
@@ -61,8 +60,10 @@ void pass_over_folds(pass_settings job, const Keys& keys, size_on<vulkan> n, con
                      description trace_pass) {
     constexpr unsigned words = words_in<Acc>;
     const vulkan_runtime& runtime = current_runtime();
-    job.tile =
-        staged_shape(runtime, runtime.tuning.run_words, words_in<value_of<Keys>> + words, words);
+    const vulkan_tuning& tuning = runtime.tuning;
+    job.tile = staged_shape(
+        runtime, n.bound() < tuning.whole_tiles_from ? tuning.few_run_words : tuning.run_words,
+        words_in<value_of<Keys>> + words, words);
     job.summary_words = 1 + words;
     pass_over_runs(job, words, keys, n, out_keys, run_summary_glsl, [&](trace& call) {
         trace_pass(call);
@@ -84,15 +85,14 @@ template <class Acc, class Keys, class Values, class Out, class Init, class Op>
 void do_scan_by_key(on<vulkan>, Keys keys, size_on<vulkan> n, Values values, Out out,
                     const Init& init, Op& op) {
     constexpr bool exclusive = !std::same_as<Init, no_init>;
-    const bool in_place = clearance_of<vulkan>(out, n.bound(), values, n.bound()).in_place;
-    pass_over_folds<Acc>({.name = "scan_by_key", .in_place = in_place}, keys, n, values,
-                         discard_iterator<>{}, out, op, [&](trace& call) {
-                             call.define("EXCLUSIVE", exclusive);
-                             call.include(scan_by_key_glsl);
-                             if constexpr (exclusive)
-                                 call.function("value initial()",
-                                               [&] { give<Acc>(argument(init)); });
-                         });
+    pass_over_folds<Acc>(
+        {.name = "scan_by_key", .when_silent = fallback_for(values, n.bound(), out)}, keys, n,
+        values, discard_iterator<>{}, out, op, [&](trace& call) {
+            call.define("EXCLUSIVE", exclusive);
+            call.include(scan_by_key_glsl);
+            if constexpr (exclusive)
+                call.function("value initial()", [&] { give<Acc>(argument(init)); });
+        });
 }
 
 /// No run outgrows 32 bits here, whatever `Length` is.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <weft/core/columns.hpp>
 #include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/systems/vulkan/driver.hpp>
@@ -22,9 +21,8 @@ void scan_on(on<vulkan>, const In& first, size_on<vulkan> n, const Out& out, con
     vulkan_runtime& runtime = current_runtime();
     if (n.bound() == 0) return;
     constexpr unsigned words = words_in<Acc>;
-    const bool in_place = clearance_of<vulkan>(out, n.bound(), first, n.bound()).in_place;
     const pass_settings job{"scan", staged_shape(runtime, runtime.tuning.scan_words, words, words),
-                            words, init != nullptr, in_place};
+                            words, init != nullptr, fallback_for(first, n.bound(), out)};
     run_pass(runtime, job, n, [&](trace& call) {
         call.define("VALUE_WORDS", words);
         call.include(staging_glsl);
