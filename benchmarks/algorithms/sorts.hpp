@@ -197,6 +197,8 @@ void enter_sorts(System, std::size_t n) {
     enter_two_column_sorts(narrow);
     for (const segment_lengths& lengths : all_segment_lengths)
         enter_segmented_sort(narrow, lengths);
+    // Too long to merge quickly, and too short for a radix sort each.
+    if (n > 40'000'000) enter_segmented_sort(narrow, {"mean 4000000", 4'000'000});
 }
 
 } // namespace bench

@@ -55,6 +55,15 @@ struct best_so_far {
 /// What a lane keeps in memory costs a slow masked store, so it takes this many numbers in between.
 using rows_at_a_time = std::index_sequence<0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>;
 
+/// Asks for the `count` elements that follow the first `count`, whether or not they exist. The
+/// lanes below read out of order, and without this 16 threads take a quarter longer.
+template <class T>
+[[gnu::always_inline]] inline void prefetch_behind(const T* first, std::size_t count) {
+    constexpr std::size_t cache_line = 64;
+    for (std::size_t at = count * sizeof(T); at < 2 * count * sizeof(T); at += cache_line)
+        __builtin_prefetch(reinterpret_cast<const char*>(first) + at, 0, 2);
+}
+
 /// Which of `element(0)` to `element(size - 1)` is the first best one.
 template <class Search, class T, class Element, class Less, std::size_t... row>
 [[gnu::always_inline]] inline std::size_t best_on_thread(const Element& element, std::size_t size,
@@ -70,7 +79,9 @@ template <class Search, class T, class Element, class Less, std::size_t... row>
             place starts[lanes] = {}; // of the row
             for (std::size_t k = 0; k < lanes; ++k)
                 values[k] = element(k);
-            for (done = 0; done + block <= size; done += block)
+            for (done = 0; done + block <= size; done += block) {
+                if constexpr (std::is_reference_v<decltype(element(0))>)
+                    prefetch_behind(&element(done), block);
                 for (std::size_t k = 0; k < lanes; ++k) {
                     best_so_far<Search, T, place> own{values[k], starts[k]};
                     (own.consider_later(less, element(done + row * lanes + k),
@@ -78,6 +89,7 @@ template <class Search, class T, class Element, class Less, std::size_t... row>
                      ...);
                     values[k] = own.value, starts[k] = own.place;
                 }
+            }
             best_so_far<Search, T, std::size_t> all{values[0], starts[0]};
             for (std::size_t k = 1; k < lanes; ++k)
                 all.consider(less, values[k], starts[k] + k);

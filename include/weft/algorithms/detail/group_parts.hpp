@@ -178,7 +178,7 @@ class tables {
 
 public:
     static bool takes(std::size_t n) {
-        return n >= tile && n <= INT32_MAX && limits_of_groups<System>().threads >= 256;
+        return n >= tile && n <= INT32_MAX && limits_of_groups<System>().threads >= 512;
     }
 
     tables(Keys keys, std::size_t n) : keys_(keys), n_(static_cast<word>(n)) {}

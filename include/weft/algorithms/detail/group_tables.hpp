@@ -47,8 +47,10 @@ struct fold_stretches {
     using cell = std::conditional_t<adds_atomically, std::uint32_t, Folded>;
     static constexpr unsigned cells = adds_atomically && sizeof(Folded) > 4 ? 2 : 1;
     /// On an H100, 256 threads that take turns need 13% longer than 128. But shaders get less
-    /// shared memory, and so fewer groups at a time, and there they need 7% less.
-    static constexpr unsigned threads = adds_atomically || traces_functors<System> ? 256 : 128,
+    /// shared memory, and so fewer groups at a time, and there they need 7% less. Atomics
+    /// likewise want twice the threads in a shader, for 9% less time.
+    static constexpr unsigned threads =
+                                  (adds_atomically ? 256 : 128) * (traces_functors<System> ? 2 : 1),
                               items = tile / threads;
 
     Keys keys;

@@ -61,6 +61,10 @@ bool fold_segments_on_threads(on<System> system, In values, std::size_t room, Of
         const Acc seed = init;
         for (const auto [last_segment, last] = own.to; segment < last_segment; ++segment) {
             const std::size_t end = offset_at(offsets, segment + 1);
+            if (end == begin) { // which halves the time of empty segments
+                write_element<void>(out, segment, seed);
+                continue;
+            }
             if (end < begin || end > last) return;
             write_element<void>(out, segment, fold(seed, begin, end));
             begin = end;

@@ -52,6 +52,13 @@ struct candidates {
         return list.empty() ? i : U(weft::load(list, i));
     }
 
+    /// On the host, one thread ranks the sample while the others wait, so it grows with their work.
+    std::size_t samples() const {
+        if (!host_system<System>) return most_samples;
+        return std::clamp(static_cast<std::size_t>(std::sqrt(size)), most_samples / 4,
+                          most_samples);
+    }
+
     bool are_within(round_counts found) const {
         return found.skipped <= low && found.skipped + found.kept >= high;
     }
@@ -100,7 +107,7 @@ struct sample {
     /// fail once in several hundred rounds, which costs less than a wider bracket would.
     template <class Candidates>
     explicit sample(const Candidates& from)
-        : stride(static_cast<Position>(divide_up(std::size_t{from.size}, most_samples))),
+        : stride(static_cast<Position>(divide_up(std::size_t{from.size}, from.samples()))),
           size(from.size / stride) {
         const auto all = static_cast<double>(size);
         const auto beyond = [&](Position rank, double side) {

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstddef>
-#include <functional>
 #include <type_traits>
 #include <vector>
 
@@ -53,8 +53,8 @@ void rank_directly(const candidates<System, In, Less>& from, const Outputs& out)
         out.put(at - low, value_of<In>(from.first[*at]), *at);
 }
 
-/// Compilers vectorise a loop of this constant length, and most blocks keep nothing.
-inline constexpr unsigned host_block = 64;
+/// Compilers vectorise a loop of this constant length, which gives a word with a bit for each.
+inline constexpr unsigned host_block = 32;
 
 /// The two pivots of a round, with their positions.
 template <class Value, class Less>
@@ -65,25 +65,40 @@ struct bracket {
     unsigned has_low, has_high; ///< 0 or 1. Compilers do not vectorise logic on `bool`.
 
     /// Writes the positions of those candidates from `i` up to `end` that lie between the pivots.
-    template <class In, class PositionOf>
-    round_counts filter(In first, std::size_t i, std::size_t end, const PositionOf& position_of,
+    /// Without a `list`, those are the candidates' own numbers.
+    template <class In, class List>
+    round_counts filter(In first, std::size_t i, std::size_t end, List list,
                         std::size_t* out) const {
+        constexpr bool is_listed = std::is_pointer_v<List>;
+        const auto position = [&](std::size_t k) {
+            if constexpr (is_listed)
+                return list[i + k];
+            else
+                return i + k;
+        };
+        // Whether the block's element `k` lies before `place`, in 32 bits where that is possible.
+        const auto lies_before = [&](std::size_t place) {
+            if constexpr (is_listed)
+                return [&position, place](std::size_t k) { return position(k) < place; };
+            else
+                return [end = static_cast<int>(std::clamp(place, i, i + host_block) - i)](
+                           std::size_t k) { return static_cast<int>(k) < end; };
+        };
         round_counts found{};
         const auto filter_block = [&](auto size) {
-            unsigned keeps[host_block], any = 0, skipped = 0;
-            for (unsigned k = 0; k < size; ++k) {
-                const std::size_t at = position_of(i + k);
-                const Value& x = first[static_cast<std::ptrdiff_t>(at)];
-                const unsigned is_low = precedes(has_low, x, at, least, low);
-                keeps[k] = (precedes(has_high, x, at, limit, high) | (has_high ^ 1)) & ~is_low;
-                any |= keeps[k];
+            const auto before_low = lies_before(low), before_high = lies_before(high);
+            unsigned keeps = 0, skipped = 0;
+            for (std::size_t k = 0; k < size; ++k) {
+                const Value& x = first[static_cast<std::ptrdiff_t>(position(k))];
+                const unsigned is_low = precedes(has_low, x, least, before_low(k));
+                const unsigned is_kept =
+                    (precedes(has_high, x, limit, before_high(k)) | (has_high ^ 1)) & ~is_low;
+                keeps |= is_kept << static_cast<unsigned>(k);
                 skipped += is_low;
             }
             found.skipped += skipped;
-            for (unsigned k = 0; any != 0 && k < size; ++k) {
-                out[found.kept] = position_of(i + k);
-                found.kept += keeps[k];
-            }
+            for (; keeps != 0; keeps &= keeps - 1)
+                out[found.kept++] = position(std::countr_zero(keeps));
         };
         for (; i + host_block <= end; i += host_block)
             filter_block(std::integral_constant<unsigned, host_block>{});
@@ -93,14 +108,13 @@ struct bracket {
 
 private:
     /// Around a median no branch can be predicted, so numbers get all their comparisons.
-    unsigned precedes(unsigned exists, const Value& x, std::size_t at, const Value& pivot,
-                      std::size_t place) const {
+    unsigned precedes(unsigned exists, const Value& x, const Value& pivot,
+                      unsigned wins_tie) const {
         if constexpr (has_only_numbers<Value>) {
             const unsigned is_less = bool(less(x, pivot)), is_more = bool(less(pivot, x));
-            const auto wins_tie = static_cast<unsigned>((at - place) >> (8 * sizeof at - 1));
             return exists & (is_less | (wins_tie & ~is_more));
         } else {
-            return exists != 0 && goes_before(less, x, at, pivot, place);
+            return exists != 0 && (less(x, pivot) || (wins_tie != 0 && !less(pivot, x)));
         }
     }
 };
@@ -130,14 +144,12 @@ round_counts run_round(const candidates<System, In, Less>& from,
                                              drawn.has_high()};
 
     std::atomic<std::size_t> all_skipped = 0, all_kept = 0;
-    const auto filter_stretch = [&](std::size_t, std::size_t start, std::size_t end) {
+    const auto filter_stretch = [&](std::size_t, std::size_t start,
+                                    std::size_t end) WEFT_VECTORISED {
         std::size_t own[host_stretch];
-        const auto filter = [&](const auto& position_of) {
-            return pivots.filter(from.first, start, end, position_of, own);
-        };
-        const auto [skipped, count] = from.list.empty()
-                                          ? filter(std::identity{})
-                                          : filter([&](std::size_t i) { return from.list[i]; });
+        const auto [skipped, count] =
+            from.list.empty() ? pivots.filter(from.first, start, end, nullptr, own)
+                              : pivots.filter(from.first, start, end, from.list.data(), own);
         if (skipped > 0) all_skipped += skipped;
         const std::size_t to = count > 0 ? all_kept.fetch_add(count) : kept.size();
         if (to < kept.size()) std::copy_n(own, std::min(count, kept.size() - to), kept.data() + to);

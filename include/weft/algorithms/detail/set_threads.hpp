@@ -1,5 +1,5 @@
-// The set operations on the host. One pass notes which elements of each part are kept, without a
-// branch on a comparison, and another copies those. Long runs are noted and copied whole.
+// The set operations on the host. One pass notes the steps through each part, without a branch on
+// a comparison, and another repeats them and copies. Long runs are noted and copied whole.
 #pragma once
 
 #include <weft/algorithms/detail/balanced_path.hpp>
@@ -13,41 +13,39 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace weft::detail {
 
-/// A part has at most one element more. A pick holds twice that in 16 bits.
-inline constexpr std::size_t set_part_size = 8191;
+/// A part has at most one element more than its size. A note holds twice that in 16 bits.
+inline constexpr std::size_t set_part_size = 8191, set_part_room = set_part_size + 1;
 
 struct set_part {
     cut<std::size_t> first, last;
-    /// For each element that is kept: twice its distance from `first`, and 1 if it is of `b`.
-    std::uint16_t* picks;
+    /// For each step: 1 if it takes an element of `a`, plus 2 if it takes one of `b`.
+    std::uint16_t* notes;
     std::size_t count = 0, offset = 0; ///< Of its results.
-    bool has_runs = false; ///< Each pick then starts a run, and the length of that follows it.
-
-    /// Of `a[i]` or of `b[j]`.
-    std::uint16_t pick(bool is_of_a, std::size_t i, std::size_t j) const {
-        const std::size_t of_a = 2 * (i - first.in_a), of_b = 2 * (j - first.in_b) + 1;
-        return static_cast<std::uint16_t>(of_b ^ ((of_a ^ of_b) & -std::size_t{is_of_a}));
-    }
+    /// There are then two notes for each run that is kept: twice its distance from `first`, plus 1
+    /// if it is of `b`; and its length.
+    bool has_runs = false;
 };
 
 /// A run costs about as much as the single steps of this many elements. A part is given a few
 /// short ones before it has paid for them.
 inline constexpr std::size_t set_run = 14, set_runs_on_credit = 8;
 
-/// Fills in the picks of a part run by run, unless those prove too short. Returns whether it has.
+/// Fills in the notes of a part run by run, unless those prove too short. Returns whether it has.
 template <class A, class B, class Less>
-bool pick_runs(set_part& part, const elements_of<A> a, const elements_of<B> b, const Less& less,
+bool note_runs(set_part& part, const elements_of<A> a, const elements_of<B> b, const Less& less,
                unsigned keeps) {
     std::size_t i = part.first.in_a, j = part.first.in_b;
-    std::uint16_t* next = part.picks;
+    std::uint16_t* next = part.notes;
     const auto take = [&](bool takes_a, bool takes_b, std::size_t length) {
         if ((keeps >> (takes_a + 2 * takes_b) & 1) != 0 && length > 0) {
-            *next++ = part.pick(takes_a, i, j);
+            *next++ = static_cast<std::uint16_t>(takes_a ? 2 * (i - part.first.in_a)
+                                                         : 2 * (j - part.first.in_b) + 1);
             *next++ = static_cast<std::uint16_t>(length);
             part.count += length;
         }
@@ -78,43 +76,62 @@ bool pick_runs(set_part& part, const elements_of<A> a, const elements_of<B> b, c
     return true;
 }
 
-/// Fills in the picks of as many parts as there are `s`, in lockstep.
+/// Notes the steps of as many neighbouring parts as there are `s`, in lockstep.
 template <class A, class B, class Less, std::size_t... s>
-void pick_in_parts(set_part* parts, const elements_of<A> a, const elements_of<B> b,
-                   const Less& less, unsigned keeps, std::index_sequence<s...>) {
-    struct progress {
-        std::size_t i, j;
-        std::uint16_t* next;
+void note_steps(set_part* parts, const elements_of<A> a, const elements_of<B> b, const Less& less,
+                unsigned keeps, std::index_sequence<s...>) {
+    using position = cut<std::size_t>;
+    const auto step = [&](position& at) {
+        const bool a_leads(less(a(at.in_a), b(at.in_b))), b_leads(less(b(at.in_b), a(at.in_a)));
+        const std::size_t takes_a = !b_leads, takes_b = b_leads | !a_leads;
+        at = {at.in_a + takes_a, at.in_b + takes_b};
+        return static_cast<std::uint16_t>(takes_a + 2 * takes_b);
     };
-    const auto take = [&](const set_part& part, progress& at, bool takes_a, bool takes_b) {
-        *at.next = part.pick(takes_a, at.i, at.j);
-        at.next += keeps >> (takes_a + 2 * takes_b) & 1;
-        at.i += takes_a;
-        at.j += takes_b;
+    const auto safe_steps = [](const set_part& part, const position& at) {
+        return std::min(part.last.in_a - at.in_a, part.last.in_b - at.in_b);
     };
-    const auto step = [&](const set_part& part, progress& at) {
-        const bool a_leads(less(a(at.i), b(at.j))), b_leads(less(b(at.j), a(at.i)));
-        take(part, at, !b_leads, b_leads | !a_leads);
-    };
-    const auto safe_steps = [](const set_part& part, const progress& at) {
-        return std::min(part.last.in_a - at.i, part.last.in_b - at.j);
-    };
-    const auto finish = [&](set_part& part, progress at) {
+    const auto finish = [&](set_part& part, position at, std::size_t steps) {
         while (safe_steps(part, at) > 0)
-            step(part, at);
-        while ((keeps & only_in_a) != 0 && at.i < part.last.in_a)
-            take(part, at, true, false);
-        while ((keeps & only_in_b) != 0 && at.j < part.last.in_b)
-            take(part, at, false, true);
-        part.count = static_cast<std::size_t>(at.next - part.picks);
+            part.notes[steps++] = step(at);
+        const std::size_t rest_a = part.last.in_a - at.in_a, rest_b = part.last.in_b - at.in_b;
+        std::fill_n(part.notes + steps, rest_a + rest_b, rest_a > 0 ? 1 : 2);
+        const std::size_t of_a = part.last.in_a - part.first.in_a,
+                          of_b = part.last.in_b - part.first.in_b,
+                          pairs = of_a + of_b - (steps + rest_a + rest_b);
+        part.count = ((keeps & only_in_a) != 0 ? of_a - pairs : 0) +
+                     ((keeps & only_in_b) != 0 ? of_b - pairs : 0) +
+                     ((keeps & in_both) != 0 ? pairs : 0);
     };
 
-    std::array<progress, sizeof...(s)> at{
-        progress{parts[s].first.in_a, parts[s].first.in_b, parts[s].picks}...};
+    std::array at{parts[s].first...};
+    std::uint16_t* next = parts[0].notes;
     while (const std::size_t safe = std::min({safe_steps(parts[s], at[s])...}))
-        for (std::size_t k = 0; k != safe; ++k)
-            (step(parts[s], at[s]), ...);
-    (finish(parts[s], at[s]), ...);
+        for (const std::uint16_t* const end = next + safe; next != end; ++next)
+            ((next[s * set_part_room] = step(at[s])), ...);
+    (finish(parts[s], at[s], static_cast<std::size_t>(next - parts[0].notes)), ...);
+}
+
+/// Writes the results of a part. `a` and `b` begin with it.
+template <class A, class B, class Out>
+void copy_kept(const set_part part, const A a, const B b, unsigned keeps, const Out out) {
+    const std::uint16_t* note = part.notes;
+    const std::size_t end = part.offset + part.count;
+    if (part.has_runs) {
+        for (std::size_t r = part.offset; r != end; r += note[1], note += 2)
+            note[0] % 2 != 0 ? copy_run(b, note[0] / 2, note[1], out, r)
+                             : copy_run(a, note[0] / 2, note[1], out, r);
+        return;
+    }
+    // In plain memory, the next result overwrites what a step should have dropped.
+    constexpr bool may_overwrite = std::is_pointer_v<Out> && std::is_trivial_v<value_of<Out>>;
+    for (std::size_t r = part.offset, i = 0, j = 0; r != end; ++note) {
+        const std::size_t step = *note, takes_a = step & 1, is_kept = keeps >> step & 1;
+        if (may_overwrite || is_kept != 0)
+            copy_either(takes_a == 0, a, b, j ^ ((i ^ j) & -takes_a), out, r);
+        r += is_kept;
+        i += takes_a;
+        j += step >> 1;
+    }
 }
 
 /// Returns the number of results, and writes them if they fit the `room`.
@@ -123,10 +140,10 @@ std::size_t combine_on_threads(A a, std::size_t n, B b, std::size_t m, const Les
                                unsigned keeps, Out out, std::size_t room) {
     const elements_of<A> in_a{a};
     const elements_of<B> in_b{b};
-    constexpr std::size_t most = set_part_size + 1;
+    constexpr std::size_t most = set_part_room;
     const std::size_t tiles = divide_up(n + m, set_part_size * merge_streams);
     std::vector<set_part> parts(tiles * merge_streams);
-    const temporary<System, std::uint16_t> picks(parts.size() * most);
+    const temporary<System, std::uint16_t> notes(parts.size() * most);
 
     for_each_stretch<System, Less>(parts.size(), merge_streams, [&](auto, std::size_t own, auto) {
         const auto path = [&](std::size_t k) {
@@ -140,17 +157,17 @@ std::size_t combine_on_threads(A a, std::size_t n, B b, std::size_t m, const Les
             last.in_a = std::clamp(last.in_a, first.in_a, first.in_a + most);
             last.in_b =
                 std::clamp(last.in_b, first.in_b, first.in_b + most - (last.in_a - first.in_a));
-            parts[k] = {std::exchange(first, last), last, picks.data() + k * most};
+            parts[k] = {std::exchange(first, last), last, notes.data() + k * most};
         }
         const std::span tile(&parts[own], merge_streams);
         const bool has_runs = std::all_of(tile.begin(), tile.end(), [&](set_part& part) {
-            return pick_runs(part, in_a, in_b, less, keeps);
+            return note_runs(part, in_a, in_b, less, keeps);
         });
         for (set_part& part : tile)
             part.has_runs = has_runs;
         if (!has_runs)
-            pick_in_parts(tile.data(), in_a, in_b, less, keeps,
-                          std::make_index_sequence<merge_streams>{});
+            note_steps(tile.data(), in_a, in_b, less, keeps,
+                       std::make_index_sequence<merge_streams>{});
     });
 
     std::size_t total = 0;
@@ -159,19 +176,9 @@ std::size_t combine_on_threads(A a, std::size_t n, B b, std::size_t m, const Les
     if (total > room) return total;
 
     for_each_stretch<System, Less>(parts.size(), 1, [&](std::size_t k, auto, auto) {
-        const set_part part = parts[k];
-        const A from_a = a + static_cast<std::ptrdiff_t>(part.first.in_a);
-        const B from_b = b + static_cast<std::ptrdiff_t>(part.first.in_b);
-        if (part.has_runs) {
-            const std::uint16_t* run = part.picks;
-            for (std::size_t r = 0; r != part.count; r += run[1], run += 2)
-                run[0] % 2 != 0 ? copy_run(from_b, run[0] / 2, run[1], out, part.offset + r)
-                                : copy_run(from_a, run[0] / 2, run[1], out, part.offset + r);
-            return;
-        }
-        for (std::size_t r = 0; r != part.count; ++r)
-            copy_either(part.picks[r] % 2 != 0, from_a, from_b, part.picks[r] / 2, out,
-                        part.offset + r);
+        const set_part& part = parts[k];
+        copy_kept(part, a + static_cast<std::ptrdiff_t>(part.first.in_a),
+                  b + static_cast<std::ptrdiff_t>(part.first.in_b), keeps, out);
     });
     return total;
 }
