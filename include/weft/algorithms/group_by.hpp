@@ -52,7 +52,7 @@ auto group_rows(Keys keys, size_on<System> n, Values values, OutKeys out_keys, O
                               member_iterator(few.data(), &row::second));
     } else if constexpr (fits_tables<key, folded> && std::same_as<Slot, no_slot>) {
         n = n.get();
-        if (tables<System, Keys, folded>::takes(n.bound())) {
+        if (tables<System, Keys, folded>::takes(n.bound(), pure_operator<System>(op))) {
             tables<System, Keys, folded> attempt(keys, n.bound());
             const std::size_t found = folding<System, folded>(input, n.bound(), op, [&](auto) {
                 return wait_for<System, std::size_t>(group_by_call::name, [&](std::size_t* count) {

@@ -177,8 +177,10 @@ class tables {
     using word = std::uint32_t;
 
 public:
-    static bool takes(std::size_t n) {
-        return n >= tile && n <= INT32_MAX && limits_of_groups<System>().threads >= 512;
+    template <class Op>
+    static bool takes(std::size_t n, const Op&) {
+        return n >= tile && n <= INT32_MAX &&
+               limits_of_groups<System>().threads >= table_threads<System, Op, Folded>;
     }
 
     tables(Keys keys, std::size_t n) : keys_(keys), n_(static_cast<word>(n)) {}

@@ -37,7 +37,7 @@ struct starts_run {
     }
 };
 
-/// Ends the offsets of the runs, and hands their count on.
+/// Writes the first offset of the runs and the last, and hands their count on.
 template <class System>
 struct close_runs {
     pointer<System, std::size_t> offsets, found, count;
@@ -45,6 +45,7 @@ struct close_runs {
 
     template <class U>
     WEFT_HD void operator()(const U&) const {
+        weft::store(offsets, 0, 0u);
         weft::store(offsets, weft::load(found, 0), weft::load(n));
         weft::store(count, 0, weft::load(found, 0));
     }
@@ -84,17 +85,25 @@ public:
         // reduce_by_key parts NaNs, and on a GPU its floating sums differ from run to run.
         if constexpr (has_only_integers<Key> &&
                       (host_system<System> || has_only_integers<Folded>)) {
-            reduce_runs<Folded>(values(), out_keys, out_values, room, op, count);
+            folding<System, Folded>(values(), n_.bound(), op, [&](auto system) {
+                do_reduce_by_key<Folded>(system, unwrap(keys()), for_system(n_), unwrap(values()),
+                                         unwrap(out_keys), unwrap(out_values), room, op,
+                                         count.data());
+            });
         } else {
             const temporary<System, std::size_t> memory(n_.bound() + 2);
             const auto found = memory.view().subspan(0, 1), offsets = memory.view().subspan(1);
             const size_on<System> runs(std::min(room, n_.bound()), found);
-            const counting_iterator<std::size_t> positions(0);
             if constexpr (has_only_integers<Key>) {
-                reduce_runs<std::size_t>(positions, out_keys, offsets.begin(), room, minimum<>{},
-                                         found);
+                const auto ends = offsets.begin() + 1;
+                purely<OutKeys>([&] {
+                    do_run_length_encode<std::uint64_t>(
+                        vetting<System>(n_.bound()).system(), unwrap(keys()), for_system(n_),
+                        unwrap(out_keys), unwrap(ends), room, found.data());
+                });
+                parallel<System>::inclusive_scan(ends, runs, ends, std::plus<>{});
             } else {
-                parallel<System>::copy_if(positions, n_, offsets.begin(),
+                parallel<System>::copy_if(counting_iterator<std::size_t>(0), n_, offsets.begin(),
                                           starts_run<decltype(keys())>{keys()}, found.begin());
                 transform_purely(permutation_iterator(keys(), offsets.begin()), runs, out_keys);
             }
@@ -110,15 +119,6 @@ public:
     }
 
 private:
-    template <class Folded, class In, class OutKeys, class Out, class Op>
-    void reduce_runs(In in, OutKeys out_keys, Out out, std::size_t room, Op op,
-                     pointer<System, std::size_t> count) {
-        folding<System, Folded>(in, n_.bound(), op, [&](auto system) {
-            do_reduce_by_key<Folded>(system, unwrap(keys()), for_system(n_), unwrap(in),
-                                     unwrap(out_keys), unwrap(out), room, op, count.data());
-        });
-    }
-
     /// `segmented_reduce`, without its checks and its wait.
     template <class In, class Out, class Init, class Op>
     void fold_segments(In in, pointer<System, std::size_t> offsets, size_on<System> runs, Out out,

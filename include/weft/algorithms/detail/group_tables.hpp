@@ -21,6 +21,13 @@ inline constexpr unsigned tile = 1024;
 /// With 1,000 keys, half of the slots are free. More would leave a multiprocessor too few groups.
 inline constexpr unsigned slot_bits = 11;
 
+/// On an H100 or H200, 256 threads that take turns need 13% longer than 128, and 512 that add
+/// atomically 30% longer than 256. But shaders get less shared memory, and so fewer groups at a
+/// time, and there twice the threads need 7 to 9% less.
+template <class System, class Op, class Folded>
+inline constexpr unsigned table_threads =
+    (adds_integers<Op, Folded> ? 256 : 128) * (traces_functors<System> ? 2 : 1);
+
 /// What the stretches leave. Each has `most_keys` places, and fills the first few in no order.
 template <class System, class Folded>
 struct parts {
@@ -46,12 +53,7 @@ struct fold_stretches {
     static constexpr bool adds_atomically = adds_integers<Op, Folded>;
     using cell = std::conditional_t<adds_atomically, std::uint32_t, Folded>;
     static constexpr unsigned cells = adds_atomically && sizeof(Folded) > 4 ? 2 : 1;
-    /// On an H100, 256 threads that take turns need 13% longer than 128. But shaders get less
-    /// shared memory, and so fewer groups at a time, and there they need 7% less. Atomics
-    /// likewise want twice the threads in a shader, for 9% less time.
-    static constexpr unsigned threads =
-                                  (adds_atomically ? 256 : 128) * (traces_functors<System> ? 2 : 1),
-                              items = tile / threads;
+    static constexpr unsigned threads = table_threads<System, Op, Folded>, items = tile / threads;
 
     Keys keys;
     Values values;

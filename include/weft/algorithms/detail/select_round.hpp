@@ -15,7 +15,7 @@
 namespace weft::detail::selection {
 
 /// So many candidates are ranked directly, and a sample is at most `most_samples`. Ranking takes
-/// time with the square of either on a GPU. With these, 1,000 of 10^6 need one round.
+/// time with the square of either on a GPU. There, 1,000 of 10^6 then need one round.
 inline constexpr std::size_t few = 6144, most_samples = 4096;
 /// A selection gives at most so many ranks, which leaves a round enough to drop.
 inline constexpr std::size_t most_ranks = 2048;
