@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -29,6 +30,44 @@ struct stretch_parts {
     std::optional<Acc> tail;
     bool is_sound = false;
 };
+
+/// Below this mean length, the mispredicted end of each loop over a segment costs more than a
+/// pass that keeps the running totals of integers.
+inline constexpr std::size_t short_host_segments = 32;
+
+/// Folds the segments that end in a stretch which begins with one, and returns whether their
+/// offsets were sound. `fold(init, begin, end)` folds any one.
+template <class In, class Offsets, class Out, class Acc, class Op, class Fold>
+bool fold_whole_segments(const In values, const Offsets offsets,
+                         const path_stretch<std::size_t> own, const Out out, const Acc init,
+                         const Op&, const Fold fold) {
+    const auto write_each = [&](const auto& fold_one) {
+        std::size_t begin = own.from.index;
+        for (std::size_t segment = own.from.segment; segment < own.to.segment; ++segment) {
+            const std::size_t end = offset_at(offsets, segment + 1);
+            if (end < begin || end > own.to.index) return false;
+            write_element<void>(out, segment, fold_one(std::exchange(begin, end), end));
+        }
+        return true;
+    };
+    if constexpr (adds_integers<Op, Acc>) {
+        const std::size_t first = own.from.index, elements = own.to.index - first;
+        if (elements < short_host_segments * (own.to.segment - own.from.segment)) {
+            using word = std::make_unsigned_t<Acc>;
+            word totals[host_fold_steps + 1], total = totals[0] = 0;
+            for (std::size_t i = 0; i != elements; ++i)
+                totals[i + 1] = total +=
+                    static_cast<word>(static_cast<Acc>(read_element<void>(values, first + i)));
+            return write_each([&](std::size_t begin, std::size_t end) {
+                return static_cast<Acc>(static_cast<word>(init) + totals[end - first] -
+                                        totals[begin - first]);
+            });
+        }
+    }
+    return write_each([&](std::size_t begin, std::size_t end) {
+        return begin == end ? init : fold(init, begin, end);
+    });
+}
 
 /// Returns whether the offsets were sound, and within `room`.
 template <class System, class In, class Offsets, class Out, class Acc, class Op>
@@ -57,18 +96,9 @@ bool fold_segments_on_threads(on<System> system, In values, std::size_t room, Of
             if (ends_here) parts[k].completed = segment++;
             begin = end;
         }
-        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): no store can change a copy
-        const Acc seed = init;
-        for (const auto [last_segment, last] = own.to; segment < last_segment; ++segment) {
-            const std::size_t end = offset_at(offsets, segment + 1);
-            if (end == begin) { // which halves the time of empty segments
-                write_element<void>(out, segment, seed);
-                continue;
-            }
-            if (end < begin || end > last) return;
-            write_element<void>(out, segment, fold(seed, begin, end));
-            begin = end;
-        }
+        if (!fold_whole_segments(values, offsets, {{segment, begin}, own.to}, out, init, op, fold))
+            return;
+        if (segment < own.to.segment) begin = offset_at(offsets, own.to.segment);
         if (begin < own.to.index) parts[k].tail.emplace(fold(init, begin, own.to.index));
         parts[k].is_sound = true;
     };
