@@ -46,8 +46,11 @@ std::optional<linkage::key_part> part_named(std::string_view text, const linkage
     const std::string how = folded(text.substr(colon + 1));
     if (how == "key") return linkage::key_part::key_of(*field);
     if (how == "word") return linkage::key_part::word_of(*field);
+    if (how == "neighbour") return linkage::key_part::neighbour_of(*field);
+    if (how == "end") return linkage::key_part::end_of(*field, linkage::detail::tuning::end_length);
     if (!is_digits(how) || how.size() > 5 || std::stoi(how) == 0)
-        refuse("--block ", cited(text), ": after the colon comes a length, \"key\" or \"word\"");
+        refuse("--block ", cited(text),
+               ": after the colon comes a length, \"key\", \"word\", \"end\" or \"neighbour\"");
     return linkage::key_part::prefix_of(*field, static_cast<unsigned>(std::stoi(how)));
 }
 

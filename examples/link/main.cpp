@@ -13,7 +13,6 @@
 
 #include <tbb/parallel_sort.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -53,9 +52,7 @@ outcome outcome_of(linkage::resolution resolved, const job& input,
         });
     found.explain = [records, scorer = linkage::basic_scorer(records, resolved.model)](
                         std::span<const linkage::scored_pair> links) {
-        std::vector<linkage::record_pair> pairs(links.size());
-        std::ranges::transform(links, pairs.begin(), &linkage::scored_pair::pair);
-        return scorer.explain(records, pairs);
+        return scorer.explain(records, links);
     };
     return found;
 }

@@ -17,4 +17,5 @@ weft_add_run_test(link link/reading_test.cpp link/refusing_test.cpp link/resolvi
                   link/rows_test.cpp link/writing_test.cpp)
 add_dependencies(weft-test-link weft-link weft-people)
 target_compile_definitions(weft-test-link PRIVATE
+    WEFT_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/link/stored"
     WEFT_MPIEXEC="$<$<BOOL:${WEFT_ENABLE_MPI}>:${MPIEXEC_EXECUTABLE}>")

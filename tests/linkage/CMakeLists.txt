@@ -3,7 +3,7 @@ if(weft_linkage_missing OR NOT WEFT_CSV_LIBRARY)
 endif()
 
 set(portable measures_test.cpp comparator_test.cpp blocking_test.cpp scorer_test.cpp
-             rivals_test.cpp team_test.cpp inference_test.cpp)
+             rivals_test.cpp team_test.cpp inference_test.cpp matching_test.cpp)
 set(libraries weft::linkage ${WEFT_CSV_LIBRARY})
 
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)

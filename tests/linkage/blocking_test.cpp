@@ -90,6 +90,18 @@ TYPED_TEST(blocking, reports_the_pairs_of_each_rule_and_what_a_budget_drops) {
                                                [&] { comparator.blocked_pairs({{{"y"}}}); }));
 }
 
+TYPED_TEST(blocking, pairs_values_by_either_end_and_texts_with_their_neighbours) {
+    const linkage::comparator<TypeParam> comparator(linkage::records(
+        one_field(field_kind::text, {level::equal(), level::cosine(0.5)}),
+        {{"x", {"žofia", "žofie", "sofia", "blue mill lane", "the bleu mill", "xyz"}}}));
+    const auto pairs_by = [&](const linkage::key_part& part) {
+        return sorted_pairs(comparator, comparator.blocked_pairs({{{part}}}));
+    };
+    EXPECT_EQ(pairs_by(linkage::key_part::end_of("x", 3)), (pair_list{{0, 1}, {0, 2}}));
+    EXPECT_EQ(pairs_by(linkage::key_part::neighbour_of("x")),
+              (pair_list{{0, 1}, {0, 2}, {1, 2}, {3, 4}}));
+}
+
 TYPED_TEST(blocking, a_huge_block_is_counted_first_and_then_dropped_or_refused) {
     const linkage::records all(one_field(field_kind::id, {level::equal()}),
                                {{"x", cells(100'000, "same")}});

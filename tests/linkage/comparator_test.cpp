@@ -91,11 +91,43 @@ TYPED_TEST(comparators, know_each_kind_of_code_and_list) {
     EXPECT_EQ(labels_of<TypeParam>(field_kind::category, {"A+", "A-"}), cells{"edits 1"});
     EXPECT_EQ(labels_of<TypeParam>(field_kind::address,
                                    {"12 High St., Upper Town", "Upper Town 12 High St"}),
-              cells{"token_overlap 0.7"});
+              cells{"abbreviated"});
     EXPECT_EQ(labels_of<TypeParam>(field_kind::alias_list,
                                    {"Bob; Rob", "rob|bob", "Bob; Rob Roy", "Al|rob roy",
                                     "Bob; Jonathan", "Al; Jonathon", "Bob", "Al"}),
               (cells{"equal", "similar_part 1", "similar_part 0.9", "different"}));
+}
+
+TYPED_TEST(comparators, read_phones_and_codes_as_they_are_typed) {
+    EXPECT_EQ(labels_of<TypeParam>(field_kind::phone, {"0113 496 0363", "0113 496 0363 ext. 214",
+                                                       "07700 900585", "٠٧٧٠٠ ٩٠٠٥٨٥"}),
+              cells(2, "equal"));
+    EXPECT_EQ(labels_of<TypeParam>(field_kind::id, {"0004402953", "4402953", "0a1234", "a1234"}),
+              (cells{"same_key", "edits 1"}));
+}
+
+TYPED_TEST(comparators, know_abbreviations_and_the_numbers_within_values) {
+    EXPECT_EQ(labels_of<TypeParam>(field_kind::address,
+                                   {"Flat 3A, 27 Tanner Street", "FLAT 3A 27 TANNER ST",
+                                    "Flat 3A, 27 Tanner Street", "Flat 3C, 27 Tanner Street",
+                                    "27 Tanner Street", "Flat 8, 27 Tanner Street"}),
+              (cells{"abbreviated", "other_numbers", "abbreviated"}));
+    EXPECT_EQ(labels_of<TypeParam>(field_kind::name,
+                                   {"Reyburn Sr", "Reyburn Jr", "R", "Robert", "R", "Albert"}),
+              (cells{"other_numbers", "abbreviated", "different"}));
+    EXPECT_EQ(labels_of<TypeParam>(field_kind::text,
+                                   {"R Watson", "Watson, Robert", "Oakley", "Jo Oakley"}),
+              (cells{"abbreviated 0.5", "cosine 0.7"}));
+}
+
+TYPED_TEST(comparators, weigh_the_words_of_a_cosine_by_their_rarity) {
+    cells firms{"Zorbel Limited", "Zorbel", "Kip Limited", "Oda Limited"};
+    for (u32 k = 0; k < 200; ++k)
+        firms.push_back(made_up_word(k) + " Limited");
+    const cells labels = labels_of<TypeParam>(
+        one_field(field_kind::text, {level::cosine(0.95), level::cosine(0.1)}), firms);
+    EXPECT_EQ(labels[0], "cosine 0.95");
+    EXPECT_EQ(labels[1], "different");
 }
 
 TYPED_TEST(comparators, find_swapped_names) {

@@ -63,6 +63,38 @@ TYPED_TEST(inferred_fields, link_two_tables_with_other_names_and_spellings) {
         ASSERT_EQ(found.clusters[399 - k], k);
 }
 
+TYPED_TEST(inferred_fields, join_the_columns_that_another_table_has_as_one) {
+    using weft::detail::message;
+    std::vector<std::pair<std::string, cells>> parts{
+        {"p", {}}, {"q", {}}, {"d", {}}, {"m", {}}, {"y", {}}};
+    linkage::table wholes;
+    for (u32 k = 0; k < 100; ++k) {
+        const cells row{made_up_word(k), made_up_word(500 + k), message(1 + k % 28),
+                        message(1 + k % 12), message(1930 + k % 70)};
+        for (std::size_t column = 0; column < row.size(); ++column)
+            parts[column].second.push_back(row[column]);
+        wholes["Kunde"].push_back(message(row[1], ", ", row[0]));
+        wholes["Tag"].push_back(message(row[2], '.', row[3], '.', row[4]));
+    }
+    const linkage::field_selection chosen = linkage::infer_fields({parts, wholes});
+    EXPECT_EQ(described(chosen), (cells{"y+m+d=Tag:date", "p+q=Kunde:text"}));
+    EXPECT_EQ(linkage::resolve<TypeParam>(chosen.records()).clusters.back(), 99u);
+}
+
+TYPED_TEST(inferred_fields, judge_bookkeeping_by_the_values_too) {
+    linkage::table rows;
+    for (u32 k = 0; k < 60; ++k) {
+        rows["Updated Surname"].push_back(made_up_word(k / 2));
+        rows["Updated By Name"].push_back(made_up_word(k % 9));
+        rows["Address Updated"].push_back(weft::detail::message("2024-01-", 1 + k % 28));
+        rows["group"].push_back(std::to_string(1 + k / 2));
+        rows["Cluster"].push_back(std::to_string(k * 7 % 31));
+    }
+    const linkage::field_selection chosen = linkage::infer_fields({rows});
+    EXPECT_EQ(described(chosen), cells{"Updated Surname=Updated Surname:name"});
+    EXPECT_TRUE(mentions(chosen.left_out, "group (cluster numbers)"));
+}
+
 TYPED_TEST(inferred_fields, leave_out_the_ids_and_refuse_bad_tables) {
     two_registers people;
     EXPECT_EQ(described(linkage::infer_fields({people.left}, {"key"})),

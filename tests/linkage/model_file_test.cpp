@@ -12,22 +12,33 @@
 namespace test {
 namespace {
 
-/// Every option differs from its default.
-linkage::model unusual_model() {
+/// Every option of version 1 differs from its default.
+linkage::model first_model() {
     const linkage::schema fields({{"naïve \"name\"",
                                    field_kind::alias_list,
                                    {level::similar_part(0.1 + 0.2), {level::is_custom, 0, "mine"}},
+                                   false,
+                                   linkage::date_order::day_first,
                                    false},
                                   {"born",
                                    field_kind::date,
                                    {level::within_edits(3, false)},
                                    false,
-                                   linkage::date_order::month_first}});
+                                   linkage::date_order::month_first,
+                                   false}});
     return {fields,
             {{{1.0 / 3, 0.5, 1.0 / 6}, {1e-300, 0.25, 0.75}}, {{0.9, 0.1}, {0.2, 0.8}}},
             1.0 / 7,
             {0.93, 0.31},
-            {{"twins", 1e-7, {{}, {0.99, 0.01}}, true}}};
+            {{"twins", 1e-7, {{}, {0.99, 0.01}}, {{}, {1, 1}}}}};
+}
+
+linkage::model unusual_model() {
+    linkage::model made = first_model();
+    made.fields[1] = {{0.9, 0.1}, {0.2, 0.8}, {0.25, 1}, {0.125}, {0.5}};
+    made.rivals[0].by_frequency[1] = {0.75, 1};
+    made.competition = {{0.5, 0.25}, 3};
+    return made;
 }
 
 TEST(model_files, keep_every_option_and_every_bit) {
@@ -56,7 +67,12 @@ constexpr const char* version_1 = R"({"format": "weft-linkage-model", "version":
 
 TEST(model_files, of_version_1_open) {
     EXPECT_TRUE(linkage::from_json(version_1) ==
-                (linkage::model{one_field(field_kind::number, {level::within_percent(5)}),
+                (linkage::model{linkage::schema({{"x",
+                                                  field_kind::number,
+                                                  {level::within_percent(5)},
+                                                  true,
+                                                  linkage::date_order::day_first,
+                                                  false}}),
                                 {{{0.75, 0.25}, {0.125, 0.875}}},
                                 0.25,
                                 {0.75, 0.5}}));
@@ -74,11 +90,29 @@ constexpr const char* version_1_whole = R"({"format": "weft-linkage-model", "ver
     "rivals": [{"name": "twins", "prior": 1e-07, "by_frequency": true, "chances": [[], [0.99, 0.01]]}]})";
 
 TEST(model_files, of_version_1_open_with_every_key) {
-    EXPECT_TRUE(linkage::from_json(version_1_whole) == unusual_model());
+    EXPECT_TRUE(linkage::from_json(version_1_whole) == first_model());
 }
 
-TEST(model_files, name_any_key_that_is_misspelt_repeated_or_of_another_type) {
-    const std::string whole = version_1_whole;
+constexpr const char* version_2_whole = R"({"format": "weft-linkage-model", "version": 2,
+    "prior": 0.14285714285714285, "thresholds": {"match": 0.93, "review": 0.31},
+    "fields": [{"name": "naïve \"name\"", "kind": "alias_list", "by_frequency": false, "date_order": "day_first",
+                "finds_stand_ins": false,
+                "levels": [{"test": "similar_part", "amount": 0.30000000000000004},
+                           {"test": "custom", "amount": 0.0, "name": "mine"}],
+                "m": [0.3333333333333333, 0.5, 0.16666666666666666], "u": [1e-300, 0.25, 0.75],
+                "m_by_frequency": [], "crowding": [], "smoothing": []},
+               {"name": "born", "kind": "date", "by_frequency": false, "date_order": "month_first",
+                "finds_stand_ins": false,
+                "levels": [{"test": "edits_without_swaps", "amount": 3.0}], "m": [0.9, 0.1], "u": [0.2, 0.8],
+                "m_by_frequency": [0.25, 1.0], "crowding": [0.125], "smoothing": [0.5]}],
+    "rivals": [{"name": "twins", "prior": 1e-07, "by_frequency": [[], [0.75, 1.0]], "chances": [[], [0.99, 0.01]]}],
+    "competition": {"further_left": 0.5, "further_right": 0.25, "boost": 3.0}})";
+
+TEST(model_files, of_version_2_open_with_every_key) {
+    EXPECT_TRUE(linkage::from_json(version_2_whole) == unusual_model());
+}
+
+void expect_each_bad_key_to_be_named(const std::string& whole) {
     for (std::size_t end = whole.find("\": "); end != whole.npos;
          end = whole.find("\": ", end + 1)) {
         const std::size_t start = whole.rfind('"', end - 1) + 1;
@@ -101,6 +135,11 @@ TEST(model_files, name_any_key_that_is_misspelt_repeated_or_of_another_type) {
         }
 }
 
+TEST(model_files, name_any_key_that_is_misspelt_repeated_or_of_another_type) {
+    expect_each_bad_key_to_be_named(version_1_whole);
+    expect_each_bad_key_to_be_named(version_2_whole);
+}
+
 TEST(model_files, do_not_replace_a_file_that_is_held_open) {
     std::FILE* const log = std::tmpfile();
     ASSERT_NE(log, nullptr);
@@ -121,7 +160,8 @@ TEST(model_files, that_are_damaged_are_refused_with_the_cause) {
     };
     EXPECT_TRUE(refused("]}]}", "]", "cannot load m.json: "));
     EXPECT_TRUE(refused("weft-linkage-model", "other", "not a weft model"));
-    EXPECT_TRUE(refused("\"version\": 1", "\"version\": 2", "version 2, and this weft reads 1"));
+    EXPECT_TRUE(
+        refused("\"version\": 1", "\"version\": 3", "version 3, and this weft reads 1 to 2"));
     EXPECT_TRUE(refused("\"number\"", "\"colour\"", "no kind \"colour\""));
     EXPECT_TRUE(
         refused("\"prior\"", "\"p\"", "unknown key \"p\"; the keys are format, version, prior"));

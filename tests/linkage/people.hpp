@@ -27,6 +27,14 @@ inline bool mentions(const std::vector<std::string>& warnings, const std::string
                        [&](const std::string& each) { return each.find(text) != each.npos; });
 }
 
+inline std::string made_up_word(u32 seed) {
+    std::mt19937 random(seed);
+    std::string letters(7, ' ');
+    for (char& letter : letters)
+        letter = static_cast<char>('a' + random() % 26);
+    return letters;
+}
+
 inline linkage::schema one_field(field_kind kind, const std::vector<level>& levels) {
     return linkage::schema_builder().field("x", kind, levels).build();
 }

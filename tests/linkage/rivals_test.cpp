@@ -43,8 +43,10 @@ TYPED_TEST(rivals, keep_families_apart_that_outnumber_the_duplicates) {
         linkage::resolve(comparator, {.blocking = {.max_pairs = 50'000}, .with_histogram = true});
     EXPECT_EQ(linkage::accuracy(found.clusters, truth).f1, 1);
     EXPECT_NEAR(found.training.expected_matches, 30, 1);
-    EXPECT_EQ(linkage::basic_scorer(comparator, found.model).explain(comparator, {0, 2}).rival,
-              "relatives by family");
+    EXPECT_TRUE(
+        linkage::basic_scorer(comparator, found.model)
+            .explain(comparator, {0, 2})
+            .rival.starts_with("others with the same family + home + town + code but another "));
     const auto from_zero = found.histogram.pairs.begin() - linkage::weight_histogram::lowest;
     EXPECT_EQ(std::accumulate(from_zero, found.histogram.pairs.end(), u64{0}), 30u);
 }
@@ -55,13 +57,7 @@ struct contacts {
     std::vector<u32> truth;
 
     contacts() {
-        const auto word = [](u32 seed) {
-            std::mt19937 random(seed);
-            std::string letters(7, ' ');
-            for (char& letter : letters)
-                letter = static_cast<char>('a' + random() % 26);
-            return letters;
-        };
+        const auto word = made_up_word;
         for (u32 person = 0; person < 300; ++person)
             for (int copy = 0; copy < (person % 10 == 0 ? 2 : 1); ++copy) {
                 const std::string given = word(person % 15), family = word(100 + person),
@@ -109,7 +105,9 @@ TYPED_TEST(rivals, lower_a_weight_as_its_explanation_says) {
     model.rivals.assign(2, {"kin", 0.1, std::vector<std::vector<double>>(10)});
     model.rivals[0].chances[0] = model.rivals[0].chances[9] = {0.99, 0.01};
     model.rivals[1].chances[3] = model.rivals[1].chances[9] = {0.9, 0.1};
-    model.rivals[1].by_frequency = true;
+    model.rivals[1].by_frequency.resize(10);
+    model.rivals[1].by_frequency[9] = {0.7, 1};
+    model.fields[9].by_frequency = {0.1, 1};
 
     const linkage::comparator<TypeParam> comparator(linkage::records(model.schema, data.rows));
     const linkage::scorer<TypeParam> scorer(model);

@@ -62,6 +62,12 @@ std::string in_words(const linkage::field& of, unsigned index) {
         return message("word overlap \u2265 ", own.amount);
     case level::has_similar_part:
         return own.amount < 1 ? message("a part alike \u2265 ", own.amount) : "a part equal";
+    case level::has_cosine:
+        return message("cosine \u2265 ", own.amount);
+    case level::is_abbreviated:
+        return own.amount > 0 ? message("abbreviated, cosine \u2265 ", own.amount) : "abbreviated";
+    case level::has_other_numbers:
+        return "close, but another number";
     case level::is_swapped:
         return "swapped with " + own.name;
     case level::is_within_percent:
@@ -136,7 +142,7 @@ html match_weights(const linkage::model& model) {
     std::vector<std::string> rivals;
     rivals.reserve(model.rivals.size());
     for (const linkage::rival& each : model.rivals)
-        rivals.push_back(each.name);
+        if (std::ranges::count(rivals, each.name) == 0) rivals.push_back(each.name);
 
     return section(
         "Match weights",
@@ -145,7 +151,7 @@ html match_weights(const linkage::model& model) {
             bits(linkage::weight_of(model.prior)),
             " bits and gains the weight of its level in each field; each bit doubles the odds "
             "of a match. "
-            "Equal values weigh more if they are rare, and less if they are common. A missing "
+            "Values that agree weigh more if they are rare, and less if they are common. A missing "
             "value weighs nothing."),
         html::tag(
             "div", html::tag("div class=cards", cards),

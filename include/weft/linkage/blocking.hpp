@@ -15,7 +15,7 @@ namespace weft::linkage {
 
 /// Something about a field that two records can share.
 struct key_part {
-    enum part_kind : std::uint8_t { whole, prefix, key, word };
+    enum part_kind : std::uint8_t { whole, prefix, key, word, neighbour, end };
 
     std::string field;
     part_kind kind = whole;
@@ -28,15 +28,23 @@ struct key_part {
     static key_part prefix_of(std::string name, unsigned characters) {
         return {std::move(name), prefix, characters};
     }
+    /// Its first or its last characters. One slip leaves either of them as it was.
+    static key_part end_of(std::string name, unsigned characters) {
+        return {std::move(name), end, characters};
+    }
     /// What `level::same_key` compares: for a name, its sound.
     static key_part key_of(std::string name) { return {std::move(name), key}; }
     /// Any of a value's four rarest words or aliases, among those that other records have too.
     static key_part word_of(std::string name) { return {std::move(name), word}; }
+    /// A text, or any of the few that are most like it, by the field's levels of `cosine`.
+    static key_part neighbour_of(std::string name) { return {std::move(name), neighbour}; }
 
     std::string label() const {
         if (kind == whole) return field;
-        return kind == prefix ? detail::message("prefix ", length, " of ", field)
-                              : (kind == key ? "key of " : "word of ") + field;
+        if (kind == neighbour) return "neighbour of " + field;
+        return kind == prefix || kind == end
+                   ? detail::message(kind == end ? "end " : "prefix ", length, " of ", field)
+                   : (kind == key ? "key of " : "word of ") + field;
     }
 };
 

@@ -7,12 +7,14 @@
 #include <weft/linkage/block/rules.hpp>
 #include <weft/linkage/block/team_shares.hpp>
 #include <weft/linkage/blocking.hpp>
+#include <weft/linkage/comparisons.hpp>
 #include <weft/linkage/engine.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/team.hpp>
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -102,7 +104,15 @@ public:
 
     /// It returns every pair, so its memory does grow with them.
     comparisons compare(const candidates& pairs) const {
-        return pairs.engine_->compare(pairs.source_);
+        comparisons made{pairs.engine_->all.schema().size()};
+        detail::compared_pairs found(made.fields);
+        pairs.engine_->append_patterns({pairs.source_.get(), {0, pairs.size()}}, found);
+        for (std::size_t k = 0; k < found.size(); ++k) {
+            made.pairs.push_back(found.pair(k));
+            for (std::size_t f = 0; f < made.fields; ++f)
+                made.levels.push_back(static_cast<std::uint8_t>(found.level(k, f)));
+        }
+        return made;
     }
 
 protected:

@@ -6,13 +6,12 @@
 #include <weft/linkage/block/blocked_pairs.hpp>
 #include <weft/linkage/block/pair_source.hpp>
 #include <weft/linkage/blocking.hpp>
+#include <weft/linkage/compare/compared_pairs.hpp>
 #include <weft/linkage/compare/resident_records.hpp>
-#include <weft/linkage/comparisons.hpp>
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/score/pair_scorer.hpp>
 #include <weft/linkage/score/weights.hpp>
-#include <weft/linkage/train/counting.hpp>
 
 #include <memory>
 #include <span>
@@ -26,7 +25,6 @@ class engine {
 public:
     const records all;
     const std::string_view system;
-    const term_frequencies frequencies{all};
 
     engine(const records& given, std::string_view name) : all(given), system(name) {}
     engine(const engine&) = delete;
@@ -38,8 +36,7 @@ public:
     virtual source blocked_pairs(const std::vector<blocking_rule>& rules, u64 max_pairs,
                                  u32 max_block, blocking_report& report) const = 0;
 
-    virtual comparisons compare(const source& pairs) const = 0;
-    virtual void count(const stretch& pairs, pattern_histogram& counts) const = 0;
+    virtual void append_patterns(const stretch& pairs, compared_pairs& to) const = 0;
     /// Appends those that weigh at least `least`, and adds all to a histogram that is not null.
     virtual void score(const stretch& pairs, const fixed_model& model, i32 least,
                        std::vector<scored_pair>& links, weight_histogram* spread) const = 0;
@@ -68,22 +65,16 @@ public:
         return std::make_shared<blocked_pairs_source<System>>(std::move(blocks), all.size());
     }
 
-    comparisons compare(const source& pairs) const override {
+    void append_patterns(const stretch& pairs, compared_pairs& to) const override {
         const auto scope = context_.make_current();
-        return resident_.levels_of(*pairs);
-    }
-
-    void count(const stretch& pairs, pattern_histogram& counts) const override {
-        const auto scope = context_.make_current();
-        resident_.for_each_batch(pairs, counting_bytes, [&](const pair_batch<System>& batch) {
-            count_patterns(batch, counts);
-        });
+        resident_.for_each_batch(pairs, 0,
+                                 [&](const pair_batch<System>& batch) { to.append(batch); });
     }
 
     void score(const stretch& pairs, const fixed_model& model, i32 least,
                std::vector<scored_pair>& links, weight_histogram* spread) const override {
         const auto scope = context_.make_current();
-        pair_scorer<System> scorer(model, frequency_weights_, all.size(), least);
+        pair_scorer<System> scorer(model, all, grades_, least);
         const u64 most = sizer_.link_limit<System>();
         resident_.for_each_batch(
             pairs, scorer.bytes_per_pair, [&](const pair_batch<System>& batch) {
@@ -100,7 +91,7 @@ private:
     context<System> context_ = context<System>::current();
     batch_sizer sizer_;
     resident_records<System> resident_{all, sizer_};
-    allocation<System, i32> frequency_weights_{frequencies.frequency_weights};
+    resident_grades<System> grades_{all};
 };
 
 } // namespace weft::linkage::detail

@@ -45,6 +45,10 @@ struct field_selection {
             if (detail::is_prose(columns(each, 0)) ||
                 (tables.size() == 2 && detail::is_prose(columns(each, 1))))
                 builder.field(name(each), each.kind, detail::levels_for_prose(each.kind));
+            else if (each.kind == field_kind::date &&
+                     detail::role_of(name(each)) != detail::role::birth &&
+                     detail::has_few_days(columns(each, 0)))
+                builder.field(name(each), each.kind, detail::levels_for_events());
             else
                 builder.field(name(each), each.kind);
         }

@@ -4,6 +4,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/schema.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -33,6 +34,17 @@ enum class band : std::uint8_t { reject, review, match };
 struct field_model {
     std::vector<double> m; ///< If the pair is a match.
     std::vector<double> u; ///< If it is not.
+    /// The part of each m that follows the frequency of values, as all of u does; or none, for 0.
+    /// Near 1 the field is noise, and even a rare value that a pair shares is no evidence.
+    std::vector<double> by_frequency{};
+    /// The term-frequency adjustment of each level but "different": the mean crowd as a share of
+    /// the records, and the pseudo-count that is added to each crowd. If both are empty, only
+    /// `equal` is adjusted, by u and 1.
+    std::vector<double> crowding{}, smoothing{};
+
+    double frequency_share(std::size_t level) const {
+        return by_frequency.empty() ? 0 : by_frequency[level];
+    }
 
     bool operator==(const field_model&) const = default;
 };
@@ -43,21 +55,36 @@ struct rival {
     double prior = 0; ///< The chance that any one of the possible pairs is of this kind.
     /// For each field, the chance of each level; or none, where it agrees as strangers do.
     std::vector<std::vector<double>> chances{};
-    /// Whether it is rarer among rare values. Namesakes are, but families with a rare name are not.
-    bool by_frequency = false;
+    /// Like `chances`: the part of each that follows the frequency of values; or none, for 0.
+    /// Namesakes are rarer among rare names, but families are not.
+    std::vector<std::vector<double>> by_frequency{};
+
+    double frequency_share(std::size_t field, std::size_t level) const {
+        return by_frequency.empty() || by_frequency[field].empty() ? 0 : by_frequency[field][level];
+    }
 
     bool operator==(const rival&) const = default;
 };
 
+/// How the links of two tables compete for a record. The default is that they do not.
+struct competition {
+    /// For each table, the factor on the odds of a link whose record of that table has another.
+    std::array<double, 2> further{1, 1};
+    double boost = 1; ///< The factor on the prior odds of a link whose records have no other.
+
+    bool operator==(const competition&) const = default;
+};
+
 /// It holds no values of any record.
 struct model {
-    static constexpr std::size_t max_rivals = 10;
+    static constexpr std::size_t max_rivals = 30;
 
     linkage::schema schema;
     std::vector<field_model> fields;
     double prior = 0.5; ///< The chance that any one of the possible pairs is a match.
     linkage::thresholds thresholds{};
     std::vector<rival> rivals{};
+    linkage::competition competition{};
 
     /// Throws, naming the part, unless every weight is finite.
     void check() const {
@@ -67,6 +94,13 @@ struct model {
         };
         require(prior > 0 && prior < 1, "its prior is not between 0 and 1");
         thresholds.check();
+        const auto is_share = [](double x) { return x >= 0 && x <= 1; };
+        const auto fits = [&](const std::vector<double>& shares,
+                              const std::vector<double>& chances) {
+            return shares.empty() ||
+                   (shares.size() == chances.size() && std::ranges::all_of(shares, is_share));
+        };
+        const auto is_factor = [](double x) { return x > 1e-30 && x < 1e30; };
         require(fields.size() == schema.size(), "it has ", fields.size(),
                 " fields, but its schema ", schema.size());
         const auto require_chances = [&](std::size_t f, const std::vector<double>& chances) {
@@ -80,7 +114,20 @@ struct model {
         for (std::size_t f = 0; f < fields.size(); ++f) {
             require_chances(f, fields[f].m);
             require_chances(f, fields[f].u);
+            const field_model& own = fields[f];
+            require(
+                fits(own.by_frequency, own.m) && own.crowding.size() == own.smoothing.size() &&
+                    (own.crowding.empty() || own.crowding.size() + 1 == own.m.size()) &&
+                    std::ranges::all_of(own.crowding, is_share) &&
+                    std::ranges::all_of(own.smoothing, is_factor),
+                "field \"", schema[f].name,
+                "\" needs, for each of its levels or for none, an m_by_frequency and a crowding "
+                "from 0 to 1 and a smoothing above 0");
         }
+        require(is_factor(competition.boost) &&
+                    std::ranges::all_of(competition.further,
+                                        [&](double x) { return is_factor(x) && x <= 1; }),
+                "its competition needs a boost above 0, and further odds above 0 and at most 1");
         require(rivals.size() <= max_rivals, "it has more than ", max_rivals, " rivals");
         for (const rival& each : rivals) {
             require(!each.name.empty() && each.prior > 0 && each.prior < 1 &&
@@ -89,6 +136,9 @@ struct model {
                     "\" needs a name, a prior between 0 and 1, and a list for each field");
             for (std::size_t f = 0; f < fields.size(); ++f)
                 if (!each.chances[f].empty()) require_chances(f, each.chances[f]);
+            require(each.by_frequency.empty() ||
+                        std::ranges::equal(each.by_frequency, each.chances, fits),
+                    "rival \"", each.name, "\" needs a by_frequency from 0 to 1 for each chance");
         }
     }
 
@@ -120,6 +170,11 @@ struct weight_histogram {
     static constexpr int lowest = -64, highest = 63; ///< These two stand for all beyond them too.
 
     std::array<std::uint64_t, highest - lowest + 1> pairs{};
+
+    static std::size_t bin_of(double weight) {
+        return static_cast<std::size_t>(std::clamp<double>(std::floor(weight), lowest, highest) -
+                                        lowest);
+    }
 
     bool operator==(const weight_histogram&) const = default;
 };

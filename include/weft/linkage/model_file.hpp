@@ -20,7 +20,7 @@
 
 namespace weft::linkage {
 
-inline constexpr int model_version = 1;
+inline constexpr int model_version = 2;
 
 namespace detail {
 
@@ -40,9 +40,13 @@ inline json json_of(const field& own, const field_model& chances) {
             {"kind", name_of(own.kind)},
             {"by_frequency", own.by_frequency},
             {"date_order", date_order_names.at(static_cast<std::size_t>(own.order))},
+            {"finds_stand_ins", own.finds_stand_ins},
             {"levels", levels},
             {"m", chances.m},
-            {"u", chances.u}};
+            {"u", chances.u},
+            {"m_by_frequency", chances.by_frequency},
+            {"crowding", chances.crowding},
+            {"smoothing", chances.smoothing}};
 }
 
 inline level read_level(const json_reader& object) {
@@ -51,24 +55,53 @@ inline level read_level(const json_reader& object) {
             object["amount"].number(), object.has("name") ? object["name"].text() : ""};
 }
 
-inline std::pair<field, field_model> read_field(const json_reader& object) {
-    object.allow_only({"name", "kind", "by_frequency", "date_order", "levels", "m", "u"});
+/// Version 1 has no stand-ins, and adjusts only u of `equal` to the frequency.
+inline std::pair<field, field_model> read_field(const json_reader& object, bool is_version_1) {
+    if (is_version_1)
+        object.allow_only({"name", "kind", "by_frequency", "date_order", "levels", "m", "u"});
+    else
+        object.allow_only({"name", "kind", "by_frequency", "date_order", "finds_stand_ins",
+                           "levels", "m", "u", "m_by_frequency", "crowding", "smoothing"});
     field read{object["name"].text(),
                object["kind"].one_of<field_kind>("kind", field_kind_names()),
                {},
                object["by_frequency"].flag(),
-               object["date_order"].one_of<date_order>("date_order", date_order_names)};
+               object["date_order"].one_of<date_order>("date_order", date_order_names),
+               !is_version_1 && object["finds_stand_ins"].flag()};
     for (const json_reader& each : object["levels"].elements())
         read.levels.push_back(read_level(each));
-    return {std::move(read), field_model{object["m"].numbers(), object["u"].numbers()}};
+    field_model chances{object["m"].numbers(), object["u"].numbers()};
+    if (!is_version_1) {
+        chances.by_frequency = object["m_by_frequency"].numbers();
+        chances.crowding = object["crowding"].numbers();
+        chances.smoothing = object["smoothing"].numbers();
+    }
+    return {std::move(read), std::move(chances)};
 }
 
-inline rival read_rival(const json_reader& object) {
-    object.allow_only({"name", "prior", "by_frequency", "chances"});
-    rival read{object["name"].text(), object["prior"].number(), {}, object["by_frequency"].flag()};
-    for (const json_reader& each : object["chances"].elements())
-        read.chances.push_back(each.numbers());
+inline std::vector<std::vector<double>> read_lists(const json_reader& lists) {
+    std::vector<std::vector<double>> read;
+    for (const json_reader& each : lists.elements())
+        read.push_back(each.numbers());
     return read;
+}
+
+/// In version 1, all of a rival's chances follow the frequency of values, or none.
+inline rival read_rival(const json_reader& object, bool is_version_1) {
+    object.allow_only({"name", "prior", "by_frequency", "chances"});
+    rival read{object["name"].text(), object["prior"].number(), read_lists(object["chances"])};
+    if (!is_version_1)
+        read.by_frequency = read_lists(object["by_frequency"]);
+    else if (object["by_frequency"].flag())
+        for (const std::vector<double>& chances : read.chances)
+            read.by_frequency.emplace_back(chances.size(), 1);
+    return read;
+}
+
+inline competition read_competition(const json_reader& object) {
+    object.allow_only({"further_left", "further_right", "boost"});
+    return {{object["further_left"].number(), object["further_right"].number()},
+            object["boost"].number()};
 }
 
 inline model read_model(std::string_view text) {
@@ -78,15 +111,21 @@ inline model read_model(std::string_view text) {
     if (!whole.has("format") || whole["format"].text() != model_format)
         throw invalid_argument(
             message("it is not a weft model, which has \"format\": \"", model_format, "\""));
-    if (const double version = whole["version"].number(); version != model_version)
+    const double version = whole["version"].number();
+    const bool is_version_1 = version == 1;
+    if (!is_version_1 && version != model_version)
         throw invalid_argument(
-            message("it has version ", version, ", and this weft reads ", model_version));
-    whole.allow_only({"format", "version", "prior", "thresholds", "fields", "rivals"});
+            message("it has version ", version, ", and this weft reads 1 to ", model_version));
+    if (is_version_1)
+        whole.allow_only({"format", "version", "prior", "thresholds", "fields", "rivals"});
+    else
+        whole.allow_only(
+            {"format", "version", "prior", "thresholds", "fields", "rivals", "competition"});
 
     std::vector<field> fields;
     std::vector<field_model> chances;
     for (const json_reader& each : whole["fields"].elements())
-        std::tie(fields.emplace_back(), chances.emplace_back()) = read_field(each);
+        std::tie(fields.emplace_back(), chances.emplace_back()) = read_field(each, is_version_1);
     const json_reader bands = whole["thresholds"];
     bands.allow_only({"match", "review"});
     model read{schema(std::move(fields)),
@@ -95,7 +134,8 @@ inline model read_model(std::string_view text) {
                {bands["match"].number(), bands["review"].number()}};
     if (whole.has("rivals"))
         for (const json_reader& each : whole["rivals"].elements())
-            read.rivals.push_back(read_rival(each));
+            read.rivals.push_back(read_rival(each, is_version_1));
+    if (!is_version_1) read.competition = read_competition(whole["competition"]);
     read.check();
     return read;
 }
@@ -117,6 +157,9 @@ inline std::string to_json(const model& saved) {
                                    {"prior", each.prior},
                                    {"by_frequency", each.by_frequency},
                                    {"chances", each.chances}});
+    whole["competition"] = {{"further_left", saved.competition.further[0]},
+                            {"further_right", saved.competition.further[1]},
+                            {"boost", saved.competition.boost}};
     return whole.dump(2) + '\n';
 }
 

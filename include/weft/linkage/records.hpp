@@ -1,9 +1,13 @@
 // Tables of text, normalised and encoded once for each distinct value.
 #pragma once
 
+#include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/columns.hpp>
+#include <weft/linkage/fields/copies.hpp>
 #include <weft/linkage/fields/encoder.hpp>
+#include <weft/linkage/fields/frequencies.hpp>
+#include <weft/linkage/fields/stand_ins.hpp>
 #include <weft/linkage/schema.hpp>
 #include <weft/linkage/text/dictionary.hpp>
 
@@ -61,8 +65,16 @@ public:
     /// For each field in turn, each record's entry in the dictionary.
     std::span<const std::uint32_t> entries() const { return state_->cells.entries; }
     std::span<const std::uint32_t> entries(std::size_t field) const {
-        return entries().subspan(field * size(), size());
+        return state_->column(field);
     }
+
+    const detail::field_frequencies& frequencies(std::size_t field) const {
+        return state_->frequencies[field];
+    }
+
+    /// Records that are one of very many identical ones, each after the first of those. Blocking
+    /// and training leave them out, and they join the cluster of that first one.
+    std::span<const record_pair> surplus() const { return state_->surplus; }
 
 private:
     using table_list = std::vector<named_columns>; // named, since nvcc mistranslates a bare list
@@ -72,6 +84,31 @@ private:
         bool links_only, has_two_tables;
         std::size_t size, left_size;
         detail::encoded_cells cells;
+        std::vector<record_pair> surplus{};
+        std::vector<detail::field_frequencies> frequencies{};
+
+        std::span<const std::uint32_t> column(std::size_t f) const {
+            return std::span(cells.entries).subspan(f * size, size);
+        }
+
+        void count_values() {
+            std::vector<std::span<const std::uint32_t>> columns(fields.size());
+            for (std::size_t f = 0; f < fields.size(); ++f)
+                columns[f] = column(f);
+            if (!links_only) surplus = detail::surplus_copies(fields, columns, cells.values.size());
+            const std::vector<bool> every(size, true);
+            std::vector<bool> is_counted = every;
+            for (const record_pair& copy : surplus)
+                is_counted[copy.right] = false;
+            detail::stand_in_finder(fields, cells.values, cells.entries, is_counted)
+                .remove(cells.warnings);
+            frequencies.resize(fields.size());
+            weft::detail::on_host_threads(fields.size(), [&](std::size_t f) {
+                frequencies[f] = {fields[f], cells.values, columns[f],
+                                  fields[f].finds_stand_ins ? is_counted : every,
+                                  links_only ? left_size : 0};
+            });
+        }
     };
 
     template <class Table>
@@ -93,8 +130,10 @@ private:
         if (size > INT32_MAX)
             throw invalid_argument(
                 detail::message("there are ", size, " records, and the limit is ", INT32_MAX));
-        return std::make_shared<const state>(
+        const auto made = std::make_shared<state>(
             state{fields, links_only, tables.size() == 2, size, left, {fields, tables, size}});
+        made->count_values();
+        return made;
     }
 
     std::shared_ptr<const state> state_;

@@ -3,7 +3,7 @@
 
 #include <weft/backend.hpp>
 #include <weft/linkage/base.hpp>
-#include <weft/linkage/block/copies.hpp>
+#include <weft/linkage/block/rules.hpp>
 #include <weft/linkage/comparator.hpp>
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/scorer.hpp>
@@ -89,8 +89,10 @@ inline resolution resolve(const basic_comparator& pairs_of, const resolve_option
     if (pairs.size() == 0) warnings.emplace_back("there are no pairs to compare");
     detail::check_dropped(all, pairs.report(), warnings);
 
+    training_options how = options.training;
+    how.one_to_one = how.one_to_one || options.one_to_one;
     const training_report training =
-        options.model ? training_report{} : scores.train(pairs, options.training, options.progress);
+        options.model ? training_report{} : scores.train(pairs, how, options.progress);
     warnings.insert(warnings.end(), training.warnings.begin(), training.warnings.end());
     if (options.thresholds) scores.set_thresholds(*options.thresholds);
 

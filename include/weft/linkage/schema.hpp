@@ -25,6 +25,8 @@ struct field {
     bool by_frequency = true;
     /// Of day and month, for dates that do not show theirs.
     date_order order = date_order::day_first;
+    /// Whether a value that is far too common, such as a form's default, counts as missing.
+    bool finds_stand_ins = true;
 
     bool operator==(const field&) const = default;
 };
@@ -88,6 +90,9 @@ private:
         if (!(each.amount >= 0 && each.amount <= 1e12)) return "is not from 0 to 10^12";
         switch (each.test) {
         case level::overlaps:
+        case level::has_cosine:
+        case level::is_abbreviated:
+        case level::has_other_numbers:
         case level::has_similar_part:
             if (!detail::is(own.kind, detail::has_parts)) return "needs a kind that has words";
             [[fallthrough]];

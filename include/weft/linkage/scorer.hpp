@@ -8,6 +8,7 @@
 #include <weft/linkage/cluster/components.hpp>
 #include <weft/linkage/comparator.hpp>
 #include <weft/linkage/model.hpp>
+#include <weft/linkage/score/competition.hpp>
 #include <weft/linkage/score/explain.hpp>
 #include <weft/linkage/score/team_links.hpp>
 #include <weft/linkage/score/weights.hpp>
@@ -15,6 +16,7 @@
 #include <weft/linkage/train/sampling.hpp>
 #include <weft/linkage/tuning.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -65,10 +67,16 @@ public:
                 ? options.random_pairs
                 : detail::tuning::random_pairs +
                       detail::tuning::random_pairs_per_record * engine.all.size();
-        detail::trainer em(engine.all,
-                           detail::sample_patterns(engine, pairs.source_.get(), pairs.team_,
-                                                   random_pairs, listener),
-                           model_ ? &*model_ : nullptr, options);
+        detail::require_two_tables(engine.all, options.one_to_one);
+        // Training holds its pairs, and blocks have those of a large table that are worth it.
+        const detail::source chosen =
+            pairs.source_->is_everything() && pairs.size() > detail::tuning::contested_pairs
+                ? basic_comparator(pairs.engine_).blocked_pairs().source_
+                : pairs.source_;
+        detail::trainer em(
+            engine.all,
+            detail::sample_pairs(engine, chosen.get(), pairs.team_, random_pairs, listener),
+            model_ ? &*model_ : nullptr, options);
         if (model_) em.trained.thresholds = model_->thresholds;
         model_ = std::move(em.trained);
         return std::move(em.report);
@@ -89,12 +97,25 @@ public:
     std::vector<explanation> explain(const basic_comparator& on,
                                      std::span<const record_pair> pairs) const {
         const detail::engine& engine = checked(on.engine_);
-        const detail::fixed_model weights(model(), engine.frequencies);
+        const detail::fixed_model weights(model(), engine.all);
         const comparisons found = on.compare(pairs);
         std::vector<explanation> made(pairs.size());
         weft::detail::on_host_threads(pairs.size(), [&](std::size_t k) {
-            made[k] = detail::explain_pair(model(), weights, engine.frequencies, found, k);
+            made[k] = detail::explain_pair(model(), weights, engine.all, found, k);
         });
+        return made;
+    }
+
+    /// The same for links, whose prior then includes what other links of their records took.
+    std::vector<explanation> explain(const basic_comparator& on,
+                                     std::span<const scored_pair> links) const {
+        std::vector<record_pair> pairs(links.size());
+        std::ranges::transform(links, pairs.begin(), &scored_pair::pair);
+        std::vector<explanation> made = explain(on, pairs);
+        for (std::size_t k = 0; k < links.size(); ++k) {
+            made[k].prior_weight += links[k].weight - made[k].weight;
+            static_cast<scored_pair&>(made[k]) = links[k];
+        }
         return made;
     }
 
@@ -109,7 +130,7 @@ public:
                                        bool one_to_one = false) const {
         const records& all = checked(on.engine_).all;
         detail::require_two_tables(all, one_to_one);
-        return detail::cluster_links(all, links, model().thresholds.match, one_to_one);
+        return detail::cluster_records(all, links, model().thresholds.match, one_to_one);
     }
 
 protected:
@@ -121,7 +142,8 @@ protected:
 private:
     std::vector<scored_pair> keep(const candidates& pairs, bool links_only,
                                   const progress& listener, weight_histogram* spread) const {
-        const detail::fixed_model weights(model(), checked(pairs.engine_).frequencies);
+        const records& all = checked(pairs.engine_).all;
+        const detail::fixed_model weights(model(), all);
         if (spread != nullptr) *spread = {};
         std::vector<scored_pair> kept;
         for (const detail::index_span slice : detail::slices_for(pairs.team_, {0, pairs.size()})) {
@@ -131,6 +153,12 @@ private:
             detail::pool_links(pairs.team_, weights, kept, before);
         }
         if (spread != nullptr) detail::add_up(pairs.team_, *spread);
+        if (all.links_only() && model().competition != competition{}) {
+            detail::compete(kept, model(), weights, all.size(), spread);
+            if (links_only)
+                std::erase_if(kept,
+                              [](const scored_pair& each) { return each.band == band::reject; });
+        }
         detail::report(listener, "score", pairs.size(), pairs.size());
         return kept;
     }

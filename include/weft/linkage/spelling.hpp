@@ -30,6 +30,16 @@ inline bool is_missing(std::string_view cell) {
            std::ranges::find(spellings, word) != spellings.end();
 }
 
+namespace detail {
+
+/// Spellings of a missing value that are also people's names, when they are written as names are.
+inline bool may_be_name(std::string_view cell) {
+    cell = trimmed(cell);
+    return cell == "Na" || cell == "Nil" || cell == "Nan" || cell == "Null";
+}
+
+} // namespace detail
+
 /// How to read the likes of 03/04/05. A date with a month's name, or that starts with a year of
 /// four digits and a separator, needs no telling.
 enum class date_order : std::uint8_t { day_first, month_first, year_first };

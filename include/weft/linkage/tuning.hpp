@@ -14,6 +14,55 @@ inline constexpr std::size_t values_per_chunk = 1024;
 /// than meeting each block of one with all blocks of the other.
 inline constexpr std::uint32_t long_string = 128;
 
+/// Values that average more bytes are descriptions rather than names or titles. Their words are
+/// many enough to do without 3-grams.
+inline constexpr std::size_t longest_title = 100;
+/// A text's vector ends after this many terms, which bounds the time of a cosine. A title has
+/// fewer.
+inline constexpr std::size_t most_terms = 200;
+/// Terms are hashed to at least this many numbers, so that two short texts seldom collide.
+inline constexpr std::size_t fewest_hashes = 1 << 16;
+/// Numbers are what tells one model or edition from the next. From 1 to 1.3 products gain; beyond,
+/// the track numbers and years within titles drown their words.
+inline constexpr double weight_of_digits = 1.25;
+/// The power on a term's inverse frequency. Below 1, a rare slip does not outweigh the rest of a
+/// title. Results are level from 0.6 to 1.
+inline constexpr double idf_power = 0.8;
+/// An edit or two turn a shorter text into an unrelated one, which its neighbours would not show.
+inline constexpr unsigned shortest_edited_text = 8;
+/// The entries of the inverted index that all searches of a field may read, which takes a fraction
+/// of a second, and that each may read however many texts there are.
+inline constexpr std::size_t search_steps = 50'000'000, least_search_steps = 500;
+/// The texts that a search measures in full. A larger crowd is plainly a crowd.
+inline constexpr std::size_t neighbours = 32;
+/// A thread's scratch is as large as the field, so it serves a chunk of at least so many texts, and
+/// there are only enough chunks to keep 16 threads busy.
+inline constexpr std::size_t texts_per_chunk = 256, search_chunks = 32;
+
+// Frequencies.
+
+/// A neighbour counts half towards a crowd for each this much that its cosine falls short. Results
+/// are level from 0.025 to 0.05.
+inline constexpr double cosine_half_width = 0.035;
+/// Smaller crowds count as none.
+inline constexpr double least_crowd = 0.001;
+/// What an edit takes from the cosine of a short text, and how far abbreviations lie above the
+/// cosine that their level asks for. They only place those levels among the neighbours.
+inline constexpr double cosine_per_edit = 0.2;
+inline constexpr double cosine_above_abbreviated = 0.2;
+/// A list without duplicates has next to no exact copies. One of variants has them for this share.
+inline constexpr double least_copied = 0.05;
+/// Only a field of this many values can show that one is too common. Sexes and states cannot.
+inline constexpr std::size_t varied_values = 100;
+/// A stand-in is this many times as common as the first true value. Names and towns follow Zipf's
+/// law, by which the first is only twice as common as the second. A field has up to so many.
+inline constexpr unsigned stand_in_ratio = 8;
+inline constexpr std::size_t most_stand_ins = 4;
+/// More identical records than this are more than blocks usually hold. They are copies if chance
+/// explains at most this share of them, which leaves room for fields that depend on each other.
+inline constexpr std::size_t many_copies = 30;
+inline constexpr double most_chance_copies = 0.01;
+
 // Fields.
 
 /// No name, date or number has more bytes, so longer cells are not normalised to recognise them.
@@ -62,9 +111,29 @@ inline constexpr std::size_t most_fields = 24;
 /// Columns of two tables that differ in name are tried each against each, but only this many of a
 /// table. That is ample for the fields, and keeps wide tables from taking quadratic time.
 inline constexpr std::size_t most_unnamed_partners = 10 * most_fields;
+/// A column is a part of another table's if that has this share of its words. Tables with half of
+/// their entities in common reach it, and unrelated columns stay below 0.1. The words come from so
+/// many rows, enough that rare ones such as postcodes recur.
+inline constexpr double least_word_share = 0.4;
+inline constexpr std::size_t rows_for_words = 50'000;
+/// No one name is borne by more than one row in this many, so "Na" or "Nil" is then a missing
+/// value.
+inline constexpr std::size_t rarest_missing = 200;
+/// Dates on no more days than three years have are those of events, and not of births.
+inline constexpr std::size_t most_event_days = 1100;
 
 // Blocking.
 
+/// A text's block has its own records and those of the texts that have it among their nearest. With
+/// five of those, a block has about 15 pairs.
+inline constexpr std::size_t blocked_neighbours = 6;
+/// The characters at either end of a value, of which a slip leaves one whole: half of a date, and
+/// of a usual name.
+inline constexpr unsigned end_length = 4;
+/// Numbers share a key within bands of this many bits, or 19%. Five in six that differ by 3% do.
+inline constexpr double number_band = 0.25;
+/// What the budget can gain for large clusters of variants: a few seconds' work.
+inline constexpr std::uint64_t most_variant_pairs = 8'000'000;
 /// A record is blocked by this many of its rarest words, so that a copy may lose or misspell some.
 inline constexpr std::size_t words_per_record = 4;
 /// Automatic rules pair up this many fields, which makes 45 rules.
@@ -97,25 +166,136 @@ inline constexpr std::uint64_t host_batch_bytes = 64 << 20;
 inline constexpr std::uint64_t counted_pairs = 1 << 19, counted_pairs_per_record = 4;
 /// The random pairs that give u. With these, a level that one pair in 1,000 has is right to 10%.
 inline constexpr std::uint64_t random_pairs = 100'000, random_pairs_per_record = 2;
-/// EM starts with this m for a field's first level, and spreads the rest over the others.
-inline constexpr double first_m = 0.7, first_m_of_others = 0.3;
+/// As many are counted in full where two tables are linked, since competition needs all of a
+/// record's links. All pairs of a table are trained on only up to this number.
+inline constexpr std::uint64_t contested_pairs = 1 << 22;
+/// The pairs of EM's sample. A stratum then has over a thousand, and a step takes milliseconds.
+inline constexpr double sampled_pairs = 50'000;
+/// The likeliest candidates that training keeps for their links with each other: this many, and one
+/// for each record, or where they compete the second number.
+inline constexpr double hopeful_pairs = 100'000;
+inline constexpr double contested_pairs_per_record = 4;
+/// Crowds within this factor are one to EM. That is a third of a bit.
+inline constexpr double crowd_step = 1.3;
+/// A step of EM sums the pairs in this many chunks, so that the sums do not depend on the threads.
+inline constexpr std::size_t em_chunks = 16;
+/// A class that is this many bits behind the best gets none of a pair.
+inline constexpr float negligible_weight = 20;
+
+// What EM believes before it sees any pair. These matter in small tables alone.
+
+/// Matches for each record. Results are level from 0.01 to 0.5.
+inline constexpr double first_matches = 0.1;
+/// The pseudo-count that crowds of texts start with. If it were large, strangers would keep all
+/// pairs.
+inline constexpr double first_text_smoothing = 0.03;
+/// Beside one imagined match that is equal in a field: those at each close level, and at each
+/// other.
+inline constexpr double first_m_close = 0.1;
+inline constexpr double first_m_loose = 0.02;
+/// Jeffreys' prior for the number of matches, and of the further links of linked records.
+inline constexpr double imagined_matches = 0.5;
+/// Strangers that differ in a field, which make equal values tell in a table of two rows.
+inline constexpr double imagined_strangers = 100;
+/// Strangers at each other level. None was seen if there are up to about two, at 90% confidence.
+inline constexpr double unseen_pairs = 2;
 /// A class always keeps this many pairs, so that no prior reaches 0 or 1.
 inline constexpr double least_class_pairs = 0.01;
 /// However EM's priors add up, strangers keep one in this many of the pairs that are no matches.
 inline constexpr double least_strangers = 100;
-/// Where nothing can be learned, equal values get these odds of being a match, and others at most
-/// their inverse.
+
+// Anchors.
+
+/// From these on, two values are one that was typed twice. They are the usual bounds for names.
+inline constexpr double close_similarity = 0.9;
+inline constexpr double close_overlap = 0.7;
+inline constexpr double close_cosine = 0.8;
+/// From this cosine on, two titles share most of what is rare in them.
+inline constexpr double matching_cosine = 0.5;
+/// The shares of matches that reach a matching level of each anchor, and a close one. Households
+/// stay far below both, and the dirtiest true matches well above. The second is for a lone anchor
+/// within one table.
+inline constexpr double least_matching = 0.6;
+inline constexpr double least_lone_matching = 0.7;
+inline constexpr double least_close = 0.15;
+/// Matches that reach a part of those shares shrink by this power of it in each step. At 1, their
+/// likelihood wins back as much.
+inline constexpr double shrinking_power = 3;
+/// The shares of matches that have some likeness: in a name or an address that no other anchor
+/// backs, and in a date of birth. Without such a bound, "a match that differs there" fits a father
+/// and son, or two shops at one address, as well as a rival does.
+inline constexpr double least_related_name = 0.98;
+inline constexpr double least_related_address = 0.9;
+inline constexpr double least_related_birth = 0.97;
+/// A field in which more pairs agree is a trait, such as a language, and no anchor.
+inline constexpr double most_anchor_chance = 0.1;
+/// A code is an entity's own if its crowd is at most this many times that of the best field.
+inline constexpr double most_handle_crowd = 4;
+/// Dates that span this many days are those of births. Few tables hold events of so many years.
+inline constexpr std::int64_t least_span_of_births = 15 * 365;
+
+// Rivals.
+
+/// An anchor has twins of one pair, so many for each record and so many for each match. Few people
+/// have a twin in the same table; but where one field alone names an entity, lookalikes are common.
+inline constexpr double twins_per_record = 0.0007;
+inline constexpr double twins_per_match = 0.003;
+inline constexpr double twins_per_lone_match = 0.25;
+/// Twins are like matches in another field this often. Results are level from 0.7 to 0.9.
+inline constexpr double twin_likeness = 0.8;
+/// Beside the twins that differ wholly in their anchor: those with another number, and those at
+/// each other loose level.
+inline constexpr double twins_by_number = 0.5;
+inline constexpr double twins_by_level = 0.1;
+/// A rival halves in each step once its pairs are this share of the matches. Results are level from
+/// 0.08 to 0.3. Branches at other addresses are more common than moves, so that rival fades slowly.
+inline constexpr double rival_damping = 0.2;
+inline constexpr double address_damping = 0.02;
+/// The share of a new rival's chances that follows the frequency of values. EM can move it either
+/// way.
+inline constexpr double first_frequency_share = 0.3;
+/// A rival goes if links of these odds join more than this share of its pairs. For true rivals it
+/// is near 0, and for matches with several mistakes above a half.
+inline constexpr double sure_odds = 10;
+inline constexpr double most_within_clusters = 0.2;
+/// A rival of a lone title is the tail of the matches if it has fewer pairs than they, and the
+/// title differs wholly in less than this share. In true rivals it mostly does.
+inline constexpr double tail_different = 0.35;
+/// And if the matches look cut short: more than this share of them are close.
+inline constexpr double tailless_close = 0.5;
+/// A new rival takes about three steps to find its pairs. The last gets some more before its
+/// review.
+inline constexpr unsigned steps_per_rival = 3;
+inline constexpr unsigned last_new_rival = 32;
+inline constexpr unsigned steps_per_review = 10;
+inline constexpr unsigned last_review = 40;
+/// As many as those steps can add.
+inline constexpr std::size_t rivals_per_anchor = 12;
+
+// Competition.
+
+/// The factor on a record's further links in one-to-one linking. It is not 0, so that of several
+/// identical records the clustering still takes one.
+inline constexpr double further_of_one_to_one = 1e-6;
+/// The share of a table that may be taken as linked, which bounds the boost at 100 for each.
+inline constexpr double most_linked = 0.99;
+/// Weights beyond this are as certain.
+inline constexpr float most_contested_weight = 50;
+/// Messages cross two links in a round, and chains of rivalling links are short. Training passes
+/// them on from step to step.
+inline constexpr unsigned contest_rounds = 20;
+inline constexpr unsigned contest_rounds_per_step = 3;
+inline constexpr unsigned steps_per_contest = 2;
+
+// Where there is one field.
+
+/// Equal values get these odds of being a match.
 inline constexpr double odds_of_equals = 100;
-/// The steps in which only the common rivals learn. Their pairs would otherwise drag the other
-/// classes towards them.
-inline constexpr unsigned rival_steps = 10;
-/// A field is coarse, like sex or country, if its values differ in at most this many pairs for each
-/// in which they agree.
-inline constexpr double coarse_ratio = 2;
-/// A rival whose pairs more often show no difference would take the matches for its own.
-inline constexpr double most_like_a_match = 1.0 / 3;
-/// A step of EM sums this many patterns at a time. The sums then do not depend on the threads.
-inline constexpr std::size_t patterns_per_chunk = 2048;
+/// The pairs of a level lie about this far above its cosine, and are at most this likely.
+inline constexpr double cosine_above_level = 0.05;
+inline constexpr double most_cosine_chance = 0.99;
+/// A pseudo-count beside which no crowd counts.
+inline constexpr double no_adjustment = 1e15;
 
 // Scoring and clustering.
 

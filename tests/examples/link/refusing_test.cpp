@@ -41,7 +41,7 @@ TEST_F(link_refusals, name_the_file_the_line_and_the_cause) {
                "7: a quote opens here and is not closed properly by line 8");
     expect_for("", "", "1: there is no table");
     expect_for("id,name\n", "", "1: there are no rows");
-    expect_for("id,land\n1,uk\n2,uk\n3,uk\n", "", " no column is worth comparing");
+    expect_for("id,land,notes\n1,uk,a\n2,uk,b\n3,uk,c\n", "", " no column is worth comparing");
     expect_for("\"a\x1b[2J\nb\",c\nx,y\n", "--id z",
                "1: there is no column \"z\", only a\\x1b[2J\\x0ab");
     expect("absent.csv", "cannot read absent.csv: No such file");

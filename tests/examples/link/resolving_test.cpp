@@ -103,6 +103,15 @@ TEST_F(link_tool, scores_by_a_saved_model_as_it_did_when_training) {
     EXPECT_EQ(result_for(plain, "--model m.json --all-pairs"), trained);
 }
 
+// weft 0.1 trained that model on 3,000 made-up people, and wrote those pairs with it.
+TEST_F(link_tool, scores_by_a_model_of_version_1_as_that_version_did) {
+    ASSERT_EQ(run("cp '" WEFT_STORED_FILES "'/* .").status, 0);
+    link("rows.csv --id id --model model-1.json --pairs found.csv --save-model model-2.json");
+    EXPECT_EQ(read("found.csv"), read("pairs-1.csv"));
+    link("rows.csv --id id --model model-2.json --pairs found.csv");
+    EXPECT_EQ(read("found.csv"), read("pairs-1.csv"));
+}
+
 TEST_F(link_tool, writes_pairs_whose_weights_add_up_and_obey_the_blocks) {
     link("people.csv --block surname:2+date_of_birth --block email --pairs pairs.csv");
     const table pairs = parse_csv(read("pairs.csv"));
@@ -147,7 +156,7 @@ TEST_F(link_tool, shows_progress_on_a_terminal_only) {
         run("script -qec 'weft-link people.csv --output out.csv' /dev/null </dev/null");
     if (shown.status == 127) GTEST_SKIP() << "there is no program named script";
     EXPECT_THAT(shown.out, HasSubstr("\033[Kscore 100% of 44,850 pairs"));
-    EXPECT_THAT(shown.out, HasSubstr("\r\n300 rows in "));
+    EXPECT_THAT(shown.out, HasSubstr("\033[K300 rows in "));
 }
 
 TEST_F(link_tool, writes_the_same_on_every_system) {

@@ -209,7 +209,7 @@ TEST_F(link_rows, may_be_very_wide_or_hold_long_texts) {
 
     const std::string numbers = run("seq -s ' ' 12000").out;
     write("in.csv", "name,essay\nann," + numbers + "ann,abc" + numbers + "bob,b " + numbers);
-    link("in.csv --field name:name --field essay:text --threshold 0.0001 --report r.html");
+    link("in.csv --field name:name --field essay:address --threshold 0.0001 --report r.html");
     EXPECT_THAT(read("r.html"), HasSubstr("<td>32 edits apart</td>"));
     link("in.csv --field essay:alias_list --save-model m.json");
     EXPECT_THAT(read("m.json"), Not(HasSubstr("similar_part")));

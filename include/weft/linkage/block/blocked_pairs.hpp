@@ -130,10 +130,7 @@ public:
 
     u64 size() const override { return size_; }
 
-    u64 promising() const override {
-        return std::min<u64>(size_, tuning::counted_pairs +
-                                        tuning::counted_pairs_per_record * first_on_list_.size());
-    }
+    u64 promising(u64 enough) const override { return std::min(size_, enough); }
 
     void take(index_span indices, pair_batch<System>& batch) const override {
         const std::size_t n = indices.count;

@@ -54,8 +54,9 @@ struct any_pair_source {
     /// How many indices there are. An index may give no pair.
     virtual u64 size() const = 0;
 
-    /// Training needs each of this many first indices, and of the others only a sample.
-    virtual u64 promising() const { return size(); }
+    /// Training needs each of this many first indices, and of the others only a sample. Where the
+    /// likeliest pairs come first, `enough` will do.
+    virtual u64 promising(u64 /*enough*/) const { return size(); }
 
     /// Whether no possible pair is left out.
     virtual bool is_everything() const { return false; }

@@ -3,8 +3,8 @@
 
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
-#include <weft/linkage/block/copies.hpp>
 #include <weft/linkage/blocking.hpp>
+#include <weft/linkage/fields/copies.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/text/numbering.hpp>
 #include <weft/linkage/tuning.hpp>
@@ -21,6 +21,8 @@ namespace weft::linkage::detail {
 
 /// How many numbers a record has for a part.
 inline std::size_t choices_of(const key_part& part) {
+    if (part.kind == key_part::neighbour) return tuning::blocked_neighbours;
+    if (part.kind == key_part::end) return 2;
     return part.kind == key_part::word ? tuning::words_per_record : 1;
 }
 
@@ -75,16 +77,52 @@ inline std::vector<u32> prefixes(const dictionary& values, std::span<const u32> 
         .of_item;
 }
 
-/// For each record in turn, the numbers that stand for a part. `no_entry` matches nothing.
-inline std::vector<u32> numbers_for(const records& all, const key_part& part) {
+/// For each record in turn, hashes of its first and of its last characters.
+inline std::vector<u32> ends(const dictionary& values, std::span<const u32> entries,
+                             unsigned length) {
+    std::vector<u32> hashes(2 * entries.size(), no_entry);
+    weft::detail::on_host_threads(entries.size(), [&](std::size_t r) {
+        if (entries[r] == no_entry) return;
+        const std::string_view whole = values.characters[entries[r]];
+        std::size_t first = 0, last = whole.size();
+        const auto is_inside = [&](std::size_t i) {
+            return i < whole.size() && (whole[i] & 0xc0) == 0x80;
+        };
+        for (unsigned k = 0; k < length && last > 0; ++k) {
+            while (is_inside(++first)) {
+            }
+            while (is_inside(--last)) {
+            }
+        }
+        hashes[2 * r] = hash_of(whole.substr(0, first), 1) >> 1;
+        hashes[2 * r + 1] = hash_of(whole.substr(last), 2) >> 1;
+    });
+    return hashes;
+}
+
+inline std::vector<u32> nearest_texts(const field_frequencies& field) {
+    constexpr std::size_t each = tuning::blocked_neighbours;
+    std::vector<u32> chosen(field.text_of.size() * each, no_entry);
+    for (std::size_t r = 0; r < field.text_of.size(); ++r)
+        if (field.text_of[r] != no_entry)
+            std::copy_n(&field.nearest[field.text_of[r] * each], each, &chosen[r * each]);
+    return chosen;
+}
+
+inline std::vector<u32> numbers_of_part(const records& all, const key_part& part) {
     const std::size_t field = all.schema().index_of(part.field);
     const field_kind kind = all.schema()[field].kind;
     if ((part.kind == key_part::key && !is(kind, has_key)) ||
         (part.kind == key_part::word && !is(kind, has_parts)))
         throw invalid_argument(message("blocking: there is no ", part.label(),
                                        ", which is of the kind ", name_of(kind)));
+    if (part.kind == key_part::neighbour && !has_cosines(all.schema()[field]))
+        throw invalid_argument(
+            message("blocking: there is no ", part.label(), ", which has no level of cosine"));
+    if (part.kind == key_part::neighbour) return nearest_texts(all.frequencies(field));
     const dictionary& values = all.dictionary();
     const std::span<const u32> entries = all.entries(field);
+    if (part.kind == key_part::end) return ends(values, entries, part.length);
     if (part.kind == key_part::word) return rarest_words(values, entries);
     std::vector<u32> numbers = part.kind == key_part::prefix
                                    ? prefixes(values, entries, part.length)
@@ -96,6 +134,42 @@ inline std::vector<u32> numbers_for(const records& all, const key_part& part) {
             numbers[r] = values.keys[entries[r]] != 0 ? values.keys[entries[r]] : no_entry;
     }
     return numbers;
+}
+
+/// For each record in turn, the numbers that stand for a part. `no_entry` matches nothing.
+inline std::vector<u32> numbers_for(const records& all, const key_part& part) {
+    std::vector<u32> numbers = numbers_of_part(all, part);
+    for (const record_pair& copy : all.surplus())
+        std::fill_n(&numbers[copy.right * choices_of(part)], choices_of(part), no_entry);
+    return numbers;
+}
+
+/// Whether some different values of a field have the same key.
+inline bool has_shared_keys(const records& all, std::size_t field) {
+    std::vector<u32> entry_with(all.dictionary().size() + 1, no_entry);
+    for (const u32 entry : all.entries(field))
+        if (const u32 key = entry != no_entry ? all.dictionary().keys[entry] : 0; key != 0)
+            if (const u32 other = std::exchange(entry_with[key], entry);
+                other != no_entry && other != entry)
+                return true;
+    return false;
+}
+
+/// For each record, how many have its values in these fields, itself included. It is 1 for a record
+/// that has no value in them, or that blocking cannot pair with any of its copies.
+inline std::vector<u32> copies_of_each(const records& all, std::span<const std::size_t> fields) {
+    std::vector<std::span<const u32>> columns;
+    for (const std::size_t f : fields)
+        columns.push_back(all.entries(f));
+    copy_groups groups(columns);
+    std::vector<bool> has_pair(groups.sizes.size(), !all.links_only());
+    for (std::size_t r = all.left_size(); r < all.size(); ++r)
+        if (groups.firsts[groups.of_item[r]] < all.left_size()) has_pair[groups.of_item[r]] = true;
+    for (const record_pair& copy : all.surplus())
+        if (u32& size = groups.sizes[groups.of_item[copy.right]]; size > 1) --size;
+    for (u32& group : groups.of_item)
+        group = has_pair[group] ? groups.sizes[group] : 1;
+    return std::move(groups.of_item);
 }
 
 /// Up to `most` fields, from that with the most distinct values down.
@@ -120,6 +194,30 @@ inline std::size_t usual_copies(const records& all, std::span<const std::size_t>
     return *quartile;
 }
 
+/// What the budget gains if the first field lists variants, whose clusters can be very large.
+inline u64 pairs_of_variants(const records& all, std::size_t rules) {
+    const field_frequencies& first = all.frequencies(0);
+    return first.lists_variants()
+               ? std::min(static_cast<u64>(first.present * first.mean_crowds[0]) * rules,
+                          tuning::most_variant_pairs)
+               : 0;
+}
+
+/// Where few fields vary, a match may have a slip in each. Pairs of names and dates then meet by
+/// their ends.
+inline void add_rules_for_slips(const schema& fields, std::span<const std::size_t> varied,
+                                std::vector<blocking_rule>& rules) {
+    std::vector<key_part> parts;
+    for (const std::size_t f : varied)
+        if (fields[f].kind == field_kind::name || fields[f].kind == field_kind::date)
+            parts.push_back(key_part::end_of(fields[f].name, tuning::end_length));
+        else if (is(fields[f].kind, is_handle | has_parts))
+            return;
+    for (std::size_t a = 0; a < std::min(parts.size(), tuning::copy_fields); ++a)
+        for (std::size_t b = 0; b < a; ++b)
+            rules.push_back({parts[b], parts[a]});
+}
+
 /// Each field, and each pair of those that have the most distinct values. Long text, which seldom
 /// agrees whole, takes part with its words too.
 inline blocking with_automatic_rules(blocking options, const records& all) {
@@ -128,21 +226,26 @@ inline blocking with_automatic_rules(blocking options, const records& all) {
     for (const field& own : fields.fields()) {
         rules.push_back({own.name});
         if (is(own.kind, has_parts)) rules.push_back({key_part::word_of(own.name)});
-        if (is(own.kind, blocks_by_key)) rules.push_back({key_part::key_of(own.name)});
+        if (has_cosines(own)) rules.push_back({key_part::neighbour_of(own.name)});
+        if (is(own.kind, blocks_by_key) && has_shared_keys(all, fields.index_of(own.name)))
+            rules.push_back({key_part::key_of(own.name)});
     }
     const auto part_for = [&](std::size_t f) {
-        return is(fields[f].kind, seldom_equal) ? key_part::word_of(fields[f].name)
-                                                : key_part(fields[f].name);
+        if (!is(fields[f].kind, seldom_equal)) return key_part(fields[f].name);
+        return is(fields[f].kind, has_parts) ? key_part::word_of(fields[f].name)
+                                             : key_part::key_of(fields[f].name);
     };
     const std::vector<std::size_t> varied = most_varied(all, tuning::paired_fields);
     for (std::size_t a = 0; a < varied.size(); ++a)
         for (std::size_t b = a + 1; b < varied.size(); ++b)
             rules.push_back({part_for(varied[a]), part_for(varied[b])});
+    add_rules_for_slips(fields, varied, rules);
 
     const auto best = std::span(varied).first(std::min(varied.size(), tuning::copy_fields));
     if (options.max_pairs == 0)
         options.max_pairs =
-            blocking::default_budget(all.size(), rules.size(), usual_copies(all, best));
+            blocking::default_budget(all.size(), rules.size(), usual_copies(all, best)) +
+            pairs_of_variants(all, rules.size());
     return options;
 }
 

@@ -50,4 +50,22 @@ inline std::vector<u32> cluster_links(const records& all, std::span<const scored
     return clusters.labels();
 }
 
+/// The same, but that surplus records follow the first of their kind, whatever their links.
+inline std::vector<u32> cluster_records(const records& all, std::span<const scored_pair> links,
+                                        double threshold, bool one_to_one) {
+    if (all.surplus().empty() || one_to_one)
+        return cluster_links(all, links, threshold, one_to_one);
+    std::vector<bool> is_surplus(all.size());
+    for (const record_pair& copy : all.surplus())
+        is_surplus[copy.right] = true;
+    std::vector<scored_pair> others;
+    for (const scored_pair& link : links)
+        if (!is_surplus.at(link.pair.left) && !is_surplus.at(link.pair.right))
+            others.push_back(link);
+    std::vector<u32> labels = cluster_links(all, others, threshold, false);
+    for (const record_pair& copy : all.surplus())
+        labels[copy.right] = labels[copy.left];
+    return labels;
+}
+
 } // namespace weft::linkage::detail

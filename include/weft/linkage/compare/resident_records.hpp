@@ -6,7 +6,7 @@
 #include <weft/linkage/block/pair_source.hpp>
 #include <weft/linkage/compare/pass.hpp>
 #include <weft/linkage/compare/tests.hpp>
-#include <weft/linkage/comparisons.hpp>
+#include <weft/linkage/compare/word_tests.hpp>
 #include <weft/linkage/custom.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/text/table.hpp>
@@ -23,6 +23,11 @@ class resident_records {
 public:
     resident_records(const records& host, batch_sizer sizer)
         : host_(host), sizer_(sizer), table_(host.dictionary()), entries_(host.entries()) {
+        for (std::size_t f = 0; f < host.schema().size(); ++f) {
+            const field_frequencies& own = host.frequencies(f);
+            texts_.push_back(
+                {column(own.text_of), column(own.texts.firsts), column(own.texts.terms)});
+        }
         for (const field& each : host.schema().fields())
             for (const level& own : each.levels)
                 if (own.test == level::is_custom &&
@@ -53,25 +58,14 @@ public:
         }
     }
 
-    comparisons levels_of(const any_pair_source& pairs) const {
-        comparisons made{host_.schema().size()};
-        for_each_batch({&pairs, {0, pairs.size()}}, 0, [&](const pair_batch<System>& batch) {
-            const std::vector<u32> left = to_vector(batch.left), right = to_vector(batch.right);
-            std::vector<std::vector<u32>> words;
-            words.reserve(batch.patterns.size());
-            for (const auto& each : batch.patterns)
-                words.push_back(to_vector(each));
-            for (std::size_t k = 0; k < batch.size(); ++k) {
-                made.pairs.push_back({left[k], right[k]});
-                for (std::size_t f = 0; f < made.fields; ++f)
-                    made.levels.push_back(static_cast<std::uint8_t>(
-                        level_in(&words[f / fields_per_word][k], f % fields_per_word)));
-            }
-        });
-        return made;
-    }
-
 private:
+    using column = allocation<System, u32>;
+
+    /// A field's `term_vectors`, and which of them each record has.
+    struct resident_texts {
+        column text_of, firsts, terms;
+    };
+
     std::size_t words() const { return pattern_words(host_.schema().size()); }
 
     /// Fills in the patterns of the batch's pairs.
@@ -91,6 +85,16 @@ private:
                 pairs.right,
                 pairs.patterns[f / fields_per_word],
                 static_cast<u32>(f % fields_per_word * 4)};
+    }
+
+    /// The last level that has at least this cosine; "different" for 0.
+    static u32 last_with_cosine(const field& own, double least) {
+        auto last = static_cast<u32>(own.levels.size());
+        if (least == 0) return last;
+        while (--last > 0 &&
+               !(own.levels[last].test == level::has_cosine && own.levels[last].amount >= least)) {
+        }
+        return last;
     }
 
     void compare_field(pair_batch<System>& pairs, std::size_t f) const {
@@ -125,10 +129,13 @@ private:
         run(level::is_within_percent, [](const level_thresholds& thresholds) {
             return distance_test{distance_test::relative, thresholds};
         });
-        run(level::edits,
-            [](const level_thresholds& thresholds) { return edits_test(thresholds, true); });
-        run(level::edits_without_swaps,
-            [](const level_thresholds& thresholds) { return edits_test(thresholds, false); });
+        const u32 least_size = has_cosines(own) ? tuning::shortest_edited_text : 0;
+        run(level::edits, [&](const level_thresholds& thresholds) {
+            return edits_test(thresholds, true, least_size);
+        });
+        run(level::edits_without_swaps, [&](const level_thresholds& thresholds) {
+            return edits_test(thresholds, false, least_size);
+        });
         run(level::overlaps, [](const level_thresholds& thresholds) {
             return similarity_test<token_overlap>{thresholds};
         });
@@ -136,12 +143,27 @@ private:
             [](const level_thresholds& thresholds) { return jaro_winkler_test(thresholds); });
         run(level::has_similar_part,
             [](const level_thresholds& thresholds) { return similar_part_test{{thresholds}}; });
+        run(level::has_cosine, [&](const level_thresholds& thresholds) {
+            const resident_texts& texts = texts_[f];
+            return cosine_test<System>{pairs.left,   pairs.right, texts.text_of,
+                                       texts.firsts, texts.terms, thresholds};
+        });
+        for (u32 k = 0; k < own.levels.size(); ++k)
+            if (own.levels[k].test == level::is_abbreviated)
+                run_pass(batch, k,
+                         abbreviation_test<System>{batch.words, batch.shift, k,
+                                                   last_with_cosine(own, own.levels[k].amount),
+                                                   own.levels[k].amount < tuning::matching_cosine});
+        if (const u32 level = first_with(level::has_other_numbers); level != missing_level)
+            parallel<System>::for_each(static_cast<u32>(pairs.size()),
+                                       demote_other_numbers<System>{batch, level});
     }
 
     records host_;
     batch_sizer sizer_;
     value_table<System> table_;
-    allocation<System, u32> entries_;
+    column entries_;
+    std::vector<resident_texts> texts_; // for each field
 };
 
 } // namespace weft::linkage::detail

@@ -74,14 +74,17 @@ struct edits_test {
     using is_screened = void;
     level_thresholds thresholds;
     levenshtein distance;
+    u32 least_size; ///< Of the longer value.
 
-    edits_test(const level_thresholds& given, bool transpositions)
-        : thresholds(given), distance{transpositions, static_cast<std::uint16_t>(given.largest)} {}
+    edits_test(const level_thresholds& given, bool transpositions, u32 least)
+        : thresholds(given), distance{transpositions, static_cast<std::uint16_t>(given.largest)},
+          least_size(least) {}
 
     template <class System, class U>
     WEFT_HD lane<bool, U> could_pass(const text<System, U>& a, const text<System, U>& b) const {
-        return weft::max(a.size(), b.size()) - most_shared(a, b) <=
-               static_cast<u32>(thresholds.largest);
+        const U longer = weft::max(a.size(), b.size());
+        return longer - most_shared(a, b) <= static_cast<u32>(thresholds.largest) &&
+               longer >= least_size;
     }
 
     template <class System, class U>

@@ -10,6 +10,7 @@
 #include <weft/linkage/tuning.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -24,10 +25,38 @@ inline std::vector<std::u32string> words_in(std::u32string codes) {
     return split(codes, [](char32_t code) { return !forms_words(code); });
 }
 
+/// The number in a word, such as "3a" in "no03a", or a word that stands for one. Empty for none.
+inline std::u32string_view numeral_in(std::u32string_view word) {
+    static constexpr auto numerals = std::to_array<std::u32string_view>(
+        {U"jr", U"sr", U"jnr", U"snr", U"ii", U"iii", U"iv", U"vi", U"vii", U"viii", U"ix"});
+    constexpr std::u32string_view digits = U"0123456789";
+    const std::size_t first = word.find_first_of(digits);
+    if (first == word.npos) {
+        if (std::ranges::find(numerals, word) == numerals.end()) return {};
+        return word.back() == U'r' ? word.substr(0, 1) : word;
+    }
+    const std::size_t end = std::min(word.find_first_not_of(digits, first), word.size()),
+                      start = std::min(word.find_first_not_of(U'0', first), end - 1);
+    return word.substr(start, (end + 1 == word.size() ? end + 1 : end) - start);
+}
+
+/// Its second number is a Bloom filter of the numerals among its words.
 inline value worded_value(const std::u32string& codes) {
     const std::vector<std::u32string> words = words_in(codes);
     const std::u32string whole = join(words);
-    return {whole, words, soundex(whole)};
+    u64 numerals = 0;
+    for (const std::u32string& word : words)
+        if (const std::u32string_view numeral = numeral_in(word); !numeral.empty()) {
+            const u32 hash = hash_of(numeral, 1);
+            numerals |= u64{1} << hash % 64 | u64{1} << hash / 64 % 64;
+        }
+    return {whole, words, soundex(whole), {no_number, static_cast<i64>(numerals), 0}};
+}
+
+/// Spreadsheets drop the leading zeros of a code that is all digits.
+inline value code_value(const std::u32string& codes) {
+    const std::u32string whole = join(words_in(codes), U"");
+    return {whole, {}, std::string(without_leading_zeros(encode(whole)))};
 }
 
 inline value aliases_value(std::u32string_view codes) {
@@ -41,9 +70,24 @@ inline value aliases_value(std::u32string_view codes) {
     return {join(aliases, U";"), aliases};
 }
 
-inline value phone_value(std::u32string codes) {
+/// Its digits, of any script, without an extension such as "ext. 214" or "x12".
+inline value phone_value(std::u32string_view typed) {
     using tuning::local_digits;
-    std::erase_if(codes, [](char32_t code) { return category_of(code) != UTF8PROC_CATEGORY_ND; });
+    const auto is_any_digit = [](char32_t code) {
+        return category_of(code) == UTF8PROC_CATEGORY_ND;
+    };
+    std::u32string codes;
+    for (const char32_t code : typed) {
+        if (is_any_digit(code)) {
+            // Unicode has each script's digits in a row, from 0 to 9.
+            char32_t zero = code;
+            while (is_any_digit(zero - 1))
+                --zero;
+            codes += static_cast<char32_t>(U'0' + (code - zero) % 10);
+        } else if (codes.size() >= local_digits && (forms_words(code) || code == U'#')) {
+            break;
+        }
+    }
     return {codes,
             {},
             codes.size() < local_digits ? "" : encode(codes.substr(codes.size() - local_digits))};
@@ -69,7 +113,12 @@ inline value moment_value(const written_date& date, const date_parts& day, cell_
 inline value number_value(const std::string& standard, double steps_per_unit) {
     const auto number = read_number(standard);
     if (!number) return {decode(standard)};
-    return {decode(message(*number)), {}, {}, {std::llround(*number * steps_per_unit)}};
+    const double band =
+        *number != 0 ? std::floor(std::log2(std::abs(*number)) / tuning::number_band) : 0;
+    return {decode(message(*number)),
+            {},
+            std::to_string(static_cast<int>(band)) + (*number > 0 ? '+' : '-'),
+            {std::llround(*number * steps_per_unit)}};
 }
 
 inline value place_value(std::string_view cell) {
@@ -88,8 +137,8 @@ inline value value_in(std::string_view cell, cell_reading reading) {
         return worded_value(codes);
     case cell_reading::aliases:
         return aliases_value(codes);
-    case cell_reading::letters_and_digits:
-        return {join(words_in(codes), U"")};
+    case cell_reading::code:
+        return code_value(codes);
     case cell_reading::phone:
         return phone_value(codes);
     case cell_reading::email:

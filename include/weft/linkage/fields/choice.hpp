@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -41,6 +42,24 @@ inline bool is_prose(const std::vector<column_view>& parts) {
         filled += bytes > before ? 1 : 0;
     }
     return bytes > tuning::longest_identifier * filled;
+}
+
+/// Whether the dates are those of events, such as payments: many rows on few days.
+inline bool has_few_days(const std::vector<column_view>& parts) {
+    const std::size_t rows = parts.at(0).size();
+    std::unordered_set<std::string_view> days;
+    for (std::size_t row = 0; row < rows && days.size() <= tuning::most_event_days; ++row)
+        days.insert(parts[0][row]);
+    return parts.size() == 1 && days.size() <= tuning::most_event_days && days.size() > 10 &&
+           3 * days.size() <= rows;
+}
+
+/// Two records of an event are dated some days apart, where those of a birth are mistyped.
+inline std::vector<level> levels_for_events() {
+    std::vector<level> levels{level::equal()};
+    for (const int days : {1, 2, 4, 7, 14, 31, 92})
+        levels.push_back(level::within(days));
+    return levels;
 }
 
 /// Any two long texts have a Jaro-Winkler similarity near 0.8, and any two long lists a similar

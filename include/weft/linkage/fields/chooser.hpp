@@ -4,6 +4,7 @@
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/columns.hpp>
 #include <weft/linkage/fields/choice.hpp>
+#include <weft/linkage/fields/parts.hpp>
 #include <weft/linkage/fields/profile.hpp>
 #include <weft/linkage/tuning.hpp>
 
@@ -11,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,7 +43,13 @@ public:
             settle_names(table);
         }
         join_or_drop_full_names();
-        if (tables.size() == 2) pair_columns();
+        if (tables.size() == 2) {
+            for (const std::size_t table : {0, 1}) {
+                join_date_parts(table);
+                join_word_parts(table);
+            }
+            pair_columns();
+        }
 
         for (const std::size_t k : by_role(0))
             choose(k);
@@ -68,14 +76,16 @@ private:
                                        " (", reason, ')'));
     }
 
-    static const char* flaw_of(const profile& traits) {
+    /// A constant column is kept where no others vary: the rows are then copies of one.
+    static const char* flaw_of(const profile& traits, bool has_others) {
         const bool is_known =
             traits.role != role::unknown && traits.role != role::code && traits.role != role::name;
         if (traits.filled == 0) return "empty";
         if (traits.numbers_rows) return "row numbers";
+        if (traits.numbers_groups) return "cluster numbers";
         if (traits.role == role::bookkeeping) return "bookkeeping";
         if (traits.is_prose) return "long text";
-        if (traits.values.size() == 1 && traits.filled > 2) return "one value";
+        if (traits.values.size() == 1 && traits.filled > 2 && has_others) return "one value";
         return traits.filled *
                            (is_known ? tuning::sparsest_known_column : tuning::sparsest_column) <
                        traits.rows
@@ -94,10 +104,13 @@ private:
                 throw invalid_argument(message("column \"", name, "\": ", cause.what()));
             }
         });
+        const bool any_varies = std::ranges::any_of(all, [](const field_candidate& each) {
+            return each.traits.values.size() > 1 && !each.traits.numbers_rows;
+        });
         std::unordered_set<std::uint64_t> digests;
         for (field_candidate& each : all) {
             if (each.columns.empty()) continue;
-            if (const char* const flaw = flaw_of(each.traits))
+            if (const char* const flaw = flaw_of(each.traits, any_varies))
                 leave_out(table, each, flaw);
             else if (!digests.insert(each.traits.digest).second)
                 leave_out(table, each, "a copy of another");
@@ -167,6 +180,64 @@ private:
         for (std::size_t row = 0; row < rows; ++row)
             holding += folded(full[row]).find(folded(family[row])) != std::string::npos ? 1 : 0;
         return 2 * holding > rows;
+    }
+
+    /// Puts these columns of a table together as the partner of `whole`, which is of the other.
+    void join_as(std::size_t table, std::vector<std::size_t> columns,
+                 const field_candidate& whole) {
+        std::erase_if(found_[table], [&](const field_candidate& each) {
+            return std::ranges::count(columns, each.columns[0]) > 0;
+        });
+        found_[table].push_back({std::move(columns), whole.traits});
+    }
+
+    void join_date_parts(std::size_t table) {
+        const auto is_date = [](const field_candidate& each) {
+            return each.traits.kind == field_kind::date;
+        };
+        const std::vector<field_candidate>& others = found_[1 - table];
+        if (std::ranges::count_if(others, is_date) <= std::ranges::count_if(found_[table], is_date))
+            return;
+        for (const std::size_t k : by_role(1 - table))
+            if (is_date(others[k]) && !has_namesake(1 - table, others[k])) {
+                if (auto columns = date_columns(tables_[table]))
+                    join_as(table, std::move(*columns), others[k]);
+                return;
+            }
+    }
+
+    bool has_namesake(std::size_t table, const field_candidate& which) const {
+        return std::ranges::any_of(found_[1 - table], [&](const field_candidate& other) {
+            return name_of(1 - table, other) == name_of(table, which);
+        });
+    }
+
+    /// The first of a table's single columns whose names the other table lacks.
+    std::vector<field_candidate> unpaired(std::size_t table) const {
+        std::vector<field_candidate> found;
+        for (std::size_t k = 0; k < std::min(found_[table].size(), tuning::most_fields); ++k)
+            if (found_[table][k].columns.size() == 1 && !has_namesake(table, found_[table][k]))
+                found.push_back(found_[table][k]);
+        return found;
+    }
+
+    /// Joins the columns whose words are those of a name or an address in the other table.
+    void join_word_parts(std::size_t table) {
+        for (const field_candidate& whole : unpaired(1 - table)) {
+            if (!is(whole.traits.kind, seldom_equal) || !is(whole.traits.kind, has_parts)) continue;
+            const word_rates words(tables_[1 - table].columns[whole.columns[0]]);
+            std::vector<std::size_t> columns;
+            double per_row = 0;
+            for (const field_candidate& each : unpaired(table))
+                if (const word_rates own(tables_[table].columns[each.columns[0]]);
+                    own.share_within(words) >= tuning::least_word_share) {
+                    columns.push_back(each.columns[0]);
+                    per_row += own.per_row;
+                }
+            // More words than the whole has would show that some of them only happen to fit.
+            if (columns.size() >= 2 && per_row <= (1 + tuning::telling_share) * words.per_row)
+                join_as(table, std::move(columns), whole);
+        }
     }
 
     /// How sure it is that two columns hold the same thing; 0 if they do not. The name counts

@@ -67,12 +67,19 @@ private:
         return kind_.reading == cell_reading::date || kind_.reading == cell_reading::timestamp;
     }
 
+    /// No name is all over a column.
+    bool is_name(std::size_t k, std::string_view cell) const {
+        return field_.kind == field_kind::name && may_be_name(cell) &&
+               std::cmp_less_equal(std::ranges::count(cells.of_item, k),
+                                   2 + column_.size() / tuning::rarest_missing);
+    }
+
     /// Returns `read(cell)` for the distinct cell `k`, which is empty if that is missing.
     template <class Read>
     auto with_cell(std::size_t k, const Read& read) const {
         try {
             const std::string_view cell = column_[cells.firsts[k]];
-            if (is_missing(cell)) return read("");
+            if (is_missing(cell) && !is_name(k, cell)) return read("");
             return read(kind_.reading == cell_reading::place ? cell : without_zero_fraction(cell));
         } catch (const invalid_argument& cause) {
             throw invalid_argument(message("record ", first_record_ + cells.firsts[k], ", field \"",

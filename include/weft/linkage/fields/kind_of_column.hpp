@@ -26,7 +26,7 @@ inline bool has_any(std::string_view text, std::string_view characters) {
 
 inline std::size_t word_count(std::string_view value) {
     return static_cast<std::size_t>(std::ranges::count_if(
-        split(value, " \n"), [](std::string_view word) { return !word.empty(); }));
+        split(value, " \n;|*"), [](std::string_view word) { return !word.empty(); }));
 }
 
 inline bool is_email(std::string_view value) {
@@ -47,7 +47,8 @@ inline bool is_coordinate(std::string_view value) {
 }
 
 inline bool has_fraction(std::string_view value) {
-    return has_any(value, ".,") && is_written_number(value);
+    return has_any(value.substr(0, value.find_last_of("0123456789")), ".,") &&
+           is_written_number(value);
 }
 
 inline bool is_code(std::string_view value) {
@@ -151,7 +152,7 @@ inline field_kind kind_of(role suggested, const value_sample& some, std::size_t 
     if (some.mostly(is_written_number) && some.mean(has_fraction) > tuning::telling_share)
         return field_kind::number;
     if (some.mostly(starts_with_house_number)) return field_kind::address;
-    if (some.mostly(is_code))
+    if (some.mostly(is_code) && some.mean(word_count) <= tuning::code_words)
         return some.mean_length() >= tuning::least_id_length ? field_kind::id
                                                              : field_kind::category;
     if (distinct <= tuning::most_categories && 2 * distinct < some.values.size())

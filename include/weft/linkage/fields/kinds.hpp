@@ -38,7 +38,7 @@ enum class cell_reading : std::uint8_t {
     whole,
     words,
     aliases,
-    letters_and_digits,
+    code,
     phone,
     email,
     date,
@@ -63,14 +63,11 @@ enum kind_flag : unsigned {
     blocks_by_key = 1 << 7, ///< Its key is rare enough to be a blocking key on its own.
     seldom_equal = 1 << 8,  ///< Matches share words of it more often than all of it.
 
-    // Which pairs agree on it without being matches. train/rivals.hpp makes its classes of these.
-    personal = 1 << 9,       ///< It differs between the people of one household.
-    of_household = 1 << 10,  ///< A household shares it, but neighbours do not.
-    is_name = 1 << 11,       ///< Relatives and namesakes share it.
-    made_of_names = 1 << 12, ///< Namesakes may share it, since it is often made from the names.
-    of_workplace = 1 << 13,  ///< Beside a name, it may be an employer that colleagues share.
-    often_similar = 1 << 14, ///< Unrelated records often have similar values.
-    widely_shared = 1 << 15  ///< Many unrelated records have each value.
+    // What it says about an entity. train/anchors.hpp builds on these.
+    key_is_close = 1 << 9, ///< Values with the same key are as good as equal.
+    is_handle = 1 << 10,   ///< It was given to an entity or its home, to reach or to number it.
+    names_one =
+        1 << 11 ///< A value may be enough to name an entity, as a given name or a date is not.
 };
 
 struct kind_traits {
@@ -92,34 +89,36 @@ inline const kind_traits& traits_of(field_kind kind) {
         const auto similar = level::jaro_winkler, overlap = level::token_overlap,
                    within = level::within, percent = level::within_percent,
                    part = level::similar_part;
-        const std::vector<level> of_text{one_edit,     overlap(0.7), similar(0.9),
-                                         overlap(0.5), similar(0.8), overlap(0.25)},
-            of_codes{one_edit, two_edits, similar(0.8)};
+        const level abbreviated = level::abbreviated(), other_numbers = level::other_numbers();
+        const auto cosine = level::cosine;
         // clang-format off
         return new std::array<kind_traits, field_kind_count>{{
-            {"name", as::words, has_parts | has_key | often_swapped | personal | is_name,
-             {one_edit, similar(0.9), similar(0.8), same_key, similar(0.7)}},
-            {"date", as::date, has_key | quantity | needs_all_parts | distinctive | personal,
+            {"name", as::words, has_parts | has_key | often_swapped,
+             {one_edit, similar(0.9), abbreviated, other_numbers, similar(0.8), same_key,
+              similar(0.7)}},
+            {"date", as::date, has_key | key_is_close | quantity | needs_all_parts | distinctive,
              {one_edit, same_key, within(1), two_edits, within(366)}, "d", "day and month swapped"},
             {"timestamp", as::timestamp, quantity,
              {within(60), within(3600), within(86400), within(30 * 86400)}, "s"},
-            {"address", as::words, has_parts | has_key | seldom_equal | of_household, of_text},
-            {"id", as::letters_and_digits, 0, of_codes},
-            {"phone", as::phone, has_key | distinctive | blocks_by_key | of_household,
+            {"address", as::words, has_parts | has_key | seldom_equal | names_one,
+             {one_edit, abbreviated, overlap(0.7), similar(0.9), other_numbers, overlap(0.5),
+              similar(0.8), overlap(0.25)}},
+            {"id", as::code, has_key | key_is_close | blocks_by_key | is_handle | names_one,
+             {same_key, one_edit, two_edits, similar(0.8)}, "", "same but for leading zeros"},
+            {"phone", as::phone, has_key | key_is_close | distinctive | blocks_by_key | is_handle | names_one,
              {same_key, one_edit, two_edits}, "", "same last 7 digits"},
-            {"email", as::email,
-             has_key | distinctive | blocks_by_key | of_household | made_of_names | often_similar,
+            {"email", as::email, has_key | distinctive | blocks_by_key | is_handle | names_one,
              {one_edit, same_key, similar(0.9), similar(0.8)}, "", "same before the @"},
-            {"licence_plate", as::letters_and_digits, 0, of_codes},
-            {"number", as::number, quantity | has_ratios,
-             {percent(1), percent(5), percent(20)}, "", "", 1e6},
+            {"licence_plate", as::code, is_handle | names_one, {one_edit, two_edits, similar(0.8)}},
+            {"number", as::number, has_key | quantity | has_ratios | seldom_equal,
+             {percent(1), percent(5), percent(20)}, "", "about the same size", 1e6},
             {"coordinate", as::place, quantity | needs_all_parts | distinctive,
              {within(30), within(300), within(3000), within(30000)}, "m"},
-            {"category", as::whole, widely_shared, {one_edit, similar(0.9)}},
-            {"text", as::words,
-             has_parts | has_key | seldom_equal | personal | of_workplace | often_similar,
-             of_text},
-            {"alias_list", as::aliases, has_parts | seldom_equal | personal,
+            {"category", as::whole, 0, {one_edit, similar(0.9)}},
+            {"text", as::words, has_parts | has_key | seldom_equal | names_one,
+             {one_edit, cosine(0.9), cosine(0.8), two_edits, level::abbreviated(0.5), cosine(0.7), cosine(0.6), cosine(0.5),
+              other_numbers, level::abbreviated(0.2), cosine(0.4), cosine(0.3), cosine(0.2)}},
+            {"alias_list", as::aliases, has_parts | seldom_equal | names_one,
              {part(1), part(0.9), part(0.8)}}}};
         // clang-format on
     }();

@@ -24,6 +24,7 @@ public:
         const auto read = std::from_chars(value.data(), value.data() + value.size(), number);
         is_whole_ = is_whole_ && read.ptr == value.data() + value.size();
         rises_ = rises_ && number >= largest_;
+        counts_on_ = counts_on_ && number <= largest_ + 1;
         smallest_ = std::min(smallest_, number);
         largest_ = std::max(largest_, number);
     }
@@ -35,8 +36,11 @@ public:
                    rows;
     }
 
+    /// Whether each is at most one more than all before it, as the numbers of clusters are.
+    bool numbers_groups() const { return is_whole_ && counts_on_; }
+
 private:
-    bool is_whole_ = true, rises_ = true;
+    bool is_whole_ = true, counts_on_ = true, rises_ = true;
     std::uint64_t smallest_ = UINT64_MAX, largest_ = 0;
 };
 
@@ -46,7 +50,7 @@ struct profile {
     std::size_t rows = 0, filled = 0;
     std::vector<std::uint64_t> values; ///< A hash of each distinct one, in ascending order.
     std::uint64_t digest = 0;          ///< Equal for columns that are equal row by row.
-    bool numbers_rows = false;
+    bool numbers_rows = false, numbers_groups = false;
     bool is_prose = false;
 
     profile() = default;
@@ -63,9 +67,9 @@ inline profile::profile(std::string_view name, const column_view& column)
     const auto value_at = [&](std::size_t row) { return without_zero_fraction(column[row]); };
     for (std::size_t row = 0; row < rows; ++row) {
         const std::string_view value = value_at(row);
-        if (is_missing(value)) continue;
+        if (is_missing(value) && !(role <= role::name && may_be_name(value))) continue;
         filled_rows.push_back(static_cast<std::uint32_t>(row));
-        values.push_back(std::hash<std::string>{}(folded(value)));
+        values.push_back(std::hash<std::string>{}(folded(without_leading_zeros(value))));
         digest += values.back() * (2 * row + 1);
         counter.add(value);
         is_prose = is_prose || value.size() > max_string_length;
@@ -75,12 +79,17 @@ inline profile::profile(std::string_view name, const column_view& column)
     values.erase(std::unique(values.begin(), values.end()), values.end());
     values.shrink_to_fit();
     numbers_rows = values.size() == rows && counter.holds(rows);
+    numbers_groups = filled == rows && counter.numbers_groups() &&
+                     (role == role::unknown || role == role::code) &&
+                     values.size() > std::max<std::size_t>(rows / tuning::most_categories, 2);
 
     value_sample some;
     for (std::size_t k = 0; k < filled; k += filled / tuning::sampled_values + 1)
         some.values.push_back(value_at(filled_rows[k]));
-    is_prose = is_prose || some.mean_length() > tuning::longest_identifier;
     kind = kind_of(role, some, values.size());
+    // Such as "Address Updated", with the day on which it was.
+    if (tells_of_change(name) && role != role::birth && some.mostly(is_written_date))
+        role = role::bookkeeping;
 }
 
 inline double profile::overlap(const profile& other) const {

@@ -53,8 +53,7 @@ struct clue {
 
 /// The first that fits decides, so "email address" is no street and "street name" no name.
 inline constexpr auto clues = std::to_array<clue>({
-    {role::bookkeeping, "*created *updated *modified *imported *exported *loaded notes note "
-                        "*comment *remark *filename"},
+    {role::bookkeeping, "notes note *comment *remark *filename cluster *clusterid"},
     {role::email, "*email mail *courriel"},
     {role::fax, "fax"},
     {role::phone, "*phone tel telno *mobile cell *telefon"},
@@ -111,6 +110,13 @@ inline std::string spaced_words(std::string_view name) {
     return ' ' + folded(words) + ' ';
 }
 
+inline bool tells_of_change(std::string_view column_name) {
+    const std::string letters = squashed(column_name);
+    return std::ranges::any_of(
+        split("created updated modified imported exported loaded", " "),
+        [&](std::string_view verb) { return letters.find(verb) != letters.npos; });
+}
+
 inline role role_of(std::string_view column_name) {
     const std::string letters = squashed(column_name), spaced = spaced_words(column_name);
     const std::vector<std::string_view> words = split(spaced, " ");
@@ -119,9 +125,17 @@ inline role role_of(std::string_view column_name) {
         return key.starts_with('*') ? letters.find(key.substr(1)) != letters.npos
                                     : letters == key || std::ranges::count(words, key) > 0;
     };
-    for (const auto& [key, meaning] : role_keys())
-        if (fits(key)) return meaning;
-    return role::unknown;
+    const auto any_fits = [&](std::string_view keys) {
+        return std::ranges::any_of(split(keys, " "), fits);
+    };
+    const auto found =
+        std::ranges::find_if(role_keys(), [&](const auto& key) { return fits(key.first); });
+    const role meaning = found != role_keys().end() ? found->second : role::unknown;
+    // "Updated Surname" is a surname, but "Updated By Name" and "Email Updated At" tell of the row.
+    if (tells_of_change(column_name) &&
+        (meaning >= role::code || (meaning != role::birth && any_fits("by *user at on date time"))))
+        return role::bookkeeping;
+    return meaning;
 }
 
 } // namespace weft::linkage::detail

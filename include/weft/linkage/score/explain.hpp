@@ -12,13 +12,10 @@
 namespace weft::linkage::detail {
 
 /// Pair `k` of `found`.
-inline explanation explain_pair(const model& of, const fixed_model& weights,
-                                const term_frequencies& frequencies, const comparisons& found,
-                                std::size_t k) {
-    const std::size_t records = frequencies.frequency_weights.size() / found.fields;
+inline explanation explain_pair(const model& of, const fixed_model& weights, const records& all,
+                                const comparisons& found, std::size_t k) {
     const auto weight_against = [&](std::size_t against, std::size_t f) {
-        return weights.weight(against, f, found.level(k, f),
-                              frequencies.frequency_weights[f * records + found.pairs[k].left]);
+        return weights.weight(all, found.pairs[k], against, f, found.level(k, f));
     };
     std::vector<i32> totals = weights.priors;
     for (std::size_t against = 0; against < totals.size(); ++against)

@@ -15,44 +15,64 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <tuple>
 #include <vector>
 
 namespace weft::linkage::detail {
+
+/// Each record's grades of crowd, for each field in turn.
+template <class System>
+struct resident_grades {
+    std::vector<u64> firsts{0}; ///< Of each field.
+    allocation<System, u32> grades;
+
+    explicit resident_grades(const records& all) {
+        for (std::size_t f = 0; f < all.schema().size(); ++f)
+            firsts.push_back(firsts.back() + all.frequencies(f).grades.size());
+        grades.resize(firsts.back());
+        for (std::size_t f = 0; f < all.schema().size(); ++f)
+            weft::copy(all.frequencies(f).grades,
+                       grades.subspan(firsts[f], firsts[f + 1] - firsts[f]));
+    }
+};
 
 /// Adds the fields of one word of a pattern to a pair's weight against strangers or one rival.
 template <class System>
 struct add_weights {
     using is_lanewise = void;
-    input<System, i32> weights, frequency_weights; ///< From the word's first field on.
-    input<System> left, words;
+    input<System, i32> weights;
+    input<System> grades, left, right, words;
     pointer<System, i32> sums, lightest;
     u32 fields;
-    u64 records;
-    i32 prior, least;
-    bool is_first_word, is_last_word;
+    i32 prior;
+    bool is_first_word, is_last_word, is_first_class;
+    struct {
+        u64 first_grade;
+        u32 grades_per_record, first_weight, crowded_levels;
+        bool takes_mean;
+    } of[fields_per_word]{};
 
-    /// A rival can only lower a weight, so pairs below `least` are left as they are.
     template <class U>
     WEFT_HD void operator()(const U& pair) const {
-        const auto so_far = load(lightest, pair);
-        if_(so_far >= least, [&] {
-            const U record = load(left, pair), word = load(words, pair);
-            lane<i32, U> sum = prior;
-            if (!is_first_word) sum = load(sums, pair);
-            for (u32 f = 0; f < fields; ++f) {
-                const U level = word >> 4 * f & 15u, place = level + fixed_model::per_field * f;
-                sum += load(weights, place);
-                if_(level == 0u, [&] {
-                    sum +=
-                        load(weights, place + 16u) * load(frequency_weights, record + f * records);
-                });
-            }
-            if (is_last_word)
-                store(lightest, pair, weft::min(so_far, sum));
-            else
-                store(sums, pair, sum);
-        });
+        const U word = load(words, pair);
+        lane<i32, U> sum = prior;
+        if (!is_first_word) sum = load(sums, pair);
+        for (u32 f = 0; f < fields; ++f) {
+            const U level = word >> 4 * f & 15u;
+            U place = level + of[f].first_weight;
+            if_(level < of[f].crowded_levels, [&] {
+                const u32 step = of[f].grades_per_record;
+                const auto grade_of = [&](input<System> records) {
+                    return load(grades, cast<u64>(load(records, pair)) * step +
+                                            level * (step > 1 ? 1u : 0u) + of[f].first_grade);
+                };
+                const U one = grade_of(left), other = grade_of(right);
+                place +=
+                    16u * (of[f].takes_mean ? U((one + other) >> 1) : U(weft::max(one, other)));
+            });
+            sum += load(weights, place);
+        }
+        if (is_last_word && !is_first_class) sum = weft::min(sum, load(lightest, pair));
+        store(is_last_word ? lightest : sums, pair, sum);
     }
 };
 
@@ -72,9 +92,9 @@ struct weighs_at_least {
     using is_lanewise = void;
     i32 least;
 
-    template <class Link>
-    WEFT_HD auto operator()(const Link& link) const {
-        return std::get<2>(link) >= least;
+    template <class I>
+    WEFT_HD lane<u32, I> operator()(const I& weight) const {
+        return weight >= least;
     }
 };
 
@@ -82,14 +102,12 @@ template <class System>
 class pair_scorer {
 public:
     /// What `score` needs for each pair.
-    static constexpr std::size_t bytes_per_pair = 20;
+    static constexpr std::size_t bytes_per_pair = 24;
 
-    /// It keeps the pairs that weigh at least `least`. `frequency_weights` are those of `records`
-    /// records.
-    pair_scorer(const fixed_model& model, input<System, i32> frequency_weights, std::size_t records,
+    /// It keeps the pairs that weigh at least `least`.
+    pair_scorer(const fixed_model& model, const records& all, const resident_grades<System>& grades,
                 i32 least)
-        : model_(model), table_(model.weights), frequency_weights_(frequency_weights),
-          records_(records), least_(least) {}
+        : model_(model), all_(all), grades_(grades), table_(model.weights), least_(least) {}
 
     /// Returns how many pairs it keeps, and adds all to a histogram that is not null.
     std::size_t score(const pair_batch<System>& batch, weight_histogram* spread) {
@@ -99,10 +117,10 @@ public:
         kept_weights_.resize(n);
         kept_left_.resize(n);
         kept_right_.resize(n);
-        return kept_ = par::copy_if(
+        return kept_ = par::copy_flagged(
                    zip_iterator(batch.left.begin(), batch.right.begin(), weights_.begin()), n,
                    zip_iterator(kept_left_.begin(), kept_right_.begin(), kept_weights_.begin()),
-                   weighs_at_least{least_});
+                   is_kept());
     }
 
     /// Those of the last batch.
@@ -117,21 +135,42 @@ public:
 private:
     using par = parallel<System>;
 
+    auto is_kept() const { return transform_iterator(weights_.begin(), weighs_at_least{least_}); }
+
+    /// A rival can only lower a weight, so it meets only the pairs that strangers leave.
     void weigh(const pair_batch<System>& batch) {
-        allocation<System, i32> sums(batch.patterns.size() > 1 ? batch.size() : 0);
-        weights_.resize(batch.size());
-        par::fill(weights_.begin(), batch.size(), INT32_MAX);
-        for (std::size_t against = 0; against < model_.priors.size(); ++against)
-            for (std::size_t first = 0; first < model_.fields; first += fields_per_word) {
-                const std::size_t fields = std::min(fields_per_word, model_.fields - first);
-                par::for_each(
-                    static_cast<u32>(batch.size()),
-                    add_weights<System>{table_.subspan(model_.place(against, first)),
-                                        frequency_weights_.subspan(first * records_), batch.left,
-                                        batch.patterns[first / fields_per_word], sums, weights_,
-                                        static_cast<u32>(fields), records_, model_.priors[against],
-                                        least_, first == 0, first + fields == model_.fields});
-            }
+        const std::size_t n = batch.size();
+        allocation<System, i32> sums(batch.patterns.size() > 1 ? n : 0);
+        allocation<System, u32> hopeful(n);
+        weights_.resize(n);
+        for (std::size_t word = 0; word < batch.patterns.size(); ++word)
+            par::for_each(static_cast<u32>(n), adder(batch, sums, 0, word));
+        hopeful.resize(par::copy_flagged(counting_iterator(0u), n, hopeful.begin(), is_kept()));
+        for (std::size_t against = 1; against < model_.priors.size(); ++against)
+            for (std::size_t word = 0; word < batch.patterns.size(); ++word)
+                par::for_each(input<System>(hopeful), adder(batch, sums, against, word));
+    }
+
+    add_weights<System> adder(const pair_batch<System>& batch, pointer<System, i32> sums,
+                              std::size_t against, std::size_t word) {
+        const std::size_t first = word * fields_per_word,
+                          fields = std::min(fields_per_word, model_.crowded.size() - first);
+        add_weights<System> made{table_.subspan(model_.place(against, 0)),
+                                 grades_.grades,
+                                 batch.left,
+                                 batch.right,
+                                 batch.patterns[word],
+                                 sums,
+                                 weights_,
+                                 static_cast<u32>(fields),
+                                 model_.priors[against],
+                                 word == 0,
+                                 word + 1 == batch.patterns.size(),
+                                 against == 0};
+        for (std::size_t k = 0, f = first; k < fields; ++k, ++f)
+            made.of[k] = {grades_.firsts[f], all_.frequencies(f).grades_per_record,
+                          model_.firsts[f], model_.crowded[f], all_.frequencies(f).takes_mean};
+        return made;
     }
 
     void tally(weight_histogram& spread) const {
@@ -144,9 +183,10 @@ private:
     }
 
     const fixed_model& model_;
+    const records& all_;
+    const resident_grades<System>& grades_;
     const allocation<System, i32> table_;
-    input<System, i32> frequency_weights_;
-    std::size_t records_, kept_ = 0;
+    std::size_t kept_ = 0;
     i32 least_;
     allocation<System, i32> weights_, kept_weights_;
     allocation<System, u32> kept_left_, kept_right_;

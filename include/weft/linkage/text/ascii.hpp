@@ -27,6 +27,11 @@ inline bool is_digits(std::string_view text) {
     return !text.empty() && std::ranges::all_of(text, is_digit);
 }
 
+inline std::string_view without_leading_zeros(std::string_view code) {
+    return is_digits(code) ? code.substr(std::min(code.find_first_not_of('0'), code.size() - 1))
+                           : code;
+}
+
 inline std::string_view trimmed(std::string_view text) {
     const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
     while (!text.empty() && is_space(text.front()))

@@ -7,8 +7,10 @@
 #include <utf8proc.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace weft::linkage {
@@ -72,6 +74,17 @@ inline char32_t take_character(std::string_view& text) {
                                    : static_cast<std::size_t>(utf8proc_iterate(
                                          bytes_in(text), std::ssize(text), &code)));
     return static_cast<char32_t>(code);
+}
+
+/// The same on every platform, unlike `std::hash`.
+template <class Character>
+std::uint32_t hash_of(std::basic_string_view<Character> codes, std::uint32_t seed) {
+    for (const Character code : codes) {
+        seed =
+            (seed * 0x85ebca6bu ^ static_cast<std::make_unsigned_t<Character>>(code)) * 0x9e3779b1u;
+        seed ^= seed >> 15;
+    }
+    return seed;
 }
 
 inline utf8proc_category_t category_of(char32_t code) {

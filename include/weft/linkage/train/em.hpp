@@ -1,23 +1,29 @@
-// Expectation-maximisation over the counts of patterns.
+// Expectation-maximisation over matches, strangers, and the rivals that it finds as it goes.
 //
 // Candidates were chosen for agreeing, so they say nothing about how non-matches look: u comes from
-// pattern counts that stand for all possible pairs. The prior is a share of those, of which only
+// a sample that stands for all possible pairs. The prior is a share of those, of which only
 // candidates can match.
 #pragma once
 
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/records.hpp>
+#include <weft/linkage/train/anchors.hpp>
 #include <weft/linkage/train/expectation.hpp>
-#include <weft/linkage/train/pattern_counts.hpp>
+#include <weft/linkage/train/link_graph.hpp>
+#include <weft/linkage/train/little_evidence.hpp>
+#include <weft/linkage/train/maximisation.hpp>
 #include <weft/linkage/train/rivals.hpp>
+#include <weft/linkage/train/sampling.hpp>
+#include <weft/linkage/train/training_set.hpp>
 #include <weft/linkage/tuning.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,13 +34,14 @@ struct training_options {
     /// They stand for the pairs that are no candidates. 0 for 100,000, and two for each record.
     std::uint64_t random_pairs = 0;
     unsigned max_iterations = 500;
-    /// It has converged when no m, and not the prior, moves by this share.
-    double tolerance = 1e-4;
+    /// It has converged when no m moves by this much, and the prior not by this share.
+    double tolerance = 1e-3;
+    bool one_to_one = false; ///< No record of two tables has more than one match.
 };
 
 struct training_report {
-    std::uint64_t pairs = 0; ///< Distinct candidates; estimated, where they were sampled.
-    std::size_t patterns = 0;
+    std::uint64_t pairs = 0;  ///< Distinct candidates; estimated, where they were sampled.
+    std::size_t patterns = 0; ///< The pairs that EM's sample kept.
     unsigned iterations = 0;
     bool converged = false;
     double last_change = 0;
@@ -44,206 +51,172 @@ struct training_report {
 
 namespace detail {
 
-/// Most pairs agree, and the rest spread over the other levels.
-inline std::vector<double> first_guess(std::size_t levels) {
-    std::vector<double> m(levels, tuning::first_m_of_others / static_cast<double>(levels - 1));
-    m.front() = tuning::first_m;
-    return m;
-}
-
-inline std::vector<double> shares_of(std::vector<double> numbers) {
-    const double total = std::accumulate(numbers.begin(), numbers.end(), 0.0);
-    for (double& number : numbers)
-        number /= total;
-    return numbers;
-}
-
 class trainer {
 public:
     model trained;
     training_report report;
 
-    /// `start` gives the first m, rivals and priors, if it is not null.
-    trainer(const records& all, const pattern_counts& counted, const model* start,
+    /// `start` gives the first chances of matches and strangers, if it is not null.
+    trainer(const records& all, std::vector<pair_sample> samples, const model* start,
             const training_options& options)
-        : trained{all.schema(), {}}, seen_(counted.by_level(all.schema())),
-          possible_(std::max<double>(static_cast<double>(all.possible_pairs()), 1)) {
-        report.patterns = counted.size();
-        const double candidates = std::accumulate(
-            counted.pairs.data(), counted.pairs.data() + counted.candidate_rows, 0.0);
-        report.pairs = static_cast<u64>(std::llround(candidates));
-
-        for (std::size_t f = 0; f < seen_.size(); ++f) {
-            std::vector<double> u = seen_[f];
-            for (double& pairs : u)
-                pairs += counted.per_random_pair / 2;
-            trained.fields.push_back(
-                {start != nullptr ? start->fields[f].m : first_guess(u.size()), shares_of(u)});
-        }
-        trained.prior = start != nullptr
-                            ? start->prior
-                            : prior_for(std::min(candidates, static_cast<double>(all.size())) / 2);
-        if (report.pairs == 0) {
-            warn("there are no pairs to train on");
+        : trained{all.schema(), std::vector<field_model>(all.schema().size())}, all_(all),
+          options_(options), pairs_(all, std::exchange(samples, {})), graph_(all, pairs_),
+          anchors_(anchor_finder(all).anchors) {
+        report.patterns = pairs_.sampled.size();
+        report.pairs = static_cast<u64>(std::llround(pairs_.candidates));
+        guess(start);
+        if (report.pairs == 0 || cannot_tell_apart(all)) {
+            leave_alone();
             return;
         }
-        if (std::ranges::count_if(seen_, varies) >= 2) {
-            start_rivals(start);
-            learn(counted, options, start == nullptr);
-        } else {
-            take_equals_for_matches();
+        const std::vector<std::size_t> varying = varying_fields(all_);
+        if (varying.size() > 1 || (varying.size() == 1 && has_cosines(trained.schema[varying[0]])))
+            learn(varying.size() > 1 ? anchors_ : std::span<const anchor>());
+        else
+            report.converged = true;
+        if (varying.size() <= 1) trust_one_field(trained, all_, varying);
+        if (varying.size() == 1) {
+            warn("only \"", trained.schema[varying[0]].name,
+                 "\" tells rows apart, so rows that have the same are taken for one entity");
         }
-        review();
     }
 
 private:
-    static bool varies(const std::vector<double>& pairs_by_level) {
-        return std::ranges::count(pairs_by_level, 0.0) + 2 <= std::ssize(pairs_by_level);
-    }
-
-    void start_rivals(const model* start) {
-        std::vector<field_spread> spreads(seen_.size());
-        for (std::size_t f = 0; f < seen_.size(); ++f)
-            if (varies(seen_[f]))
-                spreads[f] = {seen_[f][0] / possible_,
-                              std::accumulate(seen_[f].begin() + 1, seen_[f].end(), 0.0) /
-                                  possible_};
-        kinds_ = rival_kinds(trained.schema, spreads).list;
-        for (const rival_kind& kind : kinds_) {
-            rival made{
-                kind.name, start != nullptr ? prior_for(0) : trained.prior, {}, kind.by_frequency};
-            for (std::size_t f = 0; f < seen_.size(); ++f)
-                made.chances.push_back(within(kind.fields[f], f, first_guess(seen_[f].size())));
-            if (start != nullptr)
-                for (const rival& earlier : start->rivals)
-                    if (earlier.name == kind.name) made = earlier;
-            trained.rivals.push_back(std::move(made));
-        }
-    }
-
-    /// A rival's chances for a field, from its pairs at each level.
-    std::vector<double> within(agreement allowed, std::size_t f, std::vector<double> pairs) const {
-        if (allowed == agreement::by_chance) return {};
-        if (allowed == agreement::freely) return shares_of(std::move(pairs));
-        const std::vector<double>& u = trained.fields[f].u;
-        const auto close = std::min<std::ptrdiff_t>(2, std::ssize(u) - 1);
-        const double scale = std::accumulate(pairs.begin() + close, pairs.end(), 0.0) /
-                             std::accumulate(u.begin() + close, u.end(), 0.0);
-        std::transform(u.begin(), u.begin() + close, pairs.begin(),
-                       [&](double chance) { return scale * chance; });
-        return shares_of(std::move(pairs));
-    }
-
-    void learn(const pattern_counts& counted, const training_options& options, bool is_cold) {
-        for (unsigned k = 0; k < tuning::rival_steps && is_cold && !trained.rivals.empty(); ++k)
-            maximise(expectation(trained, counted), false);
-        while (!report.converged && report.iterations < options.max_iterations) {
-            ++report.iterations;
-            report.last_change = maximise(expectation(trained, counted), true);
-            report.converged = report.last_change < options.tolerance;
-        }
-        std::erase_if(trained.rivals,
-                      [&](const rival& each) { return each.prior * possible_ < 1; });
-    }
-
-    /// One field fits any share of matches equally well, so nothing can be learned from it.
-    void take_equals_for_matches() {
-        const auto all_agree = [](const std::vector<double>& pairs) {
-            return std::all_of(pairs.begin() + 1, pairs.end(), [](double n) { return n == 0; });
-        };
-        const bool all_are_copies = std::ranges::all_of(seen_, all_agree);
-        trained.prior = prior_for(std::min(possible_ / tuning::odds_of_equals, 1.0));
-        for (std::size_t f = 0; f < seen_.size(); ++f) {
-            field_model& own = trained.fields[f];
-            own.m = own.u = first_guess(own.m.size());
-            if (!varies(seen_[f]) && !all_are_copies) continue;
-            // So small that a value which every record has is still evidence enough.
-            own.u[0] = trained.prior / possible_ / tuning::odds_of_equals;
-            own.u = shares_of(own.u);
-            report.expected_matches = std::max(report.expected_matches, seen_[f][0]);
-        }
-        report.converged = true;
-        warn("training needs two or more fields that tell records apart, so equal values are taken "
-             "for matches, and no others");
-    }
-
-    double prior_for(double pairs) const {
-        return std::clamp(pairs, tuning::least_class_pairs, possible_ - tuning::least_class_pairs) /
-               possible_;
-    }
-
-    /// Returns the largest change to what is known of matches.
-    double maximise(const expectation& expected, bool all_classes) {
-        const auto pairs_of = [&](std::size_t which, std::size_t f) {
-            // One imagined pair keeps every chance above 0.
-            std::vector<double> pairs = first_guess(seen_[f].size());
-            for (std::size_t level = 0; level < pairs.size(); ++level)
-                pairs[level] += expected.at_level[16 * f + level][which];
-            return pairs;
-        };
-        for (std::size_t k = 0; k < trained.rivals.size(); ++k) {
-            rival& each = trained.rivals[k];
-            each.prior = prior_for(expected.pairs[k + 1]);
-            for (std::size_t f = 0; f < seen_.size(); ++f)
-                if (all_classes || each.by_frequency)
-                    each.chances[f] = within(kinds_[k].fields[f], f, pairs_of(k + 1, f));
-        }
-
-        report.expected_matches = expected.pairs[0];
-        const double prior = prior_for(report.expected_matches);
-        double change = std::abs(prior / std::exchange(trained.prior, prior) - 1);
-        for (std::size_t f = 0; f < seen_.size() && all_classes; ++f) {
-            const std::vector<double> before =
-                std::exchange(trained.fields[f].m, shares_of(pairs_of(0, f)));
-            for (std::size_t level = 0; level < before.size(); ++level)
-                change = std::max(change, std::abs(before[level] - trained.fields[f].m[level]));
-        }
-        return change;
-    }
-
     template <class... Parts>
     void warn(const Parts&... parts) {
         report.warnings.push_back(message(parts...));
     }
 
-    void review() {
+    bool is_key(std::size_t f) const {
+        return std::ranges::any_of(anchors_, [&](const anchor& each) { return each.has_key(f); });
+    }
+
+    /// Where a name is all that tells entities apart, a common one may as well be a large cluster.
+    /// These first levels of it may then follow the frequency in matches too.
+    std::size_t clustered_levels(std::size_t f) const {
+        return anchors_.size() == 1 && is_key(f) && all_.frequencies(f).lists_variants()
+                   ? matching_levels(trained.schema[f])
+                   : 0;
+    }
+
+    /// Takes all pairs for strangers, but for similar texts that have no crowd.
+    void guess(const model* start) {
+        const std::vector<level_pairs> strangers =
+            tally(trained.schema, pairs_, [&](std::size_t, const outcome& own, level_pairs& sums) {
+                sums.add_strangers(own, own.pairs, 1);
+            });
+        for (std::size_t f = 0; f < strangers.size(); ++f) {
+            field_model& own = trained.fields[f];
+            fit_strangers(own, trained.schema[f], all_.frequencies(f), strangers[f],
+                          pairs_.per_random_pair);
+            if (has_cosines(trained.schema[f]))
+                for (double& smoothing : own.smoothing)
+                    smoothing = std::min(smoothing, tuning::first_text_smoothing);
+            fit_matches(own, imagined_matches(trained.schema[f], is_key(f)),
+                        std::vector<double>(clustered_levels(f), 0.5));
+            if (start != nullptr) own = start->fields[f];
+        }
+        trained.prior = start != nullptr
+                            ? start->prior
+                            : pairs_.prior_for(std::min(pairs_.candidates, pairs_.records) *
+                                               tuning::first_matches);
+        if (options_.one_to_one && all_.links_only())
+            trained.competition.further.fill(tuning::further_of_one_to_one);
+    }
+
+    void learn(std::span<const anchor> with_rivals) {
+        rival_keeper rivals(trained, with_rivals, pairs_);
+        while (!report.converged && report.iterations < options_.max_iterations)
+            step(rivals);
+        rivals.name_all();
         if (!report.converged)
             warn("training has not converged after ", report.iterations, " iterations");
-        const bool has_matches = report.expected_matches >= 0.5;
-        if (!has_matches) warn("training found no matches");
-        std::string unseen;
-        for (std::size_t f = 0; f < seen_.size(); ++f) {
-            const field& own = trained.schema[f];
-            std::string labels;
-            for (std::size_t level = 0; level < seen_[f].size(); ++level) {
-                if (seen_[f][level] > 0) continue;
-                labels += message(labels.empty() ? "" : ", ", "\"", level_label(own, level), "\"");
-                if (level > 0) make_weightless(f, level);
-            }
-            if (!varies(seen_[f])) {
-                warn("field \"", own.name,
-                     "\" has one level or none in all pairs, and tells nothing");
-                continue;
-            }
-            if (has_matches && trained.fields[f].m.back() > 0.5)
-                warn("field \"", own.name,
-                     "\" differs in most of the matches that training found: ",
-                     "either it changes often, or those are relatives or namesakes");
-            if (!labels.empty())
-                unseen += message(unseen.empty() ? "" : "; ", own.name, ": ", labels);
+    }
+
+    void leave_alone() {
+        trained.prior = pairs_.prior_for(0);
+        std::ranges::for_each(trained.fields, make_weightless);
+        report.converged = true;
+        if (cannot_tell_apart(all_))
+            warn(
+                "these fields cannot tell one entity from another, so the rows are left alone; add "
+                "one that can, such as a full name, a date of birth or an address");
+    }
+
+    void step(rival_keeper& rivals) {
+        const unsigned done = report.iterations++;
+        if (all_.links_only() && done % tuning::steps_per_contest == 0)
+            trained.competition = graph_.compete(class_weights(trained, all_, pairs_),
+                                                 trained.competition, options_.one_to_one);
+        const class_weights weights(trained, all_, pairs_);
+        const expectation expected(weights, pairs_, pairs_.sampled, graph_.room);
+        const std::vector<field_model> before = trained.fields;
+        const double prior = trained.prior;
+
+        maximise_strangers(weights, expected);
+        report.expected_matches = expected.pairs[of_matches];
+        const double anchored = maximise_matches(before, weights, expected);
+        trained.prior = pairs_.prior_for(
+            report.expected_matches * std::pow(anchored, tuning::shrinking_power) +
+            std::min(tuning::imagined_matches, pairs_.possible * tuning::first_matches));
+
+        const bool is_settling = !anchors_.empty() && done <= tuning::last_review;
+        rivals.maximise(weights, expected,
+                        is_settling && done > 0 && done % tuning::steps_per_review == 0
+                            ? std::optional(graph_.pairs_within_clusters(weights))
+                            : std::nullopt);
+        if (done < tuning::last_new_rival && done % tuning::steps_per_rival == 0)
+            rivals.add_new(weights, graph_.room);
+
+        report.last_change = std::abs(trained.prior - prior) / (prior + pairs_.prior_for(1));
+        for (std::size_t f = 0; f < before.size(); ++f)
+            for (std::size_t level = 0; level < before[f].m.size(); ++level)
+                report.last_change = std::max(
+                    report.last_change, std::abs(before[f].m[level] - trained.fields[f].m[level]));
+        report.converged = report.last_change < options_.tolerance && !is_settling;
+    }
+
+    /// The sample tells only what share of an outcome's pairs are no matches.
+    void maximise_strangers(const class_weights& weights, const expectation& expected) {
+        const std::vector<level_pairs> found = tally(
+            trained.schema, pairs_, [&](std::size_t k, const outcome& own, level_pairs& sums) {
+                const double others = weights.all_but_matches(expected.at_outcome[k]),
+                             all = others + expected.at_outcome[k][of_matches];
+                const std::vector<double>& smoothing = trained.fields[own.field].smoothing;
+                sums.add_strangers(own, all > 0 ? own.pairs * others / all : own.pairs,
+                                   own.level < smoothing.size() ? smoothing[own.level] : 1);
+            });
+        for (std::size_t f = 0; f < found.size(); ++f)
+            fit_strangers(trained.fields[f], trained.schema[f], all_.frequencies(f), found[f],
+                          pairs_.per_random_pair);
+    }
+
+    /// Returns the share of the supposed matches that the anchors bear out.
+    double maximise_matches(std::span<const field_model> before, const class_weights& weights,
+                            const expectation& expected) {
+        std::vector<level_pairs> found = tally(
+            trained.schema, pairs_, [&](std::size_t k, const outcome& own, level_pairs& sums) {
+                sums.add(own.level, expected.at_outcome[k][of_matches], weights.common[k],
+                         before[own.field].frequency_share(own.level));
+            });
+        std::vector<std::vector<double>> clustered;
+        for (std::size_t f = 0; f < found.size(); ++f) {
+            found[f] += imagined_matches(trained.schema[f], is_key(f));
+            clustered.push_back(take_as_clustered(found[f], clustered_levels(f)));
         }
-        if (!unseen.empty()) warn("no pair in training had the levels ", unseen);
+        double anchored = 1;
+        for (const anchor& each : anchors_)
+            anchored = std::min(anchored, hold_to(each, trained.schema, found));
+        for (std::size_t f = 0; f < found.size(); ++f)
+            fit_matches(trained.fields[f], found[f], clustered[f]);
+        return anchored;
     }
 
-    void make_weightless(std::size_t f, std::size_t level) {
-        trained.fields[f].u[level] = trained.fields[f].m[level];
-        for (rival& each : trained.rivals)
-            if (!each.chances[f].empty()) each.chances[f][level] = trained.fields[f].m[level];
-    }
-
-    std::vector<rival_kind> kinds_; // of `trained.rivals`, until those without pairs are dropped
-    level_table seen_;
-    double possible_;
+    const records& all_;
+    training_options options_;
+    training_set pairs_;
+    link_graph graph_;
+    std::vector<anchor> anchors_;
 };
 
 } // namespace detail

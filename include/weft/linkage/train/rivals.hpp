@@ -1,98 +1,183 @@
-// The kinds of pairs that agree far more than chance, and yet are no matches.
+// The classes of pairs that agree far more than chance, and yet are no matches.
 //
-// Neighbours share a town and a postcode, and a family a surname and a home as well. A model that
-// knows only matches and strangers takes them for matches, and there are often more of them.
+// Each anchor has one rival that is never fitted, its *twins*: a few pairs that look like matches
+// in all but that anchor. They keep such pairs apart where a table has too few to learn from. Its
+// other rivals are free. Each starts from the supposed matches that do not agree on the anchor, and
+// lasts if it explains them clearly better.
 #pragma once
 
+#include <weft/linkage/base.hpp>
 #include <weft/linkage/model.hpp>
-#include <weft/linkage/schema.hpp>
+#include <weft/linkage/train/anchors.hpp>
+#include <weft/linkage/train/expectation.hpp>
+#include <weft/linkage/train/maximisation.hpp>
+#include <weft/linkage/train/training_set.hpp>
 #include <weft/linkage/tuning.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace weft::linkage::detail {
 
-/// How the pairs of a rival agree on a field.
-enum class agreement : std::uint8_t {
-    by_chance,
-    loosely, ///< They are often similar, but equal or nearly so by chance alone.
-    freely
-};
-
-struct rival_kind {
-    std::string name;
-    bool by_frequency;
-    std::vector<agreement> fields;
-};
-
-/// The shares of all pairs in which a field's values are equal, and are there but not equal.
-struct field_spread {
-    double equal, unequal;
-};
-
-class rival_kinds {
+/// Keeps the rivals of a model in training. The first are the twins of each anchor.
+class rival_keeper {
 public:
-    std::vector<rival_kind> list;
+    /// The twins start with a pair for each record, so that the first free rivals are broad.
+    rival_keeper(model& trained, std::span<const anchor> anchors, const training_set& pairs)
+        : trained_(trained), anchors_(anchors), pairs_(pairs) {
+        start_over(0);
+        for (rival& twins : trained_.rivals)
+            twins.prior = pairs_.prior_for(pairs_.records);
+    }
 
-    rival_kinds(const schema& fields, std::vector<field_spread> spreads)
-        : fields_(fields), spreads_(std::move(spreads)) {
-        using enum agreement;
-        const auto names = std::ranges::count_if(
-            fields.fields(), [](const field& own) { return is(own.kind, is_name); });
-        const auto free_unless = [](bool is_chance) { return is_chance ? by_chance : freely; };
+    /// A step of EM. A step that reviews the rivals gives each class's pairs `within` clusters.
+    void maximise(const class_weights& weights, const expectation& expected,
+                  const std::optional<by_class<double>>& within) {
+        const std::vector<rival> before = std::move(trained_.rivals);
+        const std::vector<std::size_t> was_of = anchor_of_;
+        start_over(expected.pairs[of_matches]);
+        for (std::size_t r = anchors_.size(); r < before.size(); ++r) {
+            // Matches with a mistake in the anchor fit a rival just as well. So a small one fades,
+            // and one goes whose records other matches join.
+            const std::size_t which = of_first_rival + r;
+            const double pairs = expected.pairs[which],
+                         doubt = anchors_[was_of[r]].damping * expected.pairs[of_matches];
+            if (pairs * pairs <= pairs + doubt) continue;
+            if (within && ((*within)[which] > tuning::most_within_clusters * pairs ||
+                           is_tail_of_matches(before[r], pairs / expected.pairs[of_matches])))
+                continue;
+            add(was_of[r], pairs * pairs / (pairs + doubt) - 1,
+                tally(trained_.schema, pairs_,
+                      [&](std::size_t k, const outcome& own, level_pairs& sums) {
+                          sums.add(own.level, expected.at_outcome[k][which], weights.common[k],
+                                   before[r].frequency_share(own.field, own.level));
+                      }));
+        }
+    }
 
-        add("neighbours", true,
-            [&](const field& own) { return free_unless(is(own.kind, personal | of_household)); });
-        add("housemates", false,
-            [&](const field& own) { return free_unless(is(own.kind, personal)); });
-        add("namesakes", true,
-            [&](const field& own) { return free_unless(!is(own.kind, is_name | made_of_names)); });
-        add("lookalikes", true, [&](const field& own) {
-            return is(own.kind, often_similar) || (is(own.kind, is_name) && names == 1)
-                       ? loosely
-                       : free_unless(!is(own.kind, widely_shared));
-        });
-        for (const field& shared : fields.fields()) {
-            const auto as_kin = [&](const field& own) {
-                return free_unless(&own != &shared && is(own.kind, personal));
+    /// Gives each anchor that has room a new rival.
+    void add_new(const class_weights& weights, std::span<const float> room) {
+        for (std::size_t a = 0; a < anchors_.size(); ++a) {
+            if (std::cmp_greater_equal(
+                    std::ranges::count(anchor_of_, a),
+                    std::min(tuning::rivals_per_anchor, model::max_rivals / anchors_.size())))
+                continue;
+            const expectation loose(weights, pairs_, rows_that_miss(anchors_[a]), room);
+            const auto taken = [&](const auto& pairs) {
+                return pairs[of_matches] + pairs[of_first_rival + a];
             };
-            if (is(shared.kind, of_workplace) && names > 0)
-                add("colleagues by " + shared.name, false, as_kin);
-            if (!is(shared.kind, is_name)) continue;
-            add("relatives by " + shared.name, false, as_kin);
-            add("namesakes by " + shared.name, true, [&](const field& own) {
-                return free_unless(&own != &shared && !is(own.kind, made_of_names));
-            });
+            if (taken(loose.pairs) >= 1)
+                add(a, taken(loose.pairs),
+                    tally(trained_.schema, pairs_,
+                          [&](std::size_t k, const outcome& own, level_pairs& sums) {
+                              sums.add(own.level, taken(loose.at_outcome[k]), {},
+                                       tuning::first_frequency_share);
+                          }));
+        }
+    }
+
+    /// Such as "others with the same surname + address but another given".
+    void name_all() {
+        for (std::size_t r = 0; r < anchor_of_.size(); ++r) {
+            std::string shared, differing;
+            for (std::size_t f = 0; f < trained_.fields.size(); ++f) {
+                const field& own = trained_.schema[f];
+                const auto agreeing = [&](std::span<const double> chances) {
+                    return total_of(chances.first(matching_levels(own)));
+                };
+                if (anchors_[anchor_of_[r]].has_key(f))
+                    differing += (differing.empty() ? "" : " + ") + own.name;
+                else if (2 * agreeing(trained_.rivals[r].chances[f]) >
+                         1 + agreeing(trained_.fields[f].u))
+                    shared += (shared.empty() ? "" : " + ") + own.name;
+            }
+            trained_.rivals[r].name =
+                message(r < anchors_.size() ? "twins with"
+                        : shared.empty()    ? "lookalikes with"
+                                            : "others with the same " + shared + " but",
+                        " another ", differing);
         }
     }
 
 private:
-    void add(std::string name, bool by_frequency, auto agreement_on) {
-        rival_kind made{std::move(name), by_frequency, {}};
-        std::size_t agreeing = 0;
-        double like_a_match = 1;
-        for (std::size_t f = 0; f < fields_.size(); ++f) {
-            const agreement own = agreement_on(fields_[f]);
-            // A coarse field, such as sex or country, goes along with names and places alike.
-            const bool is_coarse = spreads_[f].unequal <= tuning::coarse_ratio * spreads_[f].equal;
-            made.fields.push_back(is_coarse ? agreement::freely : own);
-            agreeing += made.fields[f] != agreement::by_chance ? 1 : 0;
-            if (made.fields[f] != agreement::freely) like_a_match *= 1 - spreads_[f].unequal;
-        }
-        // Agreement on one field is chance.
-        if (agreeing >= 2 && like_a_match < tuning::most_like_a_match &&
-            list.size() < model::max_rivals &&
-            std::ranges::find(list, made.fields, &rival_kind::fields) == list.end())
-            list.push_back(std::move(made));
+    /// Whether a rival has nothing against it but a lone title that is worded more freely, and is
+    /// too small to be the lookalikes of a whole table. Between two tables, competition tells those
+    /// apart.
+    bool is_tail_of_matches(const rival& which, double per_match) const {
+        if (anchors_.size() > 1 || trained_.competition != competition{} || per_match >= 1)
+            return false;
+        const std::size_t f = anchors_[0].keys[0];
+        return which.chances[f].back() < tuning::tail_different &&
+               total_of(std::span(trained_.fields[f].m).first(close_levels(trained_.schema[f]))) >
+                   tuning::tailless_close;
     }
 
-    const schema& fields_;
-    std::vector<field_spread> spreads_;
+    void add(std::size_t a, double pairs, std::span<const level_pairs> found,
+             std::span<const std::size_t> closed) {
+        rival& made = trained_.rivals.emplace_back("", pairs_.prior_for(pairs));
+        for (std::size_t f = 0; f < found.size(); ++f)
+            fit_rival(made, found[f], trained_.fields[f].u,
+                      std::ranges::count(closed, f) > 0 ? close_levels(trained_.schema[f]) : 0);
+        anchor_of_.push_back(a);
+    }
+
+    void add(std::size_t a, double pairs, std::span<const level_pairs> found) {
+        add(a, pairs, found, anchors_[a].closed);
+    }
+
+    /// Leaves only the twins, made anew from the matches.
+    void start_over(double matches) {
+        trained_.rivals.clear();
+        anchor_of_.clear();
+        for (std::size_t a = 0; a < anchors_.size(); ++a) {
+            const anchor& own = anchors_[a];
+            std::vector<level_pairs> imagined;
+            for (std::size_t f = 0; f < trained_.fields.size(); ++f)
+                imagined.push_back(twin_pairs(f, std::ranges::count(own.unshared, f) > 0));
+            add(a,
+                1 + pairs_.records * tuning::twins_per_record +
+                    std::min(matches, pairs_.records) * own.twins_per_match,
+                imagined, own.unshared);
+        }
+    }
+
+    level_pairs twin_pairs(std::size_t f, bool differs) const {
+        constexpr double many = 1000; // beside which the stranger that `fit_rival` adds is nothing
+        const double alike = many * tuning::twin_likeness, unlike = many - alike;
+        const std::vector<level>& levels = trained_.schema[f].levels;
+        level_pairs made(trained_.schema[f]);
+        for (std::size_t k = 0; k <= levels.size(); ++k) {
+            const bool by_number = k < levels.size() && levels[k].test == level::has_other_numbers;
+            made.by_frequency[k] = unlike * trained_.fields[f].u[k];
+            made.related[k] =
+                differs ? unlike * (by_number ? tuning::twins_by_number : tuning::twins_by_level)
+                        : alike * trained_.fields[f].m[k];
+        }
+        return made;
+    }
+
+    /// Those of the sample that have every key of an anchor, and are close on none.
+    std::vector<u32> rows_that_miss(const anchor& which) const {
+        std::vector<u32> rows = pairs_.sampled;
+        for (const std::size_t f : which.keys) {
+            const std::size_t close = close_levels(trained_.schema[f]);
+            std::erase_if(rows, [&](u32 row) {
+                const unsigned level = pairs_.outcomes[pairs_.outcomes_of(row)[f]].level;
+                return level < close || level == missing_level;
+            });
+        }
+        return rows;
+    }
+
+    model& trained_;
+    std::span<const anchor> anchors_;
+    const training_set& pairs_;
+    std::vector<std::size_t> anchor_of_; // of each rival
 };
 
 } // namespace weft::linkage::detail

@@ -1,63 +1,71 @@
-// Chooses the pairs that training counts, and has a team count them.
+// Chooses the pairs that training looks at, and has a team compare them.
 #pragma once
 
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/block/team_shares.hpp>
+#include <weft/linkage/compare/compared_pairs.hpp>
 #include <weft/linkage/engine.hpp>
 #include <weft/linkage/team.hpp>
-#include <weft/linkage/train/pattern_counts.hpp>
+#include <weft/linkage/tuning.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 namespace weft::linkage::detail {
 
-inline void add_up(const team& among, pattern_histogram& counts, std::size_t words_per_pattern) {
+struct pair_sample {
+    compared_pairs pairs;
+    double each_stands_for;
+    bool has_candidates; ///< Only those can be matches.
+};
+
+/// Puts all members' pairs of a round in place of this member's, whose words start at `first`.
+inline void pool_pairs(const team& among, compared_pairs& pairs, std::size_t first) {
     if (among.size == 1) return;
-    std::vector<u64> words;
-    for (const auto& [pattern, count] : counts) {
-        words.insert(words.end(), pattern.begin(), pattern.end());
-        words.push_back(count);
-    }
-    words = among.all_gather(words);
-    counts.clear();
-    for (std::span<const u64> rest = words; !rest.empty();
-         rest = rest.subspan(words_per_pattern + 1))
-        counts[{rest.data(), rest.data() + words_per_pattern}] += rest[words_per_pattern];
+    const std::span own = std::span(pairs.words).subspan(first);
+    const std::vector<u64> all = among.all_gather(std::vector<u64>(own.begin(), own.end()));
+    pairs.words.resize(first);
+    pairs.words.insert(pairs.words.end(), all.begin(), all.end());
 }
 
-/// The promising candidates, a sample of the other candidates, and one of all other pairs.
-inline pattern_counts sample_patterns(const engine& on, const any_pair_source* own,
-                                      const team& among, u64 random_pairs,
-                                      const progress& listener) {
-    pattern_counts counted{on.all.schema().size()};
-    const auto count = [&](stretch part, u64 population) {
+/// The promising candidates, a sample of the other candidates, and last one of all other pairs.
+/// Together they stand for all possible pairs.
+inline std::vector<pair_sample> sample_pairs(const engine& on, const any_pair_source* own,
+                                             const team& among, u64 random_pairs,
+                                             const progress& listener) {
+    std::vector<pair_sample> samples;
+    const auto compare = [&](stretch part, u64 population) {
         const index_span all = part.indices;
+        pair_sample& made = samples.emplace_back(
+            compared_pairs(on.all.schema().size()),
+            all.count > 0 ? static_cast<double>(population) / static_cast<double>(all.count) : 1,
+            part.pairs == own);
         if (all.count == 0) return;
-        pattern_histogram counts;
+        made.pairs.words.reserve(all.count * made.pairs.width);
         for (const index_span slice : slices_for(among, all)) {
+            const std::size_t before = made.pairs.words.size();
             part.indices = slice;
-            on.count(part, counts);
+            on.append_patterns(part, made.pairs);
+            pool_pairs(among, made.pairs, before);
         }
-        add_up(among, counts, pattern_words(counted.fields));
-        counted.add(counts, static_cast<double>(population) / static_cast<double>(all.count));
     };
 
-    const u64 head = own->promising(), tail = own->size() - head,
-              stride = (2 * tail / (head + 1)) | 1;
-    count({own, {0, head}, "compare", listener}, head);
-    count({own, {head, divide_up(tail, stride), stride}, "compare", listener}, tail);
+    // Links of two tables compete, so training must see most of them.
+    const u64 head = own->promising(
+                  (on.all.links_only() ? tuning::contested_pairs : tuning::counted_pairs) +
+                  tuning::counted_pairs_per_record * on.all.size()),
+              tail = own->size() - head,
+              stride = (tail / (tuning::counted_pairs / 2 + on.all.size() / 2)) | 1;
+    compare({own, {0, head}, "compare", listener}, head);
+    compare({own, {head, divide_up(tail, stride), stride}, "compare", listener}, tail);
     report(listener, "compare", own->size(), own->size());
-    counted.candidate_rows = counted.size();
 
     const source random = on.all_pairs(own->is_everything() ? 0 : random_pairs);
-    count({random.get(), {0, random->size()}, "sample", listener, own}, on.all.possible_pairs());
+    compare({random.get(), {0, random->size()}, "sample", listener, own}, on.all.possible_pairs());
     report(listener, "sample", random->size(), random->size());
-    if (random->size() > 0)
-        counted.per_random_pair =
-            static_cast<double>(on.all.possible_pairs()) / static_cast<double>(random->size());
-    return counted;
+    return samples;
 }
 
 } // namespace weft::linkage::detail

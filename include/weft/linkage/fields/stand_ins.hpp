@@ -1,0 +1,136 @@
+// Values that stand in for missing ones, as a form's defaults do: 1900-01-01, or "no fixed abode".
+#pragma once
+
+#include <weft/dispatch/host_threads.hpp>
+#include <weft/linkage/base.hpp>
+#include <weft/linkage/schema.hpp>
+#include <weft/linkage/text/ascii.hpp>
+#include <weft/linkage/text/dictionary.hpp>
+#include <weft/linkage/tuning.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace weft::linkage::detail {
+
+/// A stand-in is far more common than all true values of a varied field, or
+/// fills much the same rows as another field's stand-in.
+class stand_in_finder {
+public:
+    /// `entries` has each record's for each field in turn.
+    stand_in_finder(const schema& fields, const dictionary& values, std::span<u32> entries,
+                    const std::vector<bool>& is_counted)
+        : fields_(fields), values_(values), entries_(entries), is_counted_(is_counted),
+          found_(fields.size()) {
+        std::vector<std::size_t> searched;
+        for (std::size_t f = 0; f < fields.size(); ++f)
+            if (fields[f].finds_stand_ins) searched.push_back(f);
+        std::vector<std::vector<tally>> commonest(fields.size());
+        weft::detail::on_host_threads(searched.size(), [&](std::size_t k) {
+            commonest[searched[k]] = ranked(searched[k], [](std::size_t) { return true; });
+        });
+        weft::detail::on_host_threads(searched.size(), [&](std::size_t k) {
+            add_known(searched[k], fields[searched[k]].kind);
+        });
+        for (const std::size_t f : searched)
+            for (const tally& outlier : outliers(commonest[f])) {
+                found_[f][outlier.entry] = outlier.rows;
+                for (const std::size_t other : searched)
+                    if (other != f) add_companion(f, outlier, other, commonest[other]);
+            }
+    }
+
+    /// Makes them missing.
+    void remove(std::vector<std::string>& warnings) const {
+        for (std::size_t f = 0; f < found_.size(); ++f)
+            for (const auto& [entry, rows] : found_[f]) {
+                std::ranges::replace(column(f), entry, no_entry);
+                warnings.push_back(message("field \"", fields_[f].name, "\": \"", spelled(f, entry),
+                                           "\" fills ", rows,
+                                           " rows, and is taken for a missing value"));
+            }
+    }
+
+private:
+    struct tally {
+        u32 rows, entry;
+
+        auto operator<=>(const tally&) const = default;
+    };
+
+    std::span<u32> column(std::size_t f) const {
+        return entries_.subspan(f * is_counted_.size(), is_counted_.size());
+    }
+
+    std::string spelled(std::size_t f, u32 entry) const {
+        const std::string_view value = values_.characters[entry];
+        return fields_[f].kind == field_kind::coordinate && is_known(value, field_kind::coordinate)
+                   ? "0, 0"
+                   : shortened(value, 80);
+    }
+
+    /// The commonest values among the rows that are chosen, from the first down.
+    template <class Test>
+    std::vector<tally> ranked(std::size_t f, const Test& is_chosen) const {
+        std::vector<u32> counts(values_.size());
+        for (std::size_t r = 0; r < is_counted_.size(); ++r)
+            if (column(f)[r] != no_entry && is_counted_[r] && is_chosen(r)) ++counts[column(f)[r]];
+        std::vector<tally> all;
+        for (u32 entry = 0; entry < counts.size(); ++entry)
+            if (counts[entry] > 0) all.push_back({counts[entry], entry});
+        std::vector<tally> first(std::min(all.size(), tuning::varied_values));
+        std::ranges::partial_sort_copy(all, first, std::greater<>{});
+        return first;
+    }
+
+    static std::span<const tally> outliers(std::span<const tally> commonest) {
+        if (commonest.size() < tuning::varied_values) return {};
+        for (std::size_t k = tuning::most_stand_ins; k > 0; --k)
+            if (commonest[k - 1].rows >= tuning::stand_in_ratio * std::max(commonest[k].rows, 2u))
+                return commonest.first(k);
+        return {};
+    }
+
+    /// What programs put where they must have a value: their first or last day, the point where the
+    /// equator meets the prime meridian, and a digit over and over.
+    static bool is_known(std::string_view value, field_kind kind) {
+        if (kind == field_kind::date)
+            return value == "19000101" || value == "18991230" || value == "99991231";
+        if (kind == field_kind::coordinate) return value == "637100880:0:0";
+        return is(kind, is_handle) && value.size() >= tuning::local_digits && is_digit(value[0]) &&
+               value.find_first_not_of(value[0]) == value.npos;
+    }
+
+    void add_known(std::size_t f, field_kind kind) {
+        if (!is(kind, is_handle | needs_all_parts)) return;
+        for (const u32 entry : column(f))
+            if (entry != no_entry && is_known(values_.characters[entry], kind)) ++found_[f][entry];
+        std::erase_if(found_[f], [](const auto& each) { return each.second <= 2; });
+    }
+
+    void add_companion(std::size_t f, const tally& outlier, std::size_t other,
+                       std::span<const tally> commonest) {
+        if (commonest.size() < tuning::varied_values) return;
+        const std::vector<tally> beside =
+            ranked(other, [&](std::size_t r) { return column(f)[r] == outlier.entry; });
+        if (beside.empty()) return;
+        const auto whole = std::ranges::find(commonest, beside[0].entry, &tally::entry);
+        if (whole != commonest.end() && 2 * beside[0].rows > std::max(whole->rows, outlier.rows))
+            found_[other].insert({whole->entry, whole->rows});
+    }
+
+    const schema& fields_;
+    const dictionary& values_;
+    std::span<u32> entries_;
+    const std::vector<bool>& is_counted_;
+    std::vector<std::map<u32, u32>> found_; // for each field, the rows of each stand-in
+};
+
+} // namespace weft::linkage::detail

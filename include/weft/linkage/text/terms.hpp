@@ -1,0 +1,115 @@
+// Texts as TF-IDF vectors of their words and 3-grams.
+#pragma once
+
+#include <weft/dispatch/host_threads.hpp>
+#include <weft/linkage/base.hpp>
+#include <weft/linkage/text/ascii.hpp>
+#include <weft/linkage/text/unicode.hpp>
+#include <weft/linkage/tuning.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft::linkage::detail {
+
+/// A vector is a sorted list of words, each with a term's hash above its weight. Its length is
+/// `unit`, so the dot product of two is their cosine in steps of 1 / `unit`².
+class term_vectors {
+public:
+    static constexpr u32 weight_bits = 10, unit = (1u << weight_bits) - 1;
+
+    std::vector<u32> firsts{0}; ///< Of each vector, and then the end.
+    std::vector<u32> terms;
+    std::vector<u32> texts_with; ///< By hash: the texts that have the term.
+
+    term_vectors() = default;
+
+    /// One vector for each text, weighted by the rarity of its terms among them.
+    explicit term_vectors(std::span<const std::string_view> texts) {
+        std::size_t bytes = 0;
+        for (const std::string_view text : texts)
+            bytes += text.size();
+        const bool with_grams = bytes <= tuning::longest_title * texts.size();
+        texts_with.resize(std::clamp<std::size_t>(std::bit_ceil(4 * bytes), tuning::fewest_hashes,
+                                                  1u << (32 - weight_bits)));
+
+        std::vector<std::vector<u32>> hashes(texts.size());
+        weft::detail::on_host_threads(
+            texts.size(), [&](std::size_t k) { hashes[k] = hashes_of(texts[k], with_grams); });
+        for (const std::vector<u32>& own : hashes) {
+            if (terms.size() + own.size() > INT32_MAX)
+                throw invalid_argument(message("a field has more than ", INT32_MAX, " terms"));
+            terms.insert(terms.end(), own.begin(), own.end());
+            firsts.push_back(static_cast<u32>(terms.size()));
+        }
+        for (const u32 hash : terms)
+            ++texts_with[hash];
+        weft::detail::on_host_threads(size(), [&](std::size_t k) { weigh(k); });
+    }
+
+    std::size_t size() const { return firsts.size() - 1; }
+
+    std::span<const u32> operator[](std::size_t k) const {
+        return {terms.data() + firsts[k], terms.data() + firsts[k + 1]};
+    }
+
+private:
+    /// Each word, and the 3-grams of each between spaces. Those across a space count too where it
+    /// may be none, as in "CLI 8B" and "Q Vento".
+    std::vector<u32> hashes_of(std::string_view text, bool with_grams) const {
+        std::vector<u32> found;
+        const auto add = [&](std::u32string_view term, u32 seed) {
+            // The lowest bit tells whether it has a digit.
+            const bool has_digit = term.find_first_of(U"0123456789") != term.npos;
+            found.push_back((hash_of(term, seed) << 1 | (has_digit ? 1 : 0)) &
+                            static_cast<u32>(texts_with.size() - 1));
+        };
+        const auto add_grams = [&](std::u32string_view codes) {
+            for (std::size_t i = 0; i + 3 <= codes.size(); ++i)
+                add(codes.substr(i, 3), 1);
+        };
+        std::u32string before;
+        bool was_loose = false;
+        for (const std::string_view spelled : split(text, " ;")) {
+            if (found.size() >= tuning::most_terms) break;
+            std::u32string word;
+            for (std::string_view rest = spelled; !rest.empty();)
+                word += take_character(rest);
+            add(word, 2);
+            if (!with_grams) continue;
+            add_grams(U' ' + word.substr(0, tuning::most_terms) + U' ');
+            const bool is_loose = word.size() <= 2 || std::ranges::any_of(spelled, is_digit);
+            if (!before.empty() && (is_loose || was_loose)) add_grams(before + word.substr(0, 2));
+            before = word.substr(word.size() - std::min<std::size_t>(word.size(), 2));
+            was_loose = is_loose;
+        }
+        std::ranges::sort(found);
+        found.erase(std::unique(found.begin(), found.end()), found.end());
+        return found;
+    }
+
+    void weigh(std::size_t k) {
+        const std::span own(terms.data() + firsts[k], terms.data() + firsts[k + 1]);
+        const auto rarity = [&](u32 hash) {
+            // A term of one text alone cannot be shared, and so is no rarer than one of two.
+            return ((hash & 1) != 0 ? tuning::weight_of_digits : 1) *
+                   std::pow(
+                       std::log(1 + static_cast<double>(size()) / std::max(texts_with[hash], 2u)),
+                       tuning::idf_power);
+        };
+        double squares = 0;
+        for (const u32 hash : own)
+            squares += rarity(hash) * rarity(hash);
+        for (u32& term : own)
+            term = term << weight_bits |
+                   static_cast<u32>(std::lround(unit * rarity(term) / std::sqrt(squares)));
+    }
+};
+
+} // namespace weft::linkage::detail

@@ -1,0 +1,166 @@
+// Whole tables of the shapes that mislead a plain Fellegi-Sunter model, with inferred fields.
+#include "people.hpp"
+
+#include <weft/linkage/infer_fields.hpp>
+
+#include <cstddef>
+#include <numeric>
+#include <string>
+#include <vector>
+
+namespace test {
+namespace {
+
+WEFT_SUITE(matching);
+
+using weft::detail::message;
+using clusters = std::vector<u32>;
+
+template <class System>
+linkage::resolution resolved(const linkage::table& rows) {
+    return linkage::resolve<System>(linkage::infer_fields({rows}).records(),
+                                    {.blocking = {.max_pairs = 20'000}});
+}
+
+clusters all_apart(std::size_t rows) {
+    clusters made(rows);
+    std::iota(made.begin(), made.end(), 0);
+    return made;
+}
+
+/// Different people, and a second record of the first `repeated`.
+linkage::table members(u32 people, u32 repeated) {
+    linkage::table rows;
+    for (u32 r = 0; r < people + repeated; ++r) {
+        const u32 person = r % people;
+        rows["first_name"].push_back(made_up_word(person % 97));
+        rows["surname"].push_back(made_up_word(1000 + person));
+        rows["dob"].push_back(
+            message(1940 + person % 59, '-', 1 + person % 11, '-', 1 + person % 23));
+        rows["address"].push_back(
+            message(1 + person % 71, ' ', made_up_word(5000 + person), " Road"));
+    }
+    return rows;
+}
+
+void add_rows(linkage::table& rows, const linkage::table& more) {
+    for (auto& [name, column] : rows)
+        column.insert(column.end(), more.at(name).begin(), more.at(name).end());
+}
+
+TYPED_TEST(matching, keeps_the_strangers_of_a_tiny_table_apart) {
+    const cells names{"Ann Lee", "Bob Ray", "Cy Fox",  "Di Orr",
+                      "Ed Poe",  "Flo Kay", "Gus Nye", "Hal Wu"},
+        towns{"York", "York", "Hull", "York", "Bath", "Hull", "York", "Ely"};
+    for (const int rows : {3, 5, 8})
+        EXPECT_EQ(resolved<TypeParam>({{"name", {names.begin(), names.begin() + rows}},
+                                       {"city", {towns.begin(), towns.begin() + rows}}})
+                      .clusters,
+                  all_apart(rows));
+}
+
+TYPED_TEST(matching, joins_very_many_identical_rows_and_still_finds_the_others) {
+    linkage::table rows = members(300, 20), copies;
+    for (const auto& [name, column] : rows)
+        copies[name] = cells(2000, column[100]);
+    add_rows(rows, copies);
+    clusters expected = all_apart(320);
+    std::iota(expected.begin() + 300, expected.end(), 0);
+    expected.resize(2320, 100);
+    EXPECT_EQ(resolved<TypeParam>(rows).clusters, expected);
+    EXPECT_EQ(resolved<TypeParam>(copies).clusters, clusters(2000, 0));
+}
+
+TYPED_TEST(matching, knows_nil_and_na_as_names_unless_they_fill_a_column) {
+    linkage::table rows{{"given_name", {"Nil", "Nil", "Ann"}},
+                        {"surname", {"Na", "Na", "Lee"}},
+                        {"town", {"Ely", "Ely", "Ely"}},
+                        {"postcode", {"CB7 4DL", "CB7 4DL", "CB7 5AH"}}};
+    EXPECT_EQ(resolved<TypeParam>(rows).clusters, (clusters{0, 0, 2}));
+    const linkage::records blank(one_field(field_kind::name, {level::equal()}),
+                                 {{"x", cells(9, "Null")}});
+    EXPECT_TRUE(mentions(blank.warnings(), "has no values"));
+}
+
+TYPED_TEST(matching, takes_a_forms_defaults_for_missing_values) {
+    linkage::table rows = members(400, 20);
+    for (std::size_t r = 0; r < 400; r += 8) {
+        rows["dob"][r] = "1970-01-01";
+        rows["address"][r] = "no fixed abode";
+    }
+    const linkage::resolution found = resolved<TypeParam>(rows);
+    clusters expected = all_apart(420);
+    std::iota(expected.begin() + 400, expected.end(), 0);
+    EXPECT_EQ(found.clusters, expected);
+    EXPECT_TRUE(mentions(found.warnings, "\"no fixed abode\" fills 50 rows"));
+
+    const linkage::field plain{
+        .name = "address", .kind = field_kind::address, .finds_stand_ins = false};
+    EXPECT_EQ(linkage::records(linkage::schema({plain}), rows).warnings(), cells{});
+}
+
+TYPED_TEST(matching, leaves_households_without_duplicates_alone) {
+    linkage::table rows = members(600, 0);
+    for (std::size_t r = 0; r < 600; ++r)
+        for (const char* const shared : {"surname", "address"})
+            rows[shared][r] = rows[shared][r / 3 * 3];
+    EXPECT_EQ(resolved<TypeParam>(rows).clusters, all_apart(600));
+}
+
+TYPED_TEST(matching, is_not_misled_by_columns_of_noise) {
+    linkage::table rows = members(200, 50);
+    std::mt19937 random(1);
+    for (int k = 0; k < 10; ++k)
+        for (int r = 0; r < 250; ++r)
+            rows[message("score", k)].push_back(std::to_string(random() % 100));
+    clusters expected = all_apart(250);
+    std::iota(expected.begin() + 200, expected.end(), 0);
+    EXPECT_EQ(resolved<TypeParam>(rows).clusters, expected);
+}
+
+TYPED_TEST(matching, says_so_where_the_columns_cannot_tell_rows_apart) {
+    linkage::table rows;
+    for (u32 r = 0; r < 400; ++r) {
+        rows["sex"].emplace_back(r % 3 == 0 ? "f" : "m");
+        rows["town"].push_back(made_up_word(r % 7));
+        rows["region"].push_back(made_up_word(r % 7 / 2 + 50));
+    }
+    const linkage::resolution found = resolved<TypeParam>(rows);
+    EXPECT_EQ(found.clusters, all_apart(400));
+    EXPECT_TRUE(mentions(found.warnings, "cannot tell one entity from another"));
+}
+
+TYPED_TEST(matching, links_titles_that_two_sources_word_differently) {
+    linkage::table shop, maker;
+    for (u32 k = 0; k < 120; ++k) {
+        const std::string brand = made_up_word(k % 6), line = made_up_word(100 + k / 4),
+                          model = message(line.substr(0, 2), 300 + 7 * k);
+        shop["title"].push_back(message(brand, ' ', line, " black - ", model));
+        maker["title"].push_back(message(model, ' ', brand, ' ', line, " with cable"));
+    }
+    const linkage::records all = linkage::infer_fields({shop, maker}).records();
+    const linkage::resolution found = linkage::resolve<TypeParam>(all, {.one_to_one = true});
+    for (u32 k = 0; k < 120; ++k)
+        ASSERT_EQ(found.clusters[120 + k], k);
+}
+
+TYPED_TEST(matching, lowers_a_link_whose_record_has_a_better_one) {
+    const linkage::schema fields =
+        one_field(field_kind::number, {level::within(0), level::within(1)});
+    const linkage::comparator<TypeParam> comparator(
+        linkage::records(fields, {{"x", {"5"}}}, {{"x", {"5", "6"}}}));
+    linkage::model model{fields, {{{0.8, 0.1, 0.1}, {0.025, 0.025, 0.95}}}};
+    model.competition.further = {1e-6, 1e-6};
+    const linkage::scorer<TypeParam> scorer(model);
+
+    // Alone, the odds are 32 and 4. Of no link, the first or the second, that makes 1 : 32 : 4.
+    const std::vector<linkage::scored_pair> links = scorer.links(comparator.all_pairs());
+    ASSERT_EQ(links.size(), 2u);
+    EXPECT_NEAR(links[0].probability(), 32.0 / 37, 0.001);
+    EXPECT_NEAR(links[1].probability(), 4.0 / 37, 0.001);
+    const linkage::explanation second = scorer.explain(comparator, links)[1];
+    EXPECT_EQ(second.prior_weight + second.fields[0].weight, links[1].weight);
+}
+
+} // namespace
+} // namespace test
