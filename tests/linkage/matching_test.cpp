@@ -99,6 +99,24 @@ TYPED_TEST(matching, takes_a_forms_defaults_for_missing_values) {
     EXPECT_EQ(linkage::records(linkage::schema({plain}), rows).warnings(), cells{});
 }
 
+TYPED_TEST(matching, compares_by_the_levels_of_a_model_whatever_those_of_the_records) {
+    linkage::table rows{{"x", cells(25, "none given")}};
+    for (u32 k = 0; k < 150; ++k)
+        rows["x"].push_back(made_up_word(k));
+    const linkage::field plain{
+        "x", field_kind::text, {level::equal()}, false, linkage::date_order::day_first, false};
+    const linkage::model model{linkage::schema({plain}), {{{0.9, 0.1}, {0.1, 0.9}}}};
+    const linkage::comparator<TypeParam> own(linkage::records(model.schema, rows)),
+        other(linkage::records(linkage::schema({{"x", field_kind::text}}), rows)),
+        unlike(linkage::records(linkage::schema({{"x", field_kind::id}}), rows));
+    const linkage::scorer<TypeParam> scorer(model);
+    ASSERT_TRUE(mentions(other.records().warnings(), "missing value"));
+    EXPECT_TRUE(scorer.score(other.all_pairs()) == scorer.score(own.all_pairs()));
+    EXPECT_EQ(scorer.explain(other, {0, 1}).fields[0].label, "equal");
+    EXPECT_TRUE(throws<weft::invalid_argument>("another schema",
+                                               [&] { scorer.score(unlike.all_pairs()); }));
+}
+
 TYPED_TEST(matching, leaves_households_without_duplicates_alone) {
     linkage::table rows = members(600, 0);
     for (std::size_t r = 0; r < 600; ++r)

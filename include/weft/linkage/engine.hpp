@@ -14,6 +14,7 @@
 #include <weft/linkage/score/weights.hpp>
 
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -31,6 +32,14 @@ public:
     engine& operator=(const engine&) = delete;
     virtual ~engine() = default;
 
+    /// An engine for these records under that schema, which takes this one's pairs. It keeps the
+    /// last.
+    std::shared_ptr<const engine> under(const schema& fields) const {
+        const std::scoped_lock alone(mutex_);
+        if (last_ == nullptr || last_->all.schema() != fields) last_ = like_this(all.under(fields));
+        return last_;
+    }
+
     virtual source all_pairs(u64 most) const = 0;
     virtual source listed_pairs(std::span<const record_pair> pairs) const = 0;
     virtual source blocked_pairs(const std::vector<blocking_rule>& rules, u64 max_pairs,
@@ -40,6 +49,12 @@ public:
     /// Appends those that weigh at least `least`, and adds all to a histogram that is not null.
     virtual void score(const stretch& pairs, const fixed_model& model, i32 least,
                        std::vector<scored_pair>& links, weight_histogram* spread) const = 0;
+
+private:
+    virtual std::shared_ptr<const engine> like_this(const records& others) const = 0;
+
+    mutable std::mutex mutex_;
+    mutable std::shared_ptr<const engine> last_;
 };
 
 /// All its work runs in the context that was current when it was made.
@@ -88,6 +103,11 @@ public:
     }
 
 private:
+    std::shared_ptr<const engine> like_this(const records& others) const override {
+        const auto scope = context_.make_current();
+        return std::make_shared<engine_on>(others, sizer_);
+    }
+
     context<System> context_ = context<System>::current();
     batch_sizer sizer_;
     resident_records<System> resident_{all, sizer_};

@@ -11,6 +11,7 @@
 #include <weft/linkage/schema.hpp>
 #include <weft/linkage/text/dictionary.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -18,6 +19,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace weft::linkage {
@@ -76,6 +78,32 @@ public:
     /// and training leave them out, and they join the cluster of that first one.
     std::span<const record_pair> surplus() const { return state_->surplus; }
 
+    /// The same records under a schema whose fields have the same names, kinds and orders of dates.
+    /// A custom level without a functor takes that of the level with its name here.
+    records under(const linkage::schema& other) const {
+        const auto reads_alike = [](const field& a, const field& b) {
+            return a.name == b.name && a.kind == b.kind && a.order == b.order;
+        };
+        if (!std::ranges::equal(other.fields(), schema().fields(), reads_alike))
+            throw invalid_argument(
+                "the records have another schema than the model: make them with the model's");
+        std::vector<field> fields = other.fields();
+        for (std::size_t f = 0; f < fields.size(); ++f)
+            for (level& each : fields[f].levels)
+                for (const level& own : schema()[f].levels)
+                    if (each == own && each.custom == nullptr) each.custom = own.custom;
+
+        const auto made = std::make_shared<state>(*state_);
+        made->fields = linkage::schema(std::move(fields));
+        made->cells.warnings.resize(made->reading_warnings);
+        for (const auto& [place, entry] : made->stand_ins)
+            made->cells.entries[place] = entry;
+        made->count_values();
+        records changed = *this;
+        changed.state_ = made;
+        return changed;
+    }
+
 private:
     using table_list = std::vector<named_columns>; // named, since nvcc mistranslates a bare list
 
@@ -86,6 +114,9 @@ private:
         detail::encoded_cells cells;
         std::vector<record_pair> surplus{};
         std::vector<detail::field_frequencies> frequencies{};
+        std::vector<std::pair<std::size_t, std::uint32_t>>
+            stand_ins{}; ///< Their places and entries.
+        std::size_t reading_warnings = cells.warnings.size();
 
         std::span<const std::uint32_t> column(std::size_t f) const {
             return std::span(cells.entries).subspan(f * size, size);
@@ -100,8 +131,8 @@ private:
             std::vector<bool> is_counted = every;
             for (const record_pair& copy : surplus)
                 is_counted[copy.right] = false;
-            detail::stand_in_finder(fields, cells.values, cells.entries, is_counted)
-                .remove(cells.warnings);
+            stand_ins = detail::stand_in_finder(fields, cells.values, cells.entries, is_counted)
+                            .remove(cells.warnings);
             frequencies.resize(fields.size());
             weft::detail::on_host_threads(fields.size(), [&](std::size_t f) {
                 frequencies[f] = {fields[f], cells.values, columns[f],

@@ -113,7 +113,9 @@ inline resolution resolve(const basic_comparator& pairs_of, const resolve_option
 
 template <class System>
 resolution resolve(const records& all, const resolve_options& options = {}) {
-    return resolve(comparator<System>(all, options.sizer), options);
+    const bool fits = !options.model || options.model->schema == all.schema();
+    return resolve(comparator<System>(fits ? all : all.under(options.model->schema), options.sizer),
+                   options);
 }
 
 inline namespace WEFT_SYSTEM_SET {

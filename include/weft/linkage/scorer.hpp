@@ -38,7 +38,8 @@ inline void require_two_tables(const records& all, bool one_to_one) {
 } // namespace detail
 
 /// The interface of `scorer<System>` and `device_scorer`. It takes the pairs of any comparator on
-/// its system, and once it has a model, of any with that model's schema.
+/// its system, and once it has a model, of any whose fields have the names and kinds of the
+/// model's. It compares them by the levels of the model.
 class basic_scorer {
 public:
     /// On the system of that comparator.
@@ -61,7 +62,8 @@ public:
     /// Replaces the model. If there is one, training starts from it and keeps its thresholds.
     training_report train(const candidates& pairs, const training_options& options = {},
                           const progress& listener = {}) {
-        const detail::engine& engine = checked(pairs.engine_);
+        const basic_comparator on = checked(pairs.engine_);
+        const detail::engine& engine = *on.engine_;
         const std::uint64_t random_pairs =
             options.random_pairs != 0
                 ? options.random_pairs
@@ -71,7 +73,7 @@ public:
         // Training holds its pairs, and blocks have those of a large table that are worth it.
         const detail::source chosen =
             pairs.source_->is_everything() && pairs.size() > detail::tuning::contested_pairs
-                ? basic_comparator(pairs.engine_).blocked_pairs().source_
+                ? on.blocked_pairs().source_
                 : pairs.source_;
         detail::trainer em(
             engine.all,
@@ -96,12 +98,12 @@ public:
     /// The scores of some pairs, with each field's share.
     std::vector<explanation> explain(const basic_comparator& on,
                                      std::span<const record_pair> pairs) const {
-        const detail::engine& engine = checked(on.engine_);
-        const detail::fixed_model weights(model(), engine.all);
-        const comparisons found = on.compare(pairs);
+        const basic_comparator own = checked(on.engine_);
+        const detail::fixed_model weights(model(), own.records());
+        const comparisons found = own.compare(pairs);
         std::vector<explanation> made(pairs.size());
         weft::detail::on_host_threads(pairs.size(), [&](std::size_t k) {
-            made[k] = detail::explain_pair(model(), weights, engine.all, found, k);
+            made[k] = detail::explain_pair(model(), weights, own.records(), found, k);
         });
         return made;
     }
@@ -128,7 +130,7 @@ public:
     std::vector<std::uint32_t> cluster(const basic_comparator& on,
                                        std::span<const scored_pair> links,
                                        bool one_to_one = false) const {
-        const records& all = checked(on.engine_).all;
+        const records all = checked(on.engine_).records();
         detail::require_two_tables(all, one_to_one);
         return detail::cluster_records(all, links, model().thresholds.match, one_to_one);
     }
@@ -142,14 +144,15 @@ protected:
 private:
     std::vector<scored_pair> keep(const candidates& pairs, bool links_only,
                                   const progress& listener, weight_histogram* spread) const {
-        const records& all = checked(pairs.engine_).all;
+        const basic_comparator on = checked(pairs.engine_);
+        const records& all = on.records();
         const detail::fixed_model weights(model(), all);
         if (spread != nullptr) *spread = {};
         std::vector<scored_pair> kept;
         for (const detail::index_span slice : detail::slices_for(pairs.team_, {0, pairs.size()})) {
             const std::size_t before = kept.size();
-            pairs.engine_->score({pairs.source_.get(), slice, "score", listener}, weights,
-                                 links_only ? weights.review : INT32_MIN, kept, spread);
+            on.engine_->score({pairs.source_.get(), slice, "score", listener}, weights,
+                              links_only ? weights.review : INT32_MIN, kept, spread);
             detail::pool_links(pairs.team_, weights, kept, before);
         }
         if (spread != nullptr) detail::add_up(pairs.team_, *spread);
@@ -163,15 +166,12 @@ private:
         return kept;
     }
 
-    const detail::engine& checked(const std::shared_ptr<const detail::engine>& given) const {
-        const detail::engine& engine = *given;
-        if (engine.system != system_)
+    basic_comparator checked(const std::shared_ptr<const detail::engine>& given) const {
+        if (given->system != system_)
             throw invalid_argument(detail::message("the scorer is on ", system_,
-                                                   ", but the comparator on ", engine.system));
-        if (model_ && model_->schema != engine.all.schema())
-            throw invalid_argument(
-                "the records have another schema than the model: make them with the model's");
-        return engine;
+                                                   ", but the comparator on ", given->system));
+        const bool fits = !model_ || model_->schema == given->all.schema();
+        return basic_comparator(fits ? given : given->under(model_->schema));
     }
 
     std::string system_;

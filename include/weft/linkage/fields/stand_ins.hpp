@@ -40,22 +40,26 @@ public:
             add_known(searched[k], fields[searched[k]].kind);
         });
         for (const std::size_t f : searched)
-            for (const tally& outlier : outliers(commonest[f])) {
+            for (const tally& outlier : outliers(commonest[f], fields[f].kind)) {
                 found_[f][outlier.entry] = outlier.rows;
                 for (const std::size_t other : searched)
                     if (other != f) add_companion(f, outlier, other, commonest[other]);
             }
     }
 
-    /// Makes them missing.
-    void remove(std::vector<std::string>& warnings) const {
+    /// Makes them missing, and returns the place and the entry that each had.
+    std::vector<std::pair<std::size_t, u32>> remove(std::vector<std::string>& warnings) const {
+        std::vector<std::pair<std::size_t, u32>> removed;
         for (std::size_t f = 0; f < found_.size(); ++f)
             for (const auto& [entry, rows] : found_[f]) {
-                std::ranges::replace(column(f), entry, no_entry);
+                for (std::size_t k = f * is_counted_.size(); k < (f + 1) * is_counted_.size(); ++k)
+                    if (entries_[k] == entry)
+                        removed.emplace_back(k, std::exchange(entries_[k], no_entry));
                 warnings.push_back(message("field \"", fields_[f].name, "\": \"", spelled(f, entry),
                                            "\" fills ", rows,
                                            " rows, and is taken for a missing value"));
             }
+        return removed;
     }
 
 private:
@@ -90,8 +94,9 @@ private:
         return first;
     }
 
-    static std::span<const tally> outliers(std::span<const tally> commonest) {
-        if (commonest.size() < tuning::varied_values) return {};
+    /// A category may truly have one value that far ahead, such as a country.
+    static std::span<const tally> outliers(std::span<const tally> commonest, field_kind kind) {
+        if (commonest.size() < tuning::varied_values || kind == field_kind::category) return {};
         for (std::size_t k = tuning::most_stand_ins; k > 0; --k)
             if (commonest[k - 1].rows >= tuning::stand_in_ratio * std::max(commonest[k].rows, 2u))
                 return commonest.first(k);

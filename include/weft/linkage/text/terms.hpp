@@ -83,9 +83,9 @@ private:
                 word += take_character(rest);
             add(word, 2);
             if (!with_grams) continue;
-            add_grams(U' ' + word.substr(0, tuning::most_terms) + U' ');
+            add_grams(std::u32string(1, U' ').append(word, 0, tuning::most_terms).append(1, U' '));
             const bool is_loose = word.size() <= 2 || std::ranges::any_of(spelled, is_digit);
-            if (!before.empty() && (is_loose || was_loose)) add_grams(before + word.substr(0, 2));
+            if (!before.empty() && (is_loose || was_loose)) add_grams(before.append(word, 0, 2));
             before = word.substr(word.size() - std::min<std::size_t>(word.size(), 2));
             was_loose = is_loose;
         }

@@ -78,7 +78,7 @@ public:
     }
 
 private:
-    static float bits(double x) { return std::log2(static_cast<float>(x)); }
+    static float bits(double x) { return static_cast<float>(std::log2(x)); }
 
     const training_set& pairs_;
     by_class<float> priors_{};
