@@ -102,7 +102,7 @@ inline const kind_traits& traits_of(field_kind kind) {
              {within(60), within(3600), within(86400), within(30 * 86400)}, "s"},
             {"address", as::words, has_parts | has_key | seldom_equal | names_one,
              {one_edit, abbreviated, overlap(0.7), similar(0.9), other_numbers, overlap(0.5),
-              similar(0.8), overlap(0.25)}},
+              overlap(0.25)}},
             {"id", as::code, has_key | key_is_close | blocks_by_key | is_handle | names_one,
              {same_key, one_edit, two_edits, similar(0.8)}, "", "same but for leading zeros"},
             {"phone", as::phone, has_key | key_is_close | distinctive | blocks_by_key | is_handle | names_one,

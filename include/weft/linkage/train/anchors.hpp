@@ -19,6 +19,7 @@ namespace weft::linkage::detail {
 
 /// The first levels of a field, which are those of one value as it was typed twice.
 inline std::size_t close_levels(const field& own) {
+    if (own.kind == field_kind::category) return 1; // an edit makes another month or grade
     const auto is_close = [&](const level& each) {
         switch (each.test) {
         case level::edits:
@@ -50,6 +51,7 @@ inline std::size_t close_levels(const field& own) {
 /// that two sources word freely, of a second slip, and of any amount.
 inline std::size_t matching_levels(const field& own) {
     if (own.kind == field_kind::number) return own.levels.size();
+    if (own.kind == field_kind::category) return 1;
     const auto is_matching = [](const level& each) {
         return each.test == level::has_cosine ? each.amount >= tuning::matching_cosine
                                               : each.test == level::edits && each.amount <= 2;
@@ -117,11 +119,13 @@ private:
         places titles = telling([&](std::size_t f) { return is_title(f); });
         std::ranges::stable_partition(titles, [&](std::size_t f) { return is_called_name(f); });
         if (!has_person && !titles.empty()) names.push_back(titles[0]);
-        const places born = telling([&](std::size_t f) { return is_birth(f); }, 1),
-                     handles = telling([&](std::size_t f) {
-                         return is_own_handle(f) &&
-                                (has_person || kind(f) == phone || kind(f) == email);
-                     });
+        places born = telling([&](std::size_t f) { return is_birth(f); }, 1);
+        if (born.empty()) // its day, month and year may be apart
+            born = telling(
+                [&](std::size_t f) { return role_of(all_.schema()[f].name) == role::birth; });
+        const places handles = telling([&](std::size_t f) {
+            return is_own_handle(f) && (has_person || kind(f) == phone || kind(f) == email);
+        });
         places emails = handles;
         std::erase_if(emails, [&](std::size_t f) { return kind(f) != email; });
 
