@@ -89,11 +89,10 @@ private:
 
     /// The last level that has at least this cosine; "different" for 0.
     static u32 last_with_cosine(const field& own, double least) {
-        auto last = static_cast<u32>(own.levels.size());
-        if (least == 0) return last;
-        while (--last > 0 &&
-               !(own.levels[last].test == level::has_cosine && own.levels[last].amount >= least)) {
-        }
+        if (least == 0) return static_cast<u32>(own.levels.size());
+        u32 last = 0;
+        for (u32 k = 0; k < own.levels.size(); ++k)
+            if (own.levels[k].test == level::has_cosine && own.levels[k].amount >= least) last = k;
         return last;
     }
 

@@ -81,6 +81,7 @@ public:
 private:
     std::vector<record_pair> hopeful_pairs() const {
         std::vector<record_pair> found;
+        found.reserve(pairs_.hopeful.size());
         for (const u32 row : pairs_.hopeful)
             found.push_back(in_order(pairs_.rows[row].pair));
         return found;

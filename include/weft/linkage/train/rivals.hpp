@@ -137,6 +137,7 @@ private:
         for (std::size_t a = 0; a < anchors_.size(); ++a) {
             const anchor& own = anchors_[a];
             std::vector<level_pairs> imagined;
+            imagined.reserve(trained_.fields.size());
             for (std::size_t f = 0; f < trained_.fields.size(); ++f)
                 imagined.push_back(twin_pairs(f, std::ranges::count(own.unshared, f) > 0));
             add(a,
