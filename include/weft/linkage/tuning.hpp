@@ -184,7 +184,7 @@ inline constexpr float negligible_weight = 20;
 
 // What EM believes before it sees any pair. These matter in small tables alone.
 
-/// Matches for each record. Results are level from 0.01 to 0.5.
+/// Matches for each record. It is only where EM starts.
 inline constexpr double first_matches = 0.1;
 /// The pseudo-count that crowds of texts start with. If it were large, strangers would keep all
 /// pairs.
@@ -241,14 +241,15 @@ inline constexpr std::int64_t least_span_of_births = 15 * 365;
 inline constexpr double twins_per_record = 0.0007;
 inline constexpr double twins_per_match = 0.003;
 inline constexpr double twins_per_lone_match = 0.25;
-/// Twins are like matches in another field this often. Results are level from 0.7 to 0.9.
+/// Twins are like matches in another field this often. At 0.9 results hardly differ.
 inline constexpr double twin_likeness = 0.8;
 /// Beside the twins that differ wholly in their anchor: those with another number, and those at
 /// each other loose level.
 inline constexpr double twins_by_number = 0.5;
 inline constexpr double twins_by_level = 0.1;
-/// A rival halves in each step once its pairs are this share of the matches. Results are level from
-/// 0.08 to 0.3. Branches at other addresses are more common than moves, so that rival fades slowly.
+/// A rival halves in each step once its pairs are this share of the matches. The range is narrow:
+/// at 0.1 rivals keep some matches with slips, and at 0.3 two catalogues can lose their lookalikes.
+/// Branches at other addresses are more common than moves, so that rival fades slowly.
 inline constexpr double rival_damping = 0.2;
 inline constexpr double address_damping = 0.02;
 /// The share of a new rival's chances that follows the frequency of values. EM can move it either
