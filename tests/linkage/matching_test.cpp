@@ -71,6 +71,27 @@ TYPED_TEST(matching, joins_very_many_identical_rows_and_still_finds_the_others) 
     EXPECT_EQ(resolved<TypeParam>(copies).clusters, clusters(2000, 0));
 }
 
+TYPED_TEST(matching, joins_any_number_of_copies_beside_any_number_of_strangers) {
+    for (const u32 strangers : {0, 1, 150})
+        for (const u32 copies : {3, 20}) {
+            linkage::table rows = members(strangers + 1, 0);
+            for (auto& [name, column] : rows)
+                column.resize(strangers + copies, std::string(column.back()));
+            for (u32 r = 0; r < strangers + copies; ++r)
+                rows["customer_id"].push_back(message('C', 1000 + 7 * r));
+            clusters expected = all_apart(strangers);
+            expected.resize(strangers + copies, strangers);
+            EXPECT_EQ(resolved<TypeParam>(rows).clusters, expected) << strangers << ' ' << copies;
+        }
+}
+
+TYPED_TEST(matching, does_not_join_nameless_rows_by_their_town) {
+    EXPECT_EQ(resolved<TypeParam>({{"name", {"", "", "Cy Fox", "Bob Ray"}},
+                                   {"city", {"York", "York", "Hull", "Leeds"}}})
+                  .clusters,
+              all_apart(4));
+}
+
 TYPED_TEST(matching, knows_nil_and_na_as_names_unless_they_fill_a_column) {
     linkage::table rows{{"given_name", {"Nil", "Nil", "Ann"}},
                         {"surname", {"Na", "Na", "Lee"}},
@@ -100,14 +121,13 @@ TYPED_TEST(matching, takes_a_forms_defaults_for_missing_values) {
 }
 
 TYPED_TEST(matching, compares_by_the_levels_of_a_model_whatever_those_of_the_records) {
-    linkage::table rows{{"x", cells(25, "none given")}};
-    for (u32 k = 0; k < 150; ++k)
-        rows["x"].push_back(made_up_word(k));
+    linkage::table rows{{"x", cells(5, "000 000 000")}};
+    rows["x"].emplace_back("123 456 789");
     const linkage::field plain{
-        "x", field_kind::text, {level::equal()}, false, linkage::date_order::day_first, false};
+        "x", field_kind::phone, {level::equal()}, false, linkage::date_order::day_first, false};
     const linkage::model model{linkage::schema({plain}), {{{0.9, 0.1}, {0.1, 0.9}}}};
     const linkage::comparator<TypeParam> own(linkage::records(model.schema, rows)),
-        other(linkage::records(linkage::schema({{"x", field_kind::text}}), rows)),
+        other(linkage::records(linkage::schema({{"x", field_kind::phone}}), rows)),
         unlike(linkage::records(linkage::schema({{"x", field_kind::id}}), rows));
     const linkage::scorer<TypeParam> scorer(model);
     ASSERT_TRUE(mentions(other.records().warnings(), "missing value"));

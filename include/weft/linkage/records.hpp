@@ -126,12 +126,17 @@ private:
             std::vector<std::span<const std::uint32_t>> columns(fields.size());
             for (std::size_t f = 0; f < fields.size(); ++f)
                 columns[f] = column(f);
-            if (!links_only) surplus = detail::surplus_copies(fields, columns, cells.values.size());
+            const detail::copy_groups copies(columns);
+            std::vector<bool> is_first(size);
+            for (const std::uint32_t record : copies.firsts)
+                is_first[record] = true;
+            if (!links_only)
+                surplus = detail::surplus_copies(fields, copies, columns, cells.values.size());
             const std::vector<bool> every(size, true);
             std::vector<bool> is_counted = every;
             for (const record_pair& copy : surplus)
                 is_counted[copy.right] = false;
-            stand_ins = detail::stand_in_finder(fields, cells.values, cells.entries, is_counted)
+            stand_ins = detail::stand_in_finder(fields, cells.values, cells.entries, is_first)
                             .remove(cells.warnings);
             frequencies.resize(fields.size());
             weft::detail::on_host_threads(fields.size(), [&](std::size_t f) {

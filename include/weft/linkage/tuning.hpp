@@ -236,8 +236,11 @@ inline constexpr std::int64_t least_span_of_births = 15 * 365;
 
 // Rivals.
 
-/// An anchor has twins of one pair, so many for each record and so many for each match. Few people
-/// have a twin in the same table; but where one field alone names an entity, lookalikes are common.
+/// An anchor has twins of a few pairs, so many for each record and so many for each match. Few
+/// people have a twin in the same table; but where one field alone names an entity, lookalikes are
+/// common. The few outweigh a tiny table's one match, so that rows which lack the anchor stay
+/// apart.
+inline constexpr double least_twins = 2.5;
 inline constexpr double twins_per_record = 0.0007;
 inline constexpr double twins_per_match = 0.003;
 inline constexpr double twins_per_lone_match = 0.25;

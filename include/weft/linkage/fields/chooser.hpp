@@ -76,8 +76,7 @@ private:
                                        " (", reason, ')'));
     }
 
-    /// A constant column is kept where no others vary: the rows are then copies of one.
-    static const char* flaw_of(const profile& traits, bool has_others) {
+    static const char* flaw_of(const profile& traits, bool keeps_constants) {
         const bool is_known =
             traits.role != role::unknown && traits.role != role::code && traits.role != role::name;
         if (traits.filled == 0) return "empty";
@@ -85,12 +84,25 @@ private:
         if (traits.numbers_groups) return "cluster numbers";
         if (traits.role == role::bookkeeping) return "bookkeeping";
         if (traits.is_prose) return "long text";
-        if (traits.values.size() == 1 && traits.filled > 2 && has_others) return "one value";
+        if (traits.values.size() == 1 && traits.filled > 2 && !keeps_constants) return "one value";
         return traits.filled *
                            (is_known ? tuning::sparsest_known_column : tuning::sparsest_column) <
                        traits.rows
                    ? "mostly empty"
                    : nullptr;
+    }
+
+    /// Whether the constant columns say who the rows are, and at most one other says otherwise.
+    static bool are_mostly_copies(std::span<const field_candidate> all) {
+        int varying = 0, constant = 0;
+        for (const field_candidate& each : all)
+            if (flaw_of(each.traits, true) == nullptr) {
+                if (each.traits.values.size() > 1)
+                    ++varying;
+                else
+                    constant += each.traits.kind == field_kind::category ? 1 : 3;
+            }
+        return varying <= 1 && constant >= 3;
     }
 
     void find_candidates(std::size_t table, const std::string* id) {
@@ -104,13 +116,11 @@ private:
                 throw invalid_argument(message("column \"", name, "\": ", cause.what()));
             }
         });
-        const bool any_varies = std::ranges::any_of(all, [](const field_candidate& each) {
-            return each.traits.values.size() > 1 && !each.traits.numbers_rows;
-        });
+        const bool keeps_constants = are_mostly_copies(all);
         std::unordered_set<std::uint64_t> digests;
         for (field_candidate& each : all) {
             if (each.columns.empty()) continue;
-            if (const char* const flaw = flaw_of(each.traits, any_varies))
+            if (const char* const flaw = flaw_of(each.traits, keeps_constants))
                 leave_out(table, each, flaw);
             else if (!digests.insert(each.traits.digest).second)
                 leave_out(table, each, "a copy of another");

@@ -50,10 +50,9 @@ private:
 /// explain it, as it would a thousand rows of "female, York".
 ///
 /// Returns each with the first record of its group. The columns' entries are below `entry_count`.
-inline std::vector<record_pair> surplus_copies(const schema& fields,
+inline std::vector<record_pair> surplus_copies(const schema& fields, const copy_groups& groups,
                                                const std::vector<std::span<const u32>>& columns,
                                                std::size_t entry_count) {
-    const copy_groups groups(columns);
     // A town and its postcode would beat chance too, so a group must have a name of some sort.
     const auto is_named = [&](u32 group) {
         int names = 0;

@@ -87,8 +87,9 @@ inline profile::profile(std::string_view name, const column_view& column)
     for (std::size_t k = 0; k < filled; k += filled / tuning::sampled_values + 1)
         some.values.push_back(value_at(filled_rows[k]));
     kind = kind_of(role, some, values.size());
-    // Such as "Address Updated", with the day on which it was.
-    if (tells_of_change(name) && role != role::birth && some.mostly(is_written_date))
+    // Such as "Address Updated", with the day on which it was, or a yes or a no.
+    if (tells_of_change(name) && ((role != role::birth && some.mostly(is_written_date)) ||
+                                  (values.size() <= 2 && filled > 2)))
         role = role::bookkeeping;
 }
 

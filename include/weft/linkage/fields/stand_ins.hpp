@@ -24,7 +24,7 @@ namespace weft::linkage::detail {
 /// fills much the same rows as another field's stand-in.
 class stand_in_finder {
 public:
-    /// `entries` has each record's for each field in turn.
+    /// `entries` has each record's for each field in turn. Identical records should count once.
     stand_in_finder(const schema& fields, const dictionary& values, std::span<u32> entries,
                     const std::vector<bool>& is_counted)
         : fields_(fields), values_(values), entries_(entries), is_counted_(is_counted),
@@ -41,9 +41,7 @@ public:
         });
         for (const std::size_t f : searched)
             for (const tally& outlier : outliers(commonest[f], fields[f].kind)) {
-                found_[f][outlier.entry] = outlier.rows;
-                for (const std::size_t other : searched)
-                    if (other != f) add_companion(f, outlier, other, commonest[other]);
+                add(f, outlier, commonest);
             }
     }
 
@@ -120,15 +118,30 @@ private:
         std::erase_if(found_[f], [](const auto& each) { return each.second <= 2; });
     }
 
-    void add_companion(std::size_t f, const tally& outlier, std::size_t other,
-                       std::span<const tally> commonest) {
-        if (commonest.size() < tuning::varied_values) return;
-        const std::vector<tally> beside =
-            ranked(other, [&](std::size_t r) { return column(f)[r] == outlier.entry; });
-        if (beside.empty()) return;
-        const auto whole = std::ranges::find(commonest, beside[0].entry, &tally::entry);
-        if (whole != commonest.end() && 2 * beside[0].rows > std::max(whole->rows, outlier.rows))
-            found_[other].insert({whole->entry, whole->rows});
+    /// With the values that fill much the same rows; unless those have one name, as a large entity
+    /// does.
+    void add(std::size_t f, const tally& outlier,
+             const std::vector<std::vector<tally>>& commonest) {
+        std::vector<std::pair<std::size_t, u32>> together;
+        bool has_names = false, names_vary = false;
+        for (std::size_t other = 0; other < commonest.size(); ++other) {
+            if (commonest[other].size() < tuning::varied_values) continue;
+            const std::vector<tally> beside =
+                ranked(other, [&](std::size_t r) { return column(f)[r] == outlier.entry; });
+            if (beside.empty()) continue;
+            const bool prevails = 2 * beside[0].rows > outlier.rows;
+            if (fields_[other].kind == field_kind::name ||
+                fields_[other].kind == field_kind::text) {
+                has_names = true;
+                names_vary = names_vary || !prevails;
+            }
+            const auto whole = std::ranges::find(commonest[other], beside[0].entry, &tally::entry);
+            if (prevails && whole != commonest[other].end() && 2 * beside[0].rows > whole->rows)
+                together.emplace_back(other, whole->entry);
+        }
+        if (has_names && !names_vary) return;
+        for (const auto& [field, entry] : together)
+            found_[field][entry] = static_cast<u32>(std::ranges::count(column(field), entry));
     }
 
     const schema& fields_;

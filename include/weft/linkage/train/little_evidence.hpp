@@ -16,6 +16,14 @@ namespace weft::linkage::detail {
 
 /// Whether a record would have its like among strangers by chance, or has only coarse traits.
 inline bool cannot_tell_apart(const records& all) {
+    // Among the copies of a few people, chance seems far greater than it is.
+    const auto count = [&](field_kind kind) {
+        return std::ranges::count(all.schema().fields(), kind, &field::kind);
+    };
+    if ((count(field_kind::name) >= 2 || count(field_kind::text) > 0) &&
+        (count(field_kind::date) > 0 || all.size() < tuning::varied_values))
+        return false;
+
     double alike = static_cast<double>(all.size() - all.surplus().size());
     bool is_coarse = true;
     const std::vector<std::size_t> fields = varying_fields(all);

@@ -141,7 +141,7 @@ private:
             for (std::size_t f = 0; f < trained_.fields.size(); ++f)
                 imagined.push_back(twin_pairs(f, std::ranges::count(own.unshared, f) > 0));
             add(a,
-                1 + pairs_.records * tuning::twins_per_record +
+                tuning::least_twins + pairs_.records * tuning::twins_per_record +
                     std::min(matches, pairs_.records) * own.twins_per_match,
                 imagined, own.unshared);
         }
