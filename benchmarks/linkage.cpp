@@ -1,5 +1,5 @@
-// Jaro-Winkler beside RapidFuzz; and on the public data sets, if they are here, accuracy, all pairs
-// and reading with inferred fields.
+// Jaro-Winkler beside RapidFuzz, and the levels and rules for titles; and on the public data sets,
+// if they are here, accuracy, all pairs and reading with inferred fields.
 #include "../examples/common/linkage_kernels.hpp"
 #include "../tests/support/public_data.hpp"
 #include "contest.hpp"
@@ -19,6 +19,7 @@
 #include <memory>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -79,6 +80,47 @@ void enter_reading(const test::data_set& data) {
          [values] { return *values; }});
 }
 
+/// What each level for words, each rule for slips, and competition cost, on titles of six words
+/// that two tables both have. Plain equality beside them gives the cost of the rest of the call.
+void enter_titles(const weft::backend& backend, const word_pairs& vocabulary) {
+    using linkage::key_part, linkage::level;
+    linkage::table left, right;
+    for (std::size_t k = 0; k < 1000; ++k) {
+        std::string title;
+        for (std::size_t word = 0; word < 5; ++word)
+            title += vocabulary.words[vocabulary.left[5 * k + word] >> word] + ' ';
+        left["x"].push_back(title + std::to_string(k));
+        right["x"].push_back(std::to_string(k) + ' ' + title.substr(0, title.size() - 3));
+    }
+    const auto comparator_by = [&](const level& last) {
+        const linkage::schema fields({{"x", linkage::field_kind::text, {level::equal(), last}}});
+        return linkage::device_comparator(backend, linkage::records(fields, left, right));
+    };
+    const auto enter_counted = [&](const std::string& task, auto count) {
+        const auto found = std::make_shared<std::size_t>();
+        enter({task, "title", 1'000'000, backend.name(), [] {}, [=] { *found = count(); },
+               [=] { return *found; }});
+    };
+    const auto enter_links = [&](const std::string& task, const level& last, double further) {
+        const linkage::device_comparator on = comparator_by(last);
+        linkage::model model{on.records().schema(), {{{0.5, 0.4, 0.1}, {1e-6, 1e-6, 1 - 2e-6}}}};
+        model.prior = 1e-3;
+        model.competition.further = {further, further};
+        const linkage::device_scorer scorer(backend, model);
+        enter_counted(task, [=] { return scorer.links(on.all_pairs()).size(); });
+    };
+    for (const level& each :
+         {level::equal(), level::cosine(0.5), level::abbreviated(), level::other_numbers()})
+        enter_links("level " + each.label(), each, 1);
+    enter_links("level cosine 0.5, competing", level::cosine(0.5), 0.01);
+
+    const linkage::device_comparator on = comparator_by(level::cosine(0.5));
+    for (const auto& [task, part] : {std::pair("block by equal values", key_part("x")),
+                                     {"block by ends", key_part::end_of("x", 4)},
+                                     {"block by neighbours", key_part::neighbour_of("x")}})
+        enter_counted(task, [on, rule = part] { return on.blocked_pairs({{{rule}}}).size(); });
+}
+
 void print_accuracy(const weft::backend& backend, const test::data_set& data) {
     const auto start = std::chrono::steady_clock::now();
     const linkage::resolution found = linkage::resolve(backend, data.records());
@@ -115,6 +157,7 @@ int main(int argc, char** argv) {
             for (const test::data_set& data : test::data_sets())
                 if (data.is_present()) bench::enter_reading(data);
             for (const weft::backend& backend : weft::backend::available()) {
+                bench::enter_titles(backend, work);
                 backend.visit([&]<class System>(System) {
                     bench::enter_jaro_winkler<System>(work);
                     for (const test::data_set& data : test::data_sets()) {

@@ -182,6 +182,42 @@ TYPED_TEST(matching, links_titles_that_two_sources_word_differently) {
         ASSERT_EQ(found.clusters[120 + k], k);
 }
 
+TYPED_TEST(matching, joins_the_variants_of_a_list_that_has_no_exact_copies) {
+    linkage::table mentions, editions;
+    clusters expected;
+    for (u32 k = 0; k < 40; ++k) {
+        const std::string firm = message(made_up_word(k), ' ', made_up_word(100 + k), ' ',
+                                         made_up_word(200 + k), ' ', made_up_word(300 + k));
+        for (const char* const end : {"", " Leeds", " Leeds England"}) {
+            mentions["name"].push_back(firm + end);
+            editions["name"].push_back(message(firm, ' ', made_up_word(1000 + expected.size())));
+            expected.push_back(3 * k);
+        }
+    }
+    EXPECT_EQ(resolved<TypeParam>(mentions).clusters, expected);
+    EXPECT_EQ(resolved<TypeParam>(editions).clusters, all_apart(120));
+}
+
+TYPED_TEST(matching, links_firms_whose_names_and_addresses_have_no_spaces) {
+    const auto ideographs = [](u32 seed, u32 count) {
+        std::u32string codes;
+        for (u32 k = 0; k < count; ++k)
+            codes += static_cast<char32_t>(0x4e00 + (seed * 131 + k * 29) * (seed + k + 7) % 499);
+        return linkage::detail::encode(codes);
+    };
+    linkage::table one, other;
+    for (u32 k = 0; k < 80; ++k) {
+        one["address"].push_back(ideographs(k % 5, 3) + ideographs(500 + k, 6));
+        one["firm_title"].push_back(ideographs(100 + k, 5) + "株式会社");
+        other["address"].push_back(ideographs(500 + k, 6) + "番地");
+        other["firm_title"].push_back("株式会社" + ideographs(100 + k, 5));
+    }
+    const clusters found =
+        linkage::resolve<TypeParam>(linkage::infer_fields({one, other}).records()).clusters;
+    for (u32 k = 0; k < 80; ++k)
+        ASSERT_EQ(found[80 + k], k);
+}
+
 TYPED_TEST(matching, lowers_a_link_whose_record_has_a_better_one) {
     const linkage::schema fields =
         one_field(field_kind::number, {level::within(0), level::within(1)});

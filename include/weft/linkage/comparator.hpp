@@ -67,6 +67,11 @@ public:
     /// The name of the system that does the work.
     std::string_view system() const { return engine_->system; }
 
+    /// A comparator of `records().under(fields)`, on the same system.
+    basic_comparator under(const schema& fields) const {
+        return fields == records().schema() ? *this : basic_comparator(engine_->under(fields));
+    }
+
     candidates all_pairs() const { return {engine_, engine_->all_pairs(UINT64_MAX)}; }
 
     candidates listed_pairs(std::span<const record_pair> pairs) const {

@@ -78,9 +78,12 @@ public:
     /// and training leave them out, and they join the cluster of that first one.
     std::span<const record_pair> surplus() const { return state_->surplus; }
 
+    bool is_surplus(std::size_t record) const { return !state_->is_counted.at(record); }
+
     /// The same records under a schema whose fields have the same names, kinds and orders of dates.
     /// A custom level without a functor takes that of the level with its name here.
     records under(const linkage::schema& other) const {
+        if (other == schema()) return *this;
         const auto reads_alike = [](const field& a, const field& b) {
             return a.name == b.name && a.kind == b.kind && a.order == b.order;
         };
@@ -113,6 +116,7 @@ private:
         std::size_t size, left_size;
         detail::encoded_cells cells;
         std::vector<record_pair> surplus{};
+        std::vector<bool> is_counted{}; ///< All but the surplus.
         std::vector<detail::field_frequencies> frequencies{};
         std::vector<std::pair<std::size_t, std::uint32_t>>
             stand_ins{}; ///< Their places and entries.
@@ -133,7 +137,7 @@ private:
             if (!links_only)
                 surplus = detail::surplus_copies(fields, copies, columns, cells.values.size());
             const std::vector<bool> every(size, true);
-            std::vector<bool> is_counted = every;
+            is_counted = every;
             for (const record_pair& copy : surplus)
                 is_counted[copy.right] = false;
             stand_ins = detail::stand_in_finder(fields, cells.values, cells.entries, is_first)

@@ -72,12 +72,13 @@ inline void check_dropped(const records& all, const blocking_report& blocks,
 } // namespace detail
 
 /// Blocks, trains, scores and clusters. The comparator has its own `batch_sizer`.
-inline resolution resolve(const basic_comparator& pairs_of, const resolve_options& options = {}) {
+inline resolution resolve(const basic_comparator& given, const resolve_options& options = {}) {
     // Refuse bad options before the work, not after it.
-    const records& all = pairs_of.records();
     if (options.thresholds) options.thresholds->check();
-    detail::require_two_tables(all, options.one_to_one);
-    basic_scorer scores(pairs_of, options.model);
+    detail::require_two_tables(given.records(), options.one_to_one);
+    basic_scorer scores(given, options.model);
+    const basic_comparator pairs_of = options.model ? given.under(options.model->schema) : given;
+    const records& all = pairs_of.records();
     std::vector<std::string> warnings = all.warnings();
 
     detail::report(options.progress, "block", 0, 1);
@@ -113,9 +114,9 @@ inline resolution resolve(const basic_comparator& pairs_of, const resolve_option
 
 template <class System>
 resolution resolve(const records& all, const resolve_options& options = {}) {
-    const bool fits = !options.model || options.model->schema == all.schema();
-    return resolve(comparator<System>(fits ? all : all.under(options.model->schema), options.sizer),
-                   options);
+    return resolve(
+        comparator<System>(options.model ? all.under(options.model->schema) : all, options.sizer),
+        options);
 }
 
 inline namespace WEFT_SYSTEM_SET {

@@ -170,8 +170,7 @@ private:
         if (given->system != system_)
             throw invalid_argument(detail::message("the scorer is on ", system_,
                                                    ", but the comparator on ", given->system));
-        const bool fits = !model_ || model_->schema == given->all.schema();
-        return basic_comparator(fits ? given : given->under(model_->schema));
+        return model_ ? basic_comparator(given).under(model_->schema) : basic_comparator(given);
     }
 
     std::string system_;

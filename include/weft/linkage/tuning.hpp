@@ -50,8 +50,9 @@ inline constexpr double least_crowd = 0.001;
 /// cosine that their level asks for. They only place those levels among the neighbours.
 inline constexpr double cosine_per_edit = 0.2;
 inline constexpr double cosine_above_abbreviated = 0.2;
-/// A list without duplicates has next to no exact copies. One of variants has them for this share.
-inline constexpr double least_copied = 0.05;
+/// A text lies within another that has this share of its weight, which allows for a slip. Results
+/// are level from 0.8 to 0.9.
+inline constexpr double least_containment = 0.85;
 /// Only a field of this many values can show that one is too common. Sexes and states cannot.
 inline constexpr std::size_t varied_values = 100;
 /// A stand-in is this many times as common as the first true value. Names and towns follow Zipf's
@@ -262,8 +263,8 @@ inline constexpr double first_frequency_share = 0.3;
 /// is near 0, and for matches with several mistakes above a half.
 inline constexpr double sure_odds = 10;
 inline constexpr double most_within_clusters = 0.2;
-/// A rival of a lone title is the tail of the matches if it has fewer pairs than they, and the
-/// title differs wholly in less than this share. In true rivals it mostly does.
+/// A rival of a lone title can be the tail of the matches only if the title differs wholly in less
+/// than this share of its pairs. In true rivals it mostly does.
 inline constexpr double tail_different = 0.35;
 /// And if the matches look cut short: more than this share of them are close.
 inline constexpr double tailless_close = 0.5;

@@ -128,6 +128,15 @@ TEST_F(link_tool, writes_pairs_whose_weights_add_up_and_obey_the_blocks) {
     }
 }
 
+TEST_F(link_tool, blocks_by_the_ends_of_values_and_by_their_neighbours) {
+    write("firms.csv", "name\nAcme Tools\nAcme Foods\nBest Tools\nMill Blue\nBlue Mill\nXyzzy\n");
+    const auto compared = [&](const std::string& rule) {
+        return link("firms.csv --field name:text --block " + rule).err;
+    };
+    EXPECT_THAT(compared("name:end"), HasSubstr("compared 2 pairs"));
+    EXPECT_THAT(compared("name:neighbour"), HasSubstr("compared 4 pairs"));
+}
+
 TEST_F(link_tool, keeps_text_as_text_in_a_spreadsheet_and_in_the_report) {
     const row ids{"=1+1", "@x",   "-2+3", "+cmd", "\"a,\"\"b\"", "\"x;=1\"",
                   "-5",   "+4.5", "007",  "1e5",  "a-b"};

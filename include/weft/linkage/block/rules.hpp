@@ -194,13 +194,14 @@ inline std::size_t usual_copies(const records& all, std::span<const std::size_t>
     return *quartile;
 }
 
-/// What the budget gains if the first field lists variants, whose clusters can be very large.
+/// What the budget gains for fields that list variants, whose clusters can be very large.
 inline u64 pairs_of_variants(const records& all, std::size_t rules) {
-    const field_frequencies& first = all.frequencies(0);
-    return first.lists_variants()
-               ? std::min(static_cast<u64>(first.present * first.mean_crowds[0]) * rules,
-                          tuning::most_variant_pairs)
-               : 0;
+    double pairs = 0;
+    for (std::size_t f = 0; f < all.schema().size(); ++f) {
+        const field_frequencies& own = all.frequencies(f);
+        if (own.lists_variants()) pairs = std::max(pairs, own.present * own.mean_crowds[0]);
+    }
+    return std::min(static_cast<u64>(pairs) * rules, tuning::most_variant_pairs);
 }
 
 /// Where few fields vary, a match may have a slip in each. Pairs of names and dates then meet by

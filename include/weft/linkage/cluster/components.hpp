@@ -55,12 +55,9 @@ inline std::vector<u32> cluster_records(const records& all, std::span<const scor
                                         double threshold, bool one_to_one) {
     if (all.surplus().empty() || one_to_one)
         return cluster_links(all, links, threshold, one_to_one);
-    std::vector<bool> is_surplus(all.size());
-    for (const record_pair& copy : all.surplus())
-        is_surplus[copy.right] = true;
     std::vector<scored_pair> others;
     for (const scored_pair& link : links)
-        if (!is_surplus.at(link.pair.left) && !is_surplus.at(link.pair.right))
+        if (!all.is_surplus(link.pair.left) && !all.is_surplus(link.pair.right))
             others.push_back(link);
     std::vector<u32> labels = cluster_links(all, others, threshold, false);
     for (const record_pair& copy : all.surplus())

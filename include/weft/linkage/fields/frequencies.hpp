@@ -77,11 +77,11 @@ public:
             sum /= std::max(present, 1.0);
     }
 
-    /// Whether a text is typed afresh for each of many mentions, as an affiliation is: some records
-    /// have an exact copy, and most a close variant.
+    /// Whether a text is typed afresh for each of many mentions, as an affiliation is. Most then
+    /// have a close variant, and most add to their nearest or leave out of it. The editions in a
+    /// catalogue are close too, but each has a word of its own.
     bool lists_variants() const {
-        return !takes_mean && with_copies_ > tuning::least_copied * present &&
-               with_variants_ > present / 2;
+        return !takes_mean && std::min(with_variants_, nested_) > present / 2;
     }
 
     std::size_t grade_count() const { return sizes_.size(); }
@@ -139,7 +139,8 @@ private:
     /// Fills in `nearest`, and returns for each text in turn its crowd at each level.
     std::vector<float> search(const field& own, std::span<const u32> counts, std::size_t across) {
         takes_mean = across != 0;
-        std::vector<std::uint8_t> tables(texts.size()), has_variant(texts.size());
+        std::vector<std::uint8_t> tables(texts.size()), has_variant(texts.size()),
+            is_nested(texts.size());
         for (std::size_t r = 0; r < text_of.size(); ++r)
             if (text_of[r] != no_entry) tables[text_of[r]] |= across == 0 ? 3 : r < across ? 1 : 2;
 
@@ -154,7 +155,11 @@ private:
                     crowd += counts[other.text] * nearness(other.cosine, least);
                 crowds[text * levels + level] = static_cast<float>(crowd);
             }
-            has_variant[text] = !found.empty() && found[0].cosine >= tuning::close_overlap ? 1 : 0;
+            if (!found.empty()) {
+                has_variant[text] = found[0].cosine >= tuning::close_overlap ? 1 : 0;
+                is_nested[text] =
+                    texts.containment(text, found[0].text) >= tuning::least_containment ? 1 : 0;
+            }
             u32* const chosen = &nearest[text * tuning::blocked_neighbours];
             chosen[0] = static_cast<u32>(text);
             for (std::size_t k = 0, n = 1; k < found.size() && n < tuning::blocked_neighbours; ++k)
@@ -162,8 +167,8 @@ private:
         });
         texts.texts_with = {};
         for (std::size_t text = 0; text < texts.size(); ++text) {
-            with_copies_ += counts[text] > 1 ? counts[text] : 0;
             with_variants_ += counts[text] * has_variant[text];
+            nested_ += counts[text] * is_nested[text];
         }
         return crowds;
     }
@@ -194,8 +199,8 @@ private:
         return std::exp2(std::min(cosine - least, 0.0) / tuning::cosine_half_width);
     }
 
-    double with_copies_ = 0, with_variants_ = 0; // records whose text others have, or nearly
-    std::vector<double> sizes_{0};               // by grade
+    double with_variants_ = 0, nested_ = 0; // records whose nearest text is close, and is nested
+    std::vector<double> sizes_{0};          // by grade
 };
 
 } // namespace weft::linkage::detail

@@ -24,9 +24,18 @@ inline bool has_any(std::string_view text, std::string_view characters) {
     return text.find_first_of(characters) != text.npos;
 }
 
+/// Ideographs stand without spaces, about two to a word. In UTF-8 the common ones start with the
+/// bytes from E4 to E9.
+inline std::size_t ideographic_words(std::string_view value) {
+    const auto starts_one = [](unsigned char byte) { return byte >= 0xe4 && byte <= 0xe9; };
+    return static_cast<std::size_t>(std::ranges::count_if(value, starts_one)) / 2;
+}
+
 inline std::size_t word_count(std::string_view value) {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        split(value, " \n;|*"), [](std::string_view word) { return !word.empty(); }));
+    return std::max<std::size_t>(
+        std::ranges::count_if(split(value, " \n;|*"),
+                              [](std::string_view word) { return !word.empty(); }),
+        ideographic_words(value));
 }
 
 inline bool is_email(std::string_view value) {
@@ -56,7 +65,8 @@ inline bool is_code(std::string_view value) {
 }
 
 inline bool starts_with_house_number(std::string_view value) {
-    return is_digit(value[0]) && word_count(value) >= tuning::code_words;
+    return is_digit(value[0]) && ideographic_words(value) == 0 &&
+           word_count(value) >= tuning::code_words;
 }
 
 /// Some values of a column, evenly spread.
@@ -102,7 +112,9 @@ inline std::optional<field_kind> kind_by_role(role suggested, const value_sample
     case role::aliases:
         return provided(is_words, field_kind::alias_list);
     case role::street:
-        return provided(is_words, field_kind::address);
+        // The levels of an address need spaces between its words.
+        return provided(is_words,
+                        some.mean(ideographic_words) < 1 ? field_kind::address : field_kind::text);
     case role::birth_place:
     case role::sex:
     case role::house_number:

@@ -59,9 +59,25 @@ public:
         return {terms.data() + firsts[k], terms.data() + firsts[k + 1]};
     }
 
+    /// The largest share of either's squared length that lies in terms which the other has too.
+    double containment(std::size_t one, std::size_t other) const {
+        const std::span<const u32> a = (*this)[one], b = (*this)[other];
+        u32 in_a = 0, in_b = 0;
+        for (std::size_t i = 0, j = 0; i < a.size() && j < b.size();) {
+            const u32 x = a[i], y = b[j];
+            if (x >> weight_bits == y >> weight_bits) {
+                in_a += (x & unit) * (x & unit);
+                in_b += (y & unit) * (y & unit);
+            }
+            i += x >> weight_bits <= y >> weight_bits ? 1 : 0;
+            j += y >> weight_bits <= x >> weight_bits ? 1 : 0;
+        }
+        return static_cast<double>(std::max(in_a, in_b)) / (unit * unit);
+    }
+
 private:
     /// Each word, and the 3-grams of each between spaces. Those across a space count too where it
-    /// may be none, as in "CLI 8B" and "Q Vento".
+    /// may be none, as in "CLI 8B" and "Q Vento". Ideographs count singly and in twos instead.
     std::vector<u32> hashes_of(std::string_view text, bool with_grams) const {
         std::vector<u32> found;
         const auto add = [&](std::u32string_view term, u32 seed) {
@@ -81,6 +97,13 @@ private:
             std::u32string word;
             for (std::string_view rest = spelled; !rest.empty();)
                 word += take_character(rest);
+            if (std::ranges::any_of(word, is_ideograph)) {
+                for (std::size_t i = 0; i < std::min(word.size(), tuning::most_terms / 2); ++i) {
+                    add(std::u32string_view(word).substr(i, 1), 2);
+                    add(std::u32string_view(word).substr(i, 2), 2);
+                }
+                continue;
+            }
             add(word, 2);
             if (!with_grams) continue;
             add_grams(std::u32string(1, U' ').append(word, 0, tuning::most_terms).append(1, U' '));

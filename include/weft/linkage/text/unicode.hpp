@@ -102,6 +102,11 @@ inline bool forms_words(char32_t code) {
     return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
 }
 
+/// Chinese characters, which Japanese uses too.
+inline bool is_ideograph(char32_t code) {
+    return (code >= 0x3400 && code < 0xa000) || (code >= 0x20000 && code < 0x40000);
+}
+
 /// The pieces between the characters for which `separates` holds. None is empty.
 template <class Separates>
 std::vector<std::u32string> split(std::u32string_view codes, Separates separates) {

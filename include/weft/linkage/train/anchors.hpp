@@ -13,6 +13,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <vector>
 
 namespace weft::linkage::detail {
@@ -92,9 +94,8 @@ class anchor_finder {
 public:
     std::vector<anchor> anchors;
 
-    explicit anchor_finder(const records& all) : all_(all) {
+    anchor_finder(const records& all, std::span<const std::size_t> varying) : all_(all) {
         find_by_kind();
-        const places varying = varying_fields(all);
         if (anchors.empty() && !varying.empty()) {
             const places best{std::ranges::min(
                 varying, {}, [&](std::size_t f) { return crowd(f) / all.frequencies(f).present; })};
@@ -181,6 +182,7 @@ private:
     /// Descriptions are not: each source writes its own.
     bool is_title(std::size_t f) const {
         if (kind(f) != field_kind::text && kind(f) != field_kind::alias_list) return false;
+        if (role_of(all_.schema()[f].name) == role::street) return false;
         double bytes = 0;
         for (const u32 entry : all_.entries(f))
             if (entry != no_entry)
@@ -189,8 +191,9 @@ private:
     }
 
     bool is_called_name(std::size_t f) const {
-        const role called = role_of(all_.schema()[f].name);
-        return called <= role::organisation || squashed(all_.schema()[f].name).starts_with("tit");
+        const std::string name = squashed(all_.schema()[f].name);
+        return role_of(all_.schema()[f].name) <= role::organisation || name.starts_with("tit") ||
+               name.ends_with("title");
     }
 
     /// The date of an order or a visit differs between the records of one entity.

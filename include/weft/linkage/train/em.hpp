@@ -61,23 +61,20 @@ public:
             const training_options& options)
         : trained{all.schema(), std::vector<field_model>(all.schema().size())}, all_(all),
           options_(options), pairs_(all, std::exchange(samples, {})), graph_(all, pairs_),
-          anchors_(anchor_finder(all).anchors) {
+          varying_(varying_fields(all)), anchors_(anchor_finder(all, varying_).anchors) {
         report.patterns = pairs_.sampled.size();
         report.pairs = static_cast<u64>(std::llround(pairs_.candidates));
         guess(start);
-        if (report.pairs == 0 || cannot_tell_apart(all)) {
+        if (cannot_tell_apart(all, varying_)) {
+            warn("these fields cannot tell one entity from another, so the rows are left alone; "
+                 "add one that can, such as a full name, a date of birth or an address");
             leave_alone();
-            return;
-        }
-        const std::vector<std::size_t> varying = varying_fields(all_);
-        if (varying.size() > 1 || (varying.size() == 1 && has_cosines(trained.schema[varying[0]])))
-            learn(varying.size() > 1 ? anchors_ : std::span<const anchor>());
-        else
-            report.converged = true;
-        if (varying.size() <= 1) trust_one_field(trained, all_, varying);
-        if (varying.size() == 1) {
-            warn("only \"", trained.schema[varying[0]].name,
-                 "\" tells rows apart, so rows that have the same are taken for one entity");
+        } else if (report.pairs == 0) {
+            leave_alone();
+        } else if (varying_.size() > 1) {
+            learn(anchors_);
+        } else {
+            learn_from_one_field();
         }
     }
 
@@ -137,10 +134,17 @@ private:
         trained.prior = pairs_.prior_for(0);
         std::ranges::for_each(trained.fields, make_weightless);
         report.converged = true;
-        if (cannot_tell_apart(all_))
-            warn(
-                "these fields cannot tell one entity from another, so the rows are left alone; add "
-                "one that can, such as a full name, a date of birth or an address");
+    }
+
+    void learn_from_one_field() {
+        if (!varying_.empty() && has_cosines(trained.schema[varying_[0]]))
+            learn({});
+        else
+            report.converged = true;
+        trust_one_field(trained, all_, varying_);
+        if (!varying_.empty())
+            warn("only \"", trained.schema[varying_[0]].name,
+                 "\" tells rows apart, so rows that have the same are taken for one entity");
     }
 
     void step(rival_keeper& rivals) {
@@ -216,6 +220,7 @@ private:
     training_options options_;
     training_set pairs_;
     link_graph graph_;
+    std::vector<std::size_t> varying_;
     std::vector<anchor> anchors_;
 };
 

@@ -23,7 +23,7 @@ public:
 
     link_graph(const records& all, const training_set& pairs)
         : room(pairs.rows.size(), 1), all_(all), pairs_(pairs),
-          claims_(all.links_only() ? hopeful_pairs() : std::vector<record_pair>(), all.size()) {}
+          claims_(all.links_only() ? contest(hopeful_pairs(), all.size()) : contest({}, 0)) {}
 
     /// Lets the links of two tables compete, and returns the rules that fit how they came out.
     competition compete(const class_weights& weights, const competition& rules, bool one_to_one) {
@@ -65,17 +65,11 @@ public:
         connected_components<weft::detail::plain_host>(left.begin(), right.begin(), left.size(),
                                                        clusters);
 
-        by_class<double> within{};
-        for (const u32 row : pairs_.sampled) {
-            const training_set::row& own = pairs_.rows[row];
-            if (clusters[own.pair.left] != clusters[own.pair.right]) continue;
-            const by_class<float> shares = weights.odds(row, room[row]);
-            const float scale =
-                own.stands_for / (shares[of_matches] + weights.all_but_matches(shares));
-            for (std::size_t k = 0; k < weights.classes; ++k)
-                within[k] += scale * shares[k];
-        }
-        return within;
+        std::vector<u32> within = pairs_.sampled;
+        std::erase_if(within, [&](u32 row) {
+            return clusters[pairs_.rows[row].pair.left] != clusters[pairs_.rows[row].pair.right];
+        });
+        return expectation(weights, pairs_, within, room).pairs;
     }
 
 private:

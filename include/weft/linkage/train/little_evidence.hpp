@@ -15,7 +15,7 @@
 namespace weft::linkage::detail {
 
 /// Whether a record would have its like among strangers by chance, or has only coarse traits.
-inline bool cannot_tell_apart(const records& all) {
+inline bool cannot_tell_apart(const records& all, std::span<const std::size_t> varying) {
     // Among the copies of a few people, chance seems far greater than it is.
     const auto count = [&](field_kind kind) {
         return std::ranges::count(all.schema().fields(), kind, &field::kind);
@@ -26,15 +26,14 @@ inline bool cannot_tell_apart(const records& all) {
 
     double alike = static_cast<double>(all.size() - all.surplus().size());
     bool is_coarse = true;
-    const std::vector<std::size_t> fields = varying_fields(all);
-    for (const std::size_t f : fields) {
+    for (const std::size_t f : varying) {
         const field_kind kind = all.schema()[f].kind;
         if (is(kind, names_one)) return false;
         const double chance = all.frequencies(f).mean_crowds[0] / all.frequencies(f).present;
         alike *= chance;
         is_coarse = is_coarse && kind == field_kind::category && chance * tuning::varied_values > 1;
     }
-    return !fields.empty() && (alike > 1 || is_coarse);
+    return !varying.empty() && (alike > 1 || is_coarse);
 }
 
 /// Gives all pairs of a level these odds of a match, whatever the frequency of their values.

@@ -15,6 +15,7 @@
 #include <weft/linkage/tuning.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -105,16 +106,21 @@ public:
     }
 
 private:
-    /// Whether a rival has nothing against it but a lone title that is worded more freely, and is
-    /// too small to be the lookalikes of a whole table. Between two tables, competition tells those
-    /// apart.
+    /// Whether a rival is the matches whose lone title is worded more freely. Its other fields then
+    /// outweigh the prior on their own, as the authors that two papers share do not. Between two
+    /// tables, competition tells those apart.
     bool is_tail_of_matches(const rival& which, double per_match) const {
         if (anchors_.size() > 1 || trained_.competition != competition{} || per_match >= 1)
             return false;
-        const std::size_t f = anchors_[0].keys[0];
-        return which.chances[f].back() < tuning::tail_different &&
-               total_of(std::span(trained_.fields[f].m).first(close_levels(trained_.schema[f]))) >
-                   tuning::tailless_close;
+        const std::size_t title = anchors_[0].keys[0];
+        double weight = std::log2(trained_.prior);
+        for (std::size_t f = 0; f < which.chances.size(); ++f)
+            for (std::size_t k = 0; k < which.chances[f].size() && f != title; ++k)
+                weight +=
+                    which.chances[f][k] * std::log2(which.chances[f][k] / trained_.fields[f].u[k]);
+        const std::span<const double> m = trained_.fields[title].m;
+        return weight > 0 && which.chances[title].back() < tuning::tail_different &&
+               total_of(m.first(close_levels(trained_.schema[title]))) > tuning::tailless_close;
     }
 
     void add(std::size_t a, double pairs, std::span<const level_pairs> found,

@@ -52,9 +52,7 @@ public:
                                              : records * (records - 1) / 2,
                             1.0)),
           per_random_pair(samples.back().each_stands_for), all_(all), fields_(all.schema().size()),
-          is_surplus_(all.size()), outcome_at_(fields_) {
-        for (const record_pair& copy : all.surplus())
-            is_surplus_[copy.right] = true;
+          outcome_at_(fields_) {
         for (std::size_t f = 0; f < fields_; ++f)
             list_outcomes(f);
         for (const pair_sample& sample : samples)
@@ -109,7 +107,8 @@ private:
     }
 
     bool counts(record_pair pair) const {
-        return all_.surplus().empty() || !(is_surplus_[pair.left] || is_surplus_[pair.right]);
+        return all_.surplus().empty() ||
+               !(all_.is_surplus(pair.left) || all_.is_surplus(pair.right));
     }
 
     void count(const pair_sample& sample) {
@@ -223,7 +222,6 @@ private:
 
     const linkage::records& all_;
     std::size_t fields_;
-    std::vector<bool> is_surplus_;
     std::vector<std::vector<u32>> outcome_at_; // for each field, 16 for each grade
     std::vector<u32> outcomes_of_;             // for each row in turn, one for each field
 };
