@@ -268,6 +268,9 @@ inline constexpr double most_within_clusters = 0.2;
 inline constexpr double tail_different = 0.35;
 /// And if the matches look cut short: more than this share of them are close.
 inline constexpr double tailless_close = 0.5;
+/// And if with it they would nearly bear out the anchor. At 0.6 a few matches are swamped, and at
+/// 0.7 they lose titles that are worded freely.
+inline constexpr double least_matching_with_tail = 0.65;
 /// A new rival takes about three steps to find its pairs. The last gets some more before its
 /// review.
 inline constexpr unsigned steps_per_rival = 3;

@@ -118,9 +118,12 @@ private:
             for (std::size_t k = 0; k < which.chances[f].size() && f != title; ++k)
                 weight +=
                     which.chances[f][k] * std::log2(which.chances[f][k] / trained_.fields[f].u[k]);
-        const std::span<const double> m = trained_.fields[title].m;
-        return weight > 0 && which.chances[title].back() < tuning::tail_different &&
-               total_of(m.first(close_levels(trained_.schema[title]))) > tuning::tailless_close;
+        const std::span<const double> m = trained_.fields[title].m, own = which.chances[title];
+        const std::size_t matching = matching_levels(trained_.schema[title]);
+        return weight > 0 && own.back() < tuning::tail_different &&
+               total_of(m.first(close_levels(trained_.schema[title]))) > tuning::tailless_close &&
+               total_of(m.first(matching)) + per_match * total_of(own.first(matching)) >=
+                   tuning::least_matching_with_tail * (1 + per_match);
     }
 
     void add(std::size_t a, double pairs, std::span<const level_pairs> found,
