@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
@@ -70,9 +71,30 @@ void summarise(const yardstick& against) {
     }
 }
 
+/// A contender's times as shares of the yardstick's, at one size.
+struct shares {
+    double log_sum = 0, count = 0, worst = 0;
+    const entry* slowest = nullptr;
+
+    void add(double share, const entry& own) {
+        log_sum += std::log(share);
+        ++count;
+        if (share > worst) std::tie(worst, slowest) = std::pair(share, &own);
+    }
+};
+
+void print_means(const std::map<std::pair<std::string, std::size_t>, shares>& all) {
+    std::puts("\nThe geometric mean and the worst at each size");
+    for (const auto& [which, own] : all)
+        std::printf("%-9s %10zu  %5.2f  %5.2f  %s, %s\n", which.first.c_str(), which.second,
+                    std::exp(own.log_sum / own.count), own.worst, own.slowest->task.c_str(),
+                    own.slowest->type.c_str());
+}
+
 /// Returns whether all contenders agreed.
 bool print_table(const yardstick& against, const std::string& hardware) {
     std::map<std::tuple<std::string, std::string, std::size_t>, std::uint64_t> first_digest;
+    std::map<std::pair<std::string, std::size_t>, shares> means;
     bool agreed = true;
     std::printf("\n%s: %s ms, and relative to %s%s%s\n", hardware.c_str(),
                 against.statistic == yardstick::best ? "best" : "median", against.contender.c_str(),
@@ -85,12 +107,15 @@ bool print_table(const yardstick& against, const std::string& hardware) {
         const record* unit = find_record(task, own, against.contender);
         if (unit == nullptr) unit = find_record(task, own, against.second);
         if (unit != nullptr) std::printf("  %7.2f", log.summary / unit->summary);
+        if (unit != nullptr && unit != &log && log.summary > 0)
+            means[{own.contender, own.size}].add(log.summary / unit->summary, own);
         const bool same =
             first_digest.try_emplace({own.task, own.type, own.size}, log.digest).first->second ==
             log.digest;
         std::puts(same ? "" : "  RESULT DIFFERS");
         agreed = agreed && same;
     }
+    print_means(means);
     return agreed;
 }
 

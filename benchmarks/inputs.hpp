@@ -13,9 +13,9 @@ using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
 template <class T>
-inline constexpr const char* name_of = std::floating_point<T> ? "float"
-                                       : sizeof(T) == 4       ? "u32"
-                                                              : "u64";
+inline constexpr const char* name_of =
+    std::floating_point<T> ? (sizeof(T) == 4 ? "float" : "double")
+                           : (sizeof(T) == 4 ? "u32" : "u64");
 
 template <class U>
 WEFT_HD inline auto scrambled(const U& index) {
@@ -110,8 +110,8 @@ struct digest_term {
     }
 };
 
-template <class System, class T>
-u64 digest_of(const weft::allocation<System, T>& column, std::size_t n) {
+template <template <class, class> class Column, class System, class T>
+u64 digest_of(const Column<System, T>& column, std::size_t n) {
     const weft::zip_iterator numbered(weft::counting_iterator<u64>(0), column.begin());
     return weft::parallel<System>::sum(weft::transform_iterator(numbered, digest_term{}), n);
 }

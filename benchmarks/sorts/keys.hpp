@@ -6,11 +6,15 @@
 #include <weft/weft.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 namespace bench {
+
+inline constexpr std::size_t grid_sizes[] = {100,       1000,       10'000, 100'000,
+                                             1'000'000, 10'000'000, 1 << 28};
 
 enum class keys {
     uniform,

@@ -1,5 +1,6 @@
 #include "support/conformance.hpp"
 #include "support/data.hpp"
+#include "support/hard_keys.hpp"
 #include "support/sorting.hpp"
 
 #include <algorithm>
@@ -35,6 +36,12 @@ TYPED_TEST(sort_by_key, handles_skewed_keys) {
     expect_for([](u64, u64 r) { return r % 10 == 0 ? r : 7; });
     // Buckets that one thread splits further: half of them skewed, and half all equal.
     expect_for([](u64, u64 r) { return r % 24 << 59 | (r % 2 == 0 ? r >> (20 + r % 43) : 0); });
+}
+
+TYPED_TEST(sort_by_key, is_stable_on_keys_that_crowd_one_bucket_or_bin) {
+    const auto expect = [](const auto& keys) { expect_serial_sort_by_key<TypeParam>(keys); };
+    for_each_hard_input<u32>(40'001, expect);
+    for_each_hard_input<u64>(40'001, expect);
 }
 
 TYPED_TEST(sort_by_key, is_not_misled_by_keys_that_are_almost_in_order) {

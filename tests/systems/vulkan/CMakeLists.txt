@@ -1,13 +1,13 @@
 weft_add_gtest(vulkan-own LIBRARIES weft::vulkan SOURCES
     look_back_test.cpp devices_test.cpp faults_test.cpp limits_test.cpp shader_test.cpp
-    shader_errors_test.cpp tracing_test.cpp maths_test.cpp groups_test.cpp)
+    shader_errors_test.cpp tracing_test.cpp maths_test.cpp groups_test.cpp sample_sort_test.cpp)
 weft_leave_unoptimised(vulkan-own)
 
 # lavapipe's subgroups have 8 lanes, unless it is told otherwise.
 foreach(lanes 4 16)
     math(EXPR bits "32 * ${lanes}")
     add_test(NAME vulkan:subgroups_of_${lanes}
-             COMMAND weft-test-vulkan-own --gtest_filter=look_back.*:vulkan_groups.*subgroups*)
+             COMMAND weft-test-vulkan-own --gtest_filter=look_back.*:sample_sort.is_stable*:vulkan_groups.*subgroups*)
     set_tests_properties(vulkan:subgroups_of_${lanes} PROPERTIES ${test_properties}
         ENVIRONMENT "LP_NATIVE_VECTOR_WIDTH=${bits};WEFT_TEST_LANES=${lanes}"
         SKIP_REGULAR_EXPRESSION "SKIPPED")

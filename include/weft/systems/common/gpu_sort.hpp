@@ -1,4 +1,11 @@
-// What the radix sorts of cuda and vulkan share.
+// How cuda and vulkan choose between the sample sort and the passes of a radix sort.
+//
+// Each supplies these:
+//
+//     do_shape_of_sort<Key, Value>(system)    a `Shape` of sample_sort/sorter.hpp. It also has
+//         `is_suitable()`, and `rows_worth_a_look()`, from which a sort waits to see some keys
+//     do_sort_in_passes(system, data, spare, n, open, bits, order)    sorts by the `open` bits
+//     do_copy_in_passes(system, from, n, to, open)                    the same for `do_sort_copy`
 #pragma once
 
 #include <weft/core/arguments.hpp>
@@ -8,60 +15,135 @@
 #include <weft/core/iterators.hpp>
 #include <weft/core/pointer.hpp>
 #include <weft/core/size.hpp>
+#include <weft/core/temporary.hpp>
 #include <weft/lanes/memory.hpp>
 #include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/common/rows.hpp>
+#include <weft/systems/common/sample_sort/pieces.hpp>
+#include <weft/systems/common/sample_sort/sorter.hpp>
 #include <weft/systems/common/waiting.hpp>
 #include <weft/systems/contract.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <optional>
+#include <type_traits>
 
 namespace weft::detail {
 
+template <class Key, class Value>
+void do_shape_of_sort(any_system) = delete;
+
 inline constexpr int gpu_digit_bits = 8;
 
-/// From this size on, a sort looks for digits to skip, first in a sample of the keys.
-inline constexpr std::size_t digit_search_rows = std::size_t{1} << 22;
-inline constexpr unsigned digit_sample_rows = 1024;
+/// On many rows, the sample sort takes as long as three radix passes if the keys are even, and as
+/// five if they need splitters. So passes take keys of up to so many bits, in either case.
+inline constexpr int most_even_bits = 2 * gpu_digit_bits, most_uneven_bits = 4 * gpu_digit_bits;
 
-/// The bits in which every `stride`-th key differs from the first.
-template <class System, class Key, class Index>
-struct strided_difference {
+/// CUB would order NaNs by their bits.
+template <class System, class Key>
+inline constexpr bool has_passes = std::integral<Key> || traces_functors<System>;
+
+/// The bits in which a key's rank differs from the first's.
+template <class System, class Key>
+struct difference_from_first {
     pointer<System, const Key> keys;
-    Index stride;
     key_rank<Key> rank;
 
     template <class U>
-    WEFT_HD auto operator()(const U& i) const {
-        return rank(weft::load(keys, i * stride)) ^ rank(weft::load(keys, 0));
+    WEFT_HD auto operator()(const U& key) const {
+        return rank(key) ^ rank(weft::load(keys, 0));
     }
 };
 
-/// Whether a sort has so many `rows` that it pays to look at its keys first, and may wait for that.
-template <class System>
-bool looks_at_keys(size_on<System> n, std::size_t rows) {
-    return n.bound() >= rows && n.count().empty() && !is_capturing<System>();
+/// The bits for radix passes, if those are faster by what the `plan` of a sample shows. Reading all
+/// keys to be sure costs a quarter of a pass, and happens only if the sample promises to save one.
+template <class System, class Key, class Plan>
+std::optional<bit_range> bits_for_passes(const Key* keys, size_on<System> n,
+                                         const key_rank<Key>& rank, int bits, const Plan& plan) {
+    const int most = plan.has_splitters != 0 ? most_uneven_bits : most_even_bits,
+              seen = span_of(plan.even.lowest ^ plan.even.highest).high;
+    if (seen > most && bits > most_even_bits) return {};
+    bit_range open{0, bits};
+    if (divide_up(seen, gpu_digit_bits) < divide_up(bits, gpu_digit_bits)) {
+        const difference_from_first<System, Key> difference{{keys, n.bound()}, rank};
+        std::bit_or<> merge;
+        open = span_of(reduce_and_wait<System>(on<System>{}, transform_iterator(keys, difference),
+                                               n, rank_of<Key>{0}, merge));
+    }
+    return open.width() <= most ? std::optional(open) : std::nullopt;
 }
 
-/// The bits that a sort must look at. Reading all keys to find out costs a quarter of a pass, and
-/// happens only if a sample promises to save one.
-template <class Index, class System, class Key>
-bit_range bits_to_sort(const Key* keys, size_on<System> size, int bits) {
-    if (!looks_at_keys(size, digit_search_rows)) return {0, bits};
-    const auto n = static_cast<Index>(size.bound());
-    const auto differing = [&](Index stride) {
-        const strided_difference<System, Key, Index> difference{
-            {keys, n}, stride, {bits, ascending}};
-        std::bit_or<> merge;
-        return span_of(reduce_and_wait<System>(
-            on<System>{}, transform_iterator(counting_iterator<Index>(0), difference), n / stride,
-            rank_of<Key>{0}, merge));
-    };
-    const auto passes = [](int width) { return divide_up(width, gpu_digit_bits); };
-    const Index stride = (n / digit_sample_rows) | 1; // odd, to vary the low bits of a count
-    return passes(differing(stride).width()) < passes(bits) ? differing(1) : bit_range{0, bits};
+/// Sorts by samples, or else returns the bits that radix passes should sort by.
+template <class System, class Key, class Shape>
+std::optional<bit_range> try_samples(const Shape& shape, sample_sort::columns<Key> from,
+                                     sample_sort::columns<Key> to, sample_sort::columns<Key> spare,
+                                     size_on<System> n, const key_rank<Key>& rank, int bits) {
+    const bool has_choice = has_passes<System, Key> && n.bound() >= shape.rows_worth_a_look(),
+               looks = has_choice && n.count().empty() && !is_capturing<System>();
+    if (!looks && bits <= (has_choice ? most_uneven_bits : most_even_bits))
+        return bit_range{0, bits};
+    sample_sort::sorter<System, Key, Shape> sorter(shape, n, rank);
+    if constexpr (has_passes<System, Key>) {
+        if (looks) {
+            const auto plan = sorter.look_at(from.keys, bits > most_uneven_bits);
+            if (const auto open = bits_for_passes(from.keys, n, rank, bits, plan)) return open;
+        }
+    }
+    sorter.run(from, to, spare);
+    return {};
+}
+
+/// The same for any rows.
+template <class System, class Key, class Value, class Order>
+std::optional<bit_range> try_sample_sort(on<System> system, rows<Key, Value> from,
+                                         rows<Key, Value> to, rows<Key, Value> spare,
+                                         size_on<System> n, int bits, Order order) {
+    static_assert(lane_scalar<Key>,
+                  "on a GPU, sort keys are integers of at most 64 bits, float or double");
+    if constexpr (key_bits<Key> > most_even_bits) {
+        // Integers of one width share their kernels.
+        using word = std::conditional_t<std::integral<Key>, rank_of<Key>, Key>;
+        const auto rank = key_rank<Key>(bits, order).template for_bits<word>();
+        const auto as_words = [](rows<Key, Value> of) {
+            return rows<word, Value>{reinterpret_cast<word*>(of.keys), of.values};
+        };
+        const auto shape = do_shape_of_sort<word, Value>(system);
+        if (shape.is_suitable() && n.bound() <= sample_sort::piece_rows<Value>)
+            return try_samples<System, word>(shape, as_words(from), as_words(to), as_words(spare),
+                                             n, rank, bits);
+        if constexpr (!has_passes<System, Key>)
+            sample_sort::sort_in_pieces(shape, from, to, spare, n, rank);
+    }
+    return bit_range{0, bits};
+}
+
+template <class System, class Key, class Value, class Order>
+    requires(!host_system<System>)
+void do_sort(on<System> system, rows<Key, Value> data, rows<Key, Value> spare, size_on<System> n,
+             int bits, Order order) {
+    [[maybe_unused]] const auto open = try_sample_sort(system, data, data, spare, n, bits, order);
+    if constexpr (has_passes<System, Key>) {
+        if (open && open->width() > 0)
+            do_sort_in_passes(system, data, spare, n, *open, bits, order);
+    }
+}
+
+template <class System, class Key, class Value>
+void do_sort_copy(on<System> system, rows<Key, Value> from, std::size_t n, rows<Key, Value> to) {
+    const std::optional<bit_range> open = [&] {
+        const temporary<System, Key> keys(n);
+        const temporary<System, Value> values(n);
+        return try_sample_sort(system, from, to, rows<Key, Value>{keys.data(), values.data()},
+                               size_on<System>(n), key_bits<Key>, ascending);
+    }();
+    if (open && open->width() == 0)
+        do_move_rows(system, from, size_on<System>(n), to);
+    else if (open)
+        do_copy_in_passes(system, from, n, to, *open);
 }
 
 /// `from` is spare memory.

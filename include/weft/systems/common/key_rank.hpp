@@ -59,7 +59,30 @@ public:
         }
     }
 
+    /// Whether keys of all their bits that tie within these ranks are the same.
+    template <class Rank>
+    WEFT_HD lane<bool, Rank> tells_apart(const Rank& lowest, const Rank& highest) const {
+        if constexpr (std::integral<Key>) {
+            return true;
+        } else {
+            const Rank zero = Rank(flip_) ^ rank { sign };
+            return (zero < lowest || highest < zero) && ~highest != 0u;
+        }
+    }
+
+    /// The same order, for the bits of signed keys as unsigned ones.
+    template <class Bits>
+    key_rank<Bits> for_bits() const {
+        key_rank<Bits> made(0, ascending);
+        made.flip_ = flip_;
+        made.mask_ = mask_;
+        return made;
+    }
+
 private:
+    template <class>
+    friend class key_rank;
+
     // An x87 long double fills 80 of its 128 bits.
     static constexpr bool padded = !std::integral<Key> && std::numeric_limits<Key>::digits == 64;
     static constexpr rank sign = rank{1} << (padded ? 79 : key_bits<Key> - 1);

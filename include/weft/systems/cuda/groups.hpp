@@ -17,6 +17,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <tuple>
 
 namespace weft::detail::cuda_impl {
@@ -82,8 +83,8 @@ struct block_threads {
 
 /// Without a least number of blocks, the assembler saves registers where it should overlap loads,
 /// which costs the N-body step a quarter on a small grid.
-template <unsigned Size, class F, class... T>
-__global__ __launch_bounds__(Size, 1) void group_kernel(F f, placed_array<T>... arrays) {
+template <unsigned Size, unsigned Blocks, class F, class... T>
+__global__ __launch_bounds__(Size, Blocks) void group_kernel(F f, placed_array<T>... arrays) {
     extern __shared__ __align__(shared_layout::alignment) std::byte memory[];
     using block = block_threads<Size, !trusted_kernel<F>>;
     follow_earlier_work();
@@ -118,17 +119,24 @@ void allow_shared_bytes(const cuda_call& call, std::size_t bytes) {
                                     static_cast<int>(most - fixed)));
 }
 
-template <unsigned Size, class F, class... T>
-void do_for_each_group(on<cuda>, unsigned count, const F& f, shared<T>... arrays) {
-    const cuda_call call("for_each_group", cuda_call::capturable{});
+/// The kernel takes so few registers that `Blocks` share a multiprocessor.
+template <unsigned Size, unsigned Blocks, class F, class... T>
+void launch_groups(std::string_view name, unsigned count, const F& f, shared<T>... arrays) {
+    const cuda_call call(name, cuda_call::capturable{});
     shared_layout layout;
     const std::tuple<placed_array<T>...> placed{layout.place(arrays)...};
-    allow_shared_bytes<group_kernel<Size, F, T...>>(call, layout.bytes);
+    allow_shared_bytes<group_kernel<Size, Blocks, F, T...>>(call, layout.bytes);
     std::apply(
         [&](placed_array<T>... array) {
-            call.launch<group_kernel<Size, F, T...>>({count, Size, layout.bytes}, f, array...);
+            call.launch<group_kernel<Size, Blocks, F, T...>>({count, Size, layout.bytes}, f,
+                                                             array...);
         },
         placed);
+}
+
+template <unsigned Size, class F, class... T>
+void do_for_each_group(on<cuda>, unsigned count, const F& f, shared<T>... arrays) {
+    launch_groups<Size, 1>("for_each_group", count, f, arrays...);
 }
 
 } // namespace weft::detail::cuda_impl

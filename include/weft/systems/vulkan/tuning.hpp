@@ -41,7 +41,7 @@ struct vulkan_tuning {
     unsigned few_run_words = 30;
     unsigned length_words = 46;
 
-    // The rows that a thread sorts, if they fit in shared memory.
+    // The rows that a thread takes in a radix pass, if they fit in shared memory.
     unsigned sort_keys = 24;
     unsigned sort_wide_keys = 20; ///< Of 64 bits; the registers for more would halve the groups.
     unsigned sort_pairs = 22;
@@ -49,8 +49,16 @@ struct vulkan_tuning {
     /// Pairs are written to two places, and need a larger tile to fill whole sectors of each.
     unsigned pair_subgroups = 16;
 
-    /// Up to this many rows, common/small_sort.hpp takes fewer dispatches and less time.
-    std::size_t small_sort_rows = std::size_t{1} << 17;
+    bool has_sample_sort = true;
+    /// The subgroups of the sample sort, and the rows of a thread. Keys of 64 bits get 4 fewer.
+    unsigned sample_subgroups = 16, sample_items = 16;
+    /// With more rows in the last kernels, their registers would halve the groups.
+    unsigned finishing_items = 12;
+    std::size_t resident_groups = 264; ///< Of that size.
+    /// From this size on, waiting for a sample of the keys costs a sort less than a wrong choice.
+    std::size_t rows_worth_a_look = std::size_t{1} << 23;
+    /// A factor on the size of its last buckets. For tests.
+    std::size_t overfill = 1;
 
     tile_order order = tile_order::by_group;
     /// How often a tile polls an earlier one before it recomputes that tile's summary.
@@ -74,7 +82,10 @@ struct vulkan_tuning {
                 .sort_pairs = 8,
                 .sort_wide_pairs = 8,
                 .pair_subgroups = 8,
-                .small_sort_rows = 8192,
+                .has_sample_sort = false,
+                .sample_items = 8,
+                .finishing_items = 8,
+                .resident_groups = 4,
                 .order = tile_order::by_ticket};
     }
 };

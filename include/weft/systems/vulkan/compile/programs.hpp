@@ -9,6 +9,7 @@
 #include <weft/systems/vulkan/device/logical_device.hpp>
 #include <weft/systems/vulkan/device/pipeline.hpp>
 #include <weft/systems/vulkan/device/spirv.hpp>
+#include <weft/systems/vulkan/trace/fixed_functor.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 
 #include <algorithm>
@@ -16,6 +17,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <list>
 #include <map>
 #include <string>
 #include <string_view>
@@ -33,6 +35,7 @@ struct kernel_traits {
     bool uses_subgroups = true;
     /// The user has written all of it, so its loops are unrolled in the trace.
     bool is_whole = false;
+    const fixed_functor* fixed = nullptr;
 };
 
 /// A shader for all traces with one list of operations, and its literals as they were then.
@@ -65,6 +68,14 @@ struct program {
     }
 };
 
+/// What stands in for the trace of a `fixed_functor`.
+struct fixed_program {
+    fixed_functor::identity which;
+    program built;
+    std::vector<std::uint64_t> numbers;
+    std::string label;
+};
+
 class program_cache {
 public:
     static constexpr std::uint32_t most_push_bytes = 256;
@@ -95,6 +106,22 @@ public:
         return found != programs_.end() ? &found->second : nullptr;
     }
 
+    fixed_program* find(const fixed_functor& functor) {
+        const auto found = std::ranges::find(fixed_, functor.which, &fixed_program::which);
+        return found != fixed_.end() ? &*found : nullptr;
+    }
+
+    program& add(const trace& call, const kernel_traits& kernel, const program* earlier) {
+        program built = build(call, kernel, earlier);
+        return programs_[std::string(bytes_of(call.operations))] = std::move(built);
+    }
+
+    fixed_program& add_fixed(const trace& call, const kernel_traits& kernel, std::string label) {
+        return fixed_.emplace_back(fixed_program{kernel.fixed->which, build(call, kernel, nullptr),
+                                                 call.numbers, std::move(label)});
+    }
+
+private:
     /// At first, divisors and small integers are literals. Once one of them has changed, only the
     /// divisors that have not stay so, which ends the compiling.
     ///
@@ -102,7 +129,9 @@ public:
     /// 64, are literals too, and a literal becomes an argument only if it has changed itself. And
     /// it names one pointer many times, so arguments that are equal are passed once. If a later
     /// call breaks one of these assumptions, the kernel is compiled again without that one.
-    program& build(const trace& call, const kernel_traits& kernel, const program* earlier) {
+    ///
+    /// All numbers of a fixed functor are literals, but for its members.
+    program build(const trace& call, const kernel_traits& kernel, const program* earlier) {
         if (kernel.is_whole) {
             require_uniform_collectives(call);
             require_shared_memory(call, device_);
@@ -113,6 +142,9 @@ public:
                 has_held[fixed.id] = program::holds(fixed, call);
         const auto is_literal = [&](trace_id id) {
             const operation& op = call.operations[id];
+            if (kernel.fixed != nullptr)
+                return op.kind != role::argument && !is_real(op.type) &&
+                       !kernel.fixed->is_mark(call.numbers[op.count], is_wide(op.type));
             if (earlier != nullptr)
                 return has_held[id] && (op.kind == role::divisor || kernel.is_whole);
             if (op.kind != role::number || is_real(op.type)) return op.kind == role::divisor;
@@ -146,10 +178,9 @@ public:
                         .descriptors = {&more, built.argument_words > push_room ? 1u : 0u},
                         .push_bytes = kernel.parameter_bytes + 4 * built.push_words,
                         .full_subgroups = kernel.uses_subgroups};
-        return programs_[std::string(bytes_of(call.operations))] = std::move(built);
+        return built;
     }
 
-private:
     static void find_twins(program& built, const trace& call, bool shares, const program* earlier) {
         std::map<std::tuple<trace_id, scalar, std::uint64_t>, trace_id> firsts;
         for (trace_id id = 0; id < call.operations.size(); ++id) {
@@ -185,6 +216,7 @@ private:
     const logical_device& device_;
     std::unordered_map<std::string, pipeline> pipelines_;
     std::unordered_map<std::string, program, hash_operations, std::equal_to<>> programs_;
+    std::list<fixed_program> fixed_;
 };
 
 } // namespace weft::detail::vulkan_impl

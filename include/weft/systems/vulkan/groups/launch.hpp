@@ -26,8 +26,14 @@ inline group_limits do_limits_of_groups(on<vulkan>) {
         limits.maxComputeSharedMemorySize - group_scratch_bytes};
 }
 
+/// Those of a subgroup, as a group sees it.
+inline unsigned lanes_of_groups(const vulkan_runtime& runtime) {
+    return std::min(runtime.subgroup_size() / (runtime.tuning.wide_ballots ? 2 : 1), 32u);
+}
+
 /// `describe(threads)` traces the body of the kernel.
-inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_threads&> describe) {
+inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_threads&> describe,
+                            const fixed_functor* fixed = nullptr) {
     struct parameters {
         std::uint32_t first_group, groups;
     };
@@ -35,17 +41,18 @@ inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_t
     if (size % runtime.subgroup_size() != 0)
         throw invalid_argument(message("for_each_group: ", size, " threads do not fill this ",
                                        "device's subgroups of ", runtime.subgroup_size()));
-    traced_threads threads{
-        std::min(runtime.subgroup_size() / (runtime.tuning.wide_ballots ? 2 : 1), 32u)};
-    const kernel groups(
-        runtime,
-        {.name = "for_each_group", .parameter_bytes = sizeof(parameters), .is_whole = true},
-        [&](trace& out) {
-            out.define("THREADS", size);
-            out.include(threads_glsl);
-            out.define("LANES", threads.lanes);
-            out.function("void run()", [&] { describe(threads); });
-        });
+    traced_threads threads{lanes_of_groups(runtime)};
+    const kernel groups(runtime,
+                        {.name = "for_each_group",
+                         .parameter_bytes = sizeof(parameters),
+                         .is_whole = true,
+                         .fixed = fixed},
+                        [&](trace& out) {
+                            out.define("THREADS", size);
+                            out.include(threads_glsl);
+                            out.define("LANES", threads.lanes);
+                            out.function("void run()", [&] { describe(threads); });
+                        });
     for (std::uint32_t done = 0, next = 0; done < count; done += next) {
         next = std::min(count - done, groups.max_groups());
         groups.dispatch(next, parameters{done, count});
@@ -53,13 +60,18 @@ inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_t
 }
 
 template <unsigned Size, class F, class... T>
-void do_for_each_group(on<vulkan>, unsigned count, const F& f, shared<T>... arrays) {
-    dispatch_groups(Size, count, [&](traced_threads& threads) {
+auto tracer_of(const F& f, shared<T>... arrays) {
+    return [&f, arrays...](traced_threads& threads) {
         trace::current().is_trusted = trusted_kernel<F>;
         call_watched(f, group<Size, traced_threads>(threads),
                      shared_array<T, traced_threads>(shared_cells<T>::declare(arrays.size),
                                                      static_cast<std::uint32_t>(arrays.size))...);
-    });
+    };
+}
+
+template <unsigned Size, class F, class... T>
+void do_for_each_group(on<vulkan>, unsigned count, const F& f, shared<T>... arrays) {
+    dispatch_groups(Size, count, tracer_of<Size>(f, arrays...));
 }
 
 } // namespace weft::detail::vulkan_impl

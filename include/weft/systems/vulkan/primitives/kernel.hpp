@@ -48,14 +48,10 @@ public:
             describe(out);
             complete(out, traits);
         };
-        trace& call = runtime.call;
-        call.record(whole);
-        program_ = runtime.programs.find(call);
-        if (program_ == nullptr) require_repeatable(call, description(whole));
-        if (program_ == nullptr || !program_->serves(call))
-            program_ = &runtime.programs.build(call, traits, program_);
-        pass_arguments(call);
-        write_label(runtime.label, traits.name, call);
+        if (traits.fixed != nullptr)
+            take_fixed(traits, whole);
+        else
+            take_traced(traits, whole);
     }
 
     /// The most groups of one dispatch.
@@ -89,6 +85,33 @@ public:
     }
 
 private:
+    void take_traced(const kernel_traits& traits, description whole) {
+        trace& call = runtime_.call;
+        call.record(whole);
+        program_ = runtime_.programs.find(call);
+        if (program_ == nullptr) require_repeatable(call, whole);
+        if (program_ == nullptr || !program_->serves(call))
+            program_ = &runtime_.programs.add(call, traits, program_);
+        pass_arguments([&](const argument_slot& slot) { return &call.numbers[slot.number]; });
+        pass_constants(call);
+        write_label(runtime_.label, traits.name, call);
+    }
+
+    void take_fixed(const kernel_traits& traits, description whole) {
+        const fixed_functor& functor = *traits.fixed;
+        fixed_program* known = runtime_.programs.find(functor);
+        if (known == nullptr) {
+            functor.with_marks([&] { runtime_.call.record(whole); });
+            write_label(runtime_.label, traits.name, runtime_.call);
+            known = &runtime_.programs.add_fixed(runtime_.call, traits, runtime_.label);
+        }
+        program_ = &known->built;
+        pass_arguments([&](const argument_slot& slot) {
+            return functor.value_of(known->numbers[slot.number], slot.wide);
+        });
+        runtime_.label = known->label;
+    }
+
     std::size_t push_bytes() const {
         return parameter_bytes_ + 4 * std::size_t{program_->push_words};
     }
@@ -129,18 +152,22 @@ private:
                         lane_variable_advice, ". A functor may not change its own members"));
     }
 
-    void pass_arguments(const trace& call) {
+    template <class ValueOf>
+    void pass_arguments(const ValueOf& value_of) {
         std::string& bytes = runtime_.arguments;
         bytes.assign(parameter_bytes_ + 4 * std::size_t{std::max(program_->argument_words, 1u)},
                      '\0');
         for (const argument_slot& slot : program_->arguments)
-            std::memcpy(&bytes[parameter_bytes_ + 4 * std::size_t{slot.word}],
-                        &call.numbers[slot.number], slot.wide ? 8 : 4);
+            std::memcpy(&bytes[parameter_bytes_ + 4 * std::size_t{slot.word}], value_of(slot),
+                        slot.wide ? 8 : 4);
         if (bytes.size() > push_bytes()) {
             const buffer_place place = runtime_.memory.place_of(runtime_.more_arguments, 0);
             runtime_.commands.write(std::string_view(bytes).substr(push_bytes()), place);
             more_ = {place.buffer, place.offset, program_cache::most_buffer_bytes};
         }
+    }
+
+    void pass_constants(const trace& call) {
         if (call.constants.size() > program_cache::most_buffer_bytes)
             throw invalid_argument(message("vulkan: a constant has at most ",
                                            program_cache::most_buffer_bytes, " bytes"));

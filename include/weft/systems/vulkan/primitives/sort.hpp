@@ -1,4 +1,4 @@
-// The stable radix sort of vulkan, from the lowest digit up.
+// The stable radix passes of vulkan, from the lowest digit up.
 //
 // A pass counts the digits of each tile, scans the counts, and scatters the tiles. That reads the
 // keys twice, but no group ever waits for another.
@@ -11,9 +11,8 @@
 #include <weft/systems/common/gpu_sort.hpp>
 #include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/common/rows.hpp>
-#include <weft/systems/common/small_sort.hpp>
 #include <weft/systems/vulkan/driver.hpp>
-#include <weft/systems/vulkan/groups/launch.hpp>
+#include <weft/systems/vulkan/groups/sort_shape.hpp>
 #include <weft/systems/vulkan/primitives/kernel.hpp>
 #include <weft/systems/vulkan/primitives/reduce.hpp>
 #include <weft/systems/vulkan/primitives/scan.hpp>
@@ -151,15 +150,9 @@ private:
 };
 
 template <class Key, class Value, class Order>
-void do_sort(on<vulkan> system, rows<Key, Value> data, rows<Key, Value> spare, size_on<vulkan> n,
-             int bits, Order order) {
-    static_assert(lane_scalar<Key>,
-                  "on vulkan, sort keys are integers of at most 64 bits, float or double");
+void do_sort_in_passes(on<vulkan> system, rows<Key, Value> data, rows<Key, Value> spare,
+                       size_on<vulkan> n, bit_range open, int bits, Order order) {
     kernel_size("sort", n.bound());
-    if (small_sort::try_sort(system, data, spare, n, bits, order,
-                             current_runtime().tuning.small_sort_rows))
-        return;
-    const bit_range open = bits_to_sort<std::uint32_t>(data.keys, n, bits);
     radix_passes<Key, Value> passes(n, {bits, order});
     rows<Key, Value> from = data, to = spare;
     for (int low = open.low; low < open.high; low += gpu_digit_bits) {
@@ -170,10 +163,9 @@ void do_sort(on<vulkan> system, rows<Key, Value> data, rows<Key, Value> spare, s
 }
 
 template <class Key, class Value>
-void do_sort_copy(on<vulkan> system, rows<Key, Value> from, std::size_t n, rows<Key, Value> to) {
+void do_copy_in_passes(on<vulkan>, rows<Key, Value> from, std::size_t n, rows<Key, Value> to,
+                       bit_range open) {
     const size_on<vulkan> size(kernel_size("sort", n));
-    const bit_range open = bits_to_sort<std::uint32_t>(from.keys, size, key_bits<Key>);
-    if (open.width() == 0) return do_move_rows(system, from, size, to);
     const temporary<vulkan, Key> keys(n);
     const temporary<vulkan, Value> values(n);
     rows<Key, Value> spare{keys.data(), values.data()};

@@ -1,0 +1,95 @@
+// The rows of a sort, as its kernels read and move them.
+#pragma once
+
+#include <weft/core/config.hpp>
+#include <weft/core/size.hpp>
+#include <weft/systems/common/rows.hpp>
+#include <weft/systems/common/sample_sort/tile.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace weft::detail::sample_sort {
+
+/// A column moves in *units*: the widest unsigned integers that its alignment allows.
+template <class T>
+using unit_of = std::remove_extent_t<decltype(opaque_of<T>::words)>;
+
+template <class T>
+inline constexpr unsigned units_in = sizeof(T) / sizeof(unit_of<T>);
+
+/// The shape knows what the values are. So vulkan, whose shapes are not types, needs the kernels
+/// only once for each type of key.
+template <class Key>
+struct columns {
+    Key* keys;
+    void* values;
+
+    template <class Value>
+    columns(rows<Key, Value> typed) : keys(typed.keys), values(typed.values) {}
+};
+
+/// Calls `f(from, to, units, unit)` for the keys, and for each unit of the values.
+template <class Tile, class Key, class F, class U = typename Tile::number>
+WEFT_HD inline void for_each_unit(const Tile& tile, columns<Key> from, columns<Key> to,
+                                  const F& f) {
+    U unit = 0u;
+    f(reinterpret_cast<const unit_of<Key>*>(from.keys), reinterpret_cast<unit_of<Key>*>(to.keys), 1,
+      unit);
+    tile.shape.with_values([&]<class T>(T, unsigned units) {
+        const auto next = [&] {
+            f(static_cast<const T*>(from.values), static_cast<T*>(to.values), units, unit);
+            ++unit;
+        };
+        if (units == 1)
+            next();
+        else
+            weft::while_([&] { return unit < units; }, next);
+    });
+}
+
+/// Reads `n` rows from `first` on, and has `reorder(items)` trade them among the threads. Then item
+/// `k` goes to `target(k)` plus its place in the tile.
+template <class Tile, class Key, class Reorder, class Target, class U = typename Tile::number>
+WEFT_HD inline void move_rows(const Tile& tile, columns<Key> from, columns<Key> to, const U& first,
+                              const U& n, const Reorder& reorder, const Target& target) {
+    for_each_unit(tile, from, to,
+                  [&]<class T>(const T* source, T* out, unsigned units, const U& unit) {
+                      auto items = tile.read_rows(source, first, n, units, unit);
+                      reorder(items);
+                      tile.each_row(n, [&](unsigned k) {
+                          target(k, [&](const U& row, unsigned ahead) {
+                              tile.write(out, row * units + unit, items[k], ahead * units);
+                          });
+                      });
+                  });
+}
+
+/// The target of rows that stay in their tile.
+template <class Tile, class U = typename Tile::number>
+WEFT_HD inline auto in_tile_at(const Tile& tile, const U& first) {
+    return [&tile, start = U(first + tile.own)](unsigned k, const auto& write) {
+        write(start, tile.ahead(k));
+    };
+}
+
+/// A `size_on` in 32-bit words, as a device may lack wider ones.
+struct row_count {
+    const std::uint32_t* count;
+    std::uint32_t has_count, bound;
+
+    template <class System>
+    explicit row_count(size_on<System> n)
+        : count(reinterpret_cast<const std::uint32_t*>(n.count().data())),
+          has_count(n.count().empty() ? 0 : 1), bound(static_cast<std::uint32_t>(n.bound())) {}
+
+    template <class Tile, class U = typename Tile::number>
+    WEFT_HD U read(const Tile& tile) const {
+        U n = bound;
+        weft::if_(U(has_count) != 0u && tile.read(count, 1u) == 0u,
+                  [&] { n = weft::min(n, tile.read(count, 0u)); });
+        return n;
+    }
+};
+
+} // namespace weft::detail::sample_sort

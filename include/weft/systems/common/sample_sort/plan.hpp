@@ -1,0 +1,174 @@
+// The first kernel of a level: a group looks at a sample of one segment, and chooses its buckets.
+//
+// If a ruler spreads the sample evenly, that is all. Otherwise the sample is sorted and gives
+// splitters, and a key that is common enough to be two of them gets a bucket to itself.
+//
+// A segment's chunks of tiles and its buckets have *slots* in the lists of the level. They begin at
+// its first row over their size, plus its own number. That leaves enough for each, and takes no
+// scan.
+#pragma once
+
+#include <weft/systems/common/key_rank.hpp>
+#include <weft/systems/common/sample_sort/columns.hpp>
+#include <weft/systems/common/sample_sort/order.hpp>
+#include <weft/systems/common/sample_sort/ruler.hpp>
+
+#include <cstdint>
+
+namespace weft::detail::sample_sort {
+
+/// Each starts where the one before ends. One that is *settled* has only equal keys.
+struct bucket_list {
+    std::uint32_t *starts, *settled;
+};
+
+template <class U>
+struct slots {
+    U first, count;
+};
+
+template <class U>
+struct chunk {
+    U first, size, segment;
+};
+
+template <class Rank, class U>
+struct segment_plan {
+    ruler<Rank, U> even;
+    U has_splitters; ///< Or else it goes by the ruler.
+    U buckets, first_bucket;
+    slots<U> chunks;
+};
+
+/// What the kernels of a level share.
+template <class Key>
+struct level {
+    using rank = rank_of<Key>;
+
+    key_rank<Key> rank_of_key;
+    segment_plan<rank, std::uint32_t>* plans;
+    chunk<std::uint32_t>* chunks;
+    bucket_list buckets;
+    rank* splitters;            ///< The lowest rank of each bucket.
+    std::uint32_t most_buckets; ///< Of a segment.
+    std::uint32_t chunk_bits;   ///< A chunk has 2 to this power of tiles.
+};
+
+template <class Key>
+struct plan_segments : level<Key> {
+    const Key* keys;
+    row_count n;          ///< Of the only segment, if there is no list of them.
+    bucket_list segments; ///< The buckets of the level before.
+    std::uint32_t bucket_rows, chunk_slots, bucket_slots, seed;
+    std::uint32_t oversampling; ///< The keys to draw for each bucket, as far as a tile has room.
+    std::uint32_t only_looks;   ///< Whether it leaves out the splitters that a segment needs.
+    std::uint32_t* hard_count;  ///< Its two words are cleared for the last kernels.
+
+    template <class Tile, class U = typename Tile::number, class Rank = typename Tile::rank>
+    WEFT_HD void operator()(const Tile& tile) const {
+        const auto& group = tile.group;
+        const U segment = group.index();
+        U begin = 0u, end = 0u, settled = 0u;
+        weft::if_(
+            group.count() == 1u, [&] { end = n.read(tile); },
+            [&] {
+                begin = tile.read(segments.starts, segment);
+                end = tile.read(segments.starts, segment, 1);
+                settled = tile.read(segments.settled, segment);
+            });
+        const auto is_last = segment + 1u == group.count();
+        const auto slots_of = [&](const U& rows, const U& all) {
+            const U first = begin / rows + segment;
+            return slots<U>{first, weft::select(is_last, all, end / rows + segment + 1u) - first};
+        };
+        const U chunk_rows = tile.size() << U(this->chunk_bits);
+        const slots<U> own_chunks = slots_of(chunk_rows, chunk_slots),
+                       own_buckets = slots_of(bucket_rows, bucket_slots);
+        tile.each_index(own_chunks.count, [&](const U& k) {
+            const U first = begin + weft::min(k * chunk_rows, end - begin);
+            tile.write(this->chunks, own_chunks.first + k,
+                       chunk<U>{first, weft::min(end - first, chunk_rows), segment});
+        });
+        // All buckets are empty until the partition finds their starts.
+        tile.each_index(own_buckets.count + weft::select(is_last, 1u, 0u), [&](const U& k) {
+            tile.write(this->buckets.starts, own_buckets.first + k, end);
+            tile.write(this->buckets.settled, own_buckets.first + k, settled);
+        });
+
+        const U wanted = (weft::max(end - begin, 1u) - 1u) / U(bucket_rows) + 1u;
+        segment_plan<Rank, U> plan{
+            {0u, 0u, 0u, 0u},
+            0u,
+            weft::select(settled != 0u, 1u, weft::min(wanted, this->most_buckets)),
+            own_buckets.first,
+            own_chunks};
+        weft::if_(plan.buckets > 1u, [&] { choose(tile, begin, U(end - begin), plan); });
+        weft::if_(tile.thread == 0u, [&] {
+            tile.write(this->plans, segment, plan);
+            tile.write(hard_count, 0u, 0u);
+            tile.write(hard_count, 1u, 0u);
+        });
+    }
+
+private:
+    template <class Tile, class U, class Rank>
+    WEFT_HD void choose(const Tile& tile, const U& begin, const U& size,
+                        segment_plan<Rank, U>& plan) const {
+        const auto drawn = [&](const U& k) {
+            U x = (begin + k + seed) * 0x9e3779b1u;
+            x = (x ^ x >> 15) * 0x85ebca6bu;
+            return tile.read(keys,
+                             begin + apply_as<std::uint32_t>(op::multiply_high{},
+                                                             U((x ^ x >> 13) * 0xc2b2ae35u), size));
+        };
+        const U samples = weft::min(plan.buckets * oversampling, tile.size());
+        typename Tile::template items_of<Rank> sample{};
+        tile.each_padded(samples, [&](unsigned k) {
+            sample[k] = this->rank_of_key(drawn(weft::min(tile.row(k), samples - 1u)));
+        });
+        weft::store(tile.room, tile.thread, 0u);
+        tile.clear_notes();
+        const rank_range<Rank> range = tile.range_of(sample, samples);
+
+        plan.even = ruler_for(range.lowest, range.highest, plan.buckets);
+        tile.each_row(samples, [&](unsigned k) {
+            weft::atomic_add(tile.room, plan.even.part_of(sample[k]), 1u);
+        });
+        tile.group.barrier();
+        // Uniform keys pass this bound in all but one bucket of 100,000.
+        tile.raise_if(weft::load(tile.room, tile.thread) > 3u * samples / (2u * plan.buckets) + 12u,
+                      crowded);
+        tile.group.barrier();
+
+        plan.has_splitters = weft::select(tile.is_up(crowded), 1u, 0u);
+        weft::if_(plan.has_splitters != 0u && U(only_looks) == 0u, [&] {
+            auto rows = order_by_rank(tile, samples, range, [&] { return sample; });
+            tile.gather(rows, samples, [&](unsigned k) { return tile.row(k); });
+            weft::if_(tile.thread < plan.buckets, [&] {
+                const U row = weft::load(tile.room, tile.thread * samples / plan.buckets);
+                weft::store(tile.ranks, tile.thread, this->rank_of_key(drawn(row)));
+            });
+            tile.group.barrier();
+            weft::if_(tile.thread > 0u && tile.thread < plan.buckets,
+                      [&] { write_splitter(tile, plan); });
+        });
+    }
+
+    /// A splitter that repeats becomes the next rank, which leaves the first a bucket of its own.
+    template <class Tile, class U, class Rank>
+    WEFT_HD void write_splitter(const Tile& tile, const segment_plan<Rank, U>& plan) const {
+        const auto splitter = [&](const U& k) {
+            const Rank found = weft::load(tile.ranks, k);
+            const auto repeats = k > 1u && found == weft::load(tile.ranks, k - 1u) && ~found != 0u;
+            return Rank(weft::select(repeats, found + 1u, found));
+        };
+        const Rank own = splitter(tile.thread);
+        Rank next = 0u; // where the last rank wraps around
+        weft::if_(tile.thread + 1u < plan.buckets, [&] { next = splitter(U(tile.thread + 1u)); });
+        const U slot = plan.first_bucket + tile.thread;
+        tile.write(this->splitters, slot, own);
+        tile.write(this->buckets.settled, slot, weft::select(next - own == 1u, 1u, 0u));
+    }
+};
+
+} // namespace weft::detail::sample_sort
