@@ -73,7 +73,7 @@ set(conformance
 set(host_only systems/host/threads_test.cpp systems/host/ordinary_code_test.cpp
               systems/host/heap_test.cpp systems/host/fibers_test.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-    list(APPEND host_only systems/avx2/packs_test.cpp)
+    list(APPEND host_only systems/avx2/packs_test.cpp systems/avx2/sort_test.cpp)
 endif()
 weft_add_gtest(host SOURCES ${conformance} ${host_only} LIBRARIES weft_test_heap_watch)
 # The generated programs and the examples have -O2, which would take half as long again here.

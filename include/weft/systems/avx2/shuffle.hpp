@@ -4,6 +4,7 @@
 #include <weft/systems/avx2/pack.hpp>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 namespace weft::detail::avx2_impl {
@@ -70,14 +71,16 @@ WEFT_AVX2 pack<T> interleave(const pack<T>& a, const pack<T>& b) {
     }
 }
 
-/// For each mask of `Lanes` lanes, the 32-bit words that bring its lanes to the front.
+/// For each mask of `Lanes` lanes, the 32-bit words that bring its lanes to the front. The others
+/// follow, and both keep their order.
 template <unsigned Lanes>
 alignas(64) inline constexpr auto compress_table = [] {
     constexpr unsigned words = pack_width / Lanes;
     std::array<std::array<std::uint32_t, pack_width>, 1u << Lanes> table{};
     for (unsigned mask = 0; mask < table.size(); ++mask)
-        for (unsigned word = 0, kept = 0; word < pack_width; ++word)
-            if ((mask >> word / words & 1) != 0) table[mask][kept++] = word;
+        for (unsigned word = 0, front = 0, back = words * std::popcount(mask); word < pack_width;
+             ++word)
+            table[mask][(mask >> word / words & 1) != 0 ? front++ : back++] = word;
     return table;
 }();
 

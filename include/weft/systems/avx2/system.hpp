@@ -9,5 +9,6 @@
 #include <weft/systems/avx2/reduce_by_key.hpp>
 #include <weft/systems/avx2/reports.hpp>
 #include <weft/systems/avx2/scan.hpp>
+#include <weft/systems/avx2/sort.hpp>
 #include <weft/systems/avx2/vetting.hpp>
 #include <weft/systems/host/primitives.hpp>

@@ -42,7 +42,19 @@ void do_move_rows(on<System> system, rows<Key, Value> from, std::size_t n, rows<
                         });
 }
 
-template <class System, class Key, class Value>
+template <class System>
+std::size_t sort_workers(std::size_t n) {
+    return workers_for<System>(2 * n / tuning::serial_sort_rows);
+}
+
+/// The digit by which rows of so many `bytes` are partitioned, if their keys differ in `open`.
+inline bit_range partition_digit(bit_range open, std::size_t bytes) {
+    return open.top(
+        std::clamp(partition_bits(bytes), tuning::min_partition_bits, tuning::max_partition_bits));
+}
+
+/// `SortBucket` takes the arguments of `sort_bucket`, and does its job.
+template <class System, class Key, class Value, class SortBucket>
 class radix_sorter {
     using table = rows<Key, Value>;
 
@@ -63,8 +75,8 @@ class radix_sorter {
     };
 
 public:
-    radix_sorter(const key_kernels<Key>& kernels, std::size_t n)
-        : kernels_(kernels), workers_(workers_for<System>(2 * n / tuning::serial_sort_rows)),
+    radix_sorter(const key_kernels<Key>& kernels, std::size_t n, SortBucket sort_bucket)
+        : kernels_(kernels), sort_bucket_(sort_bucket), workers_(sort_workers<System>(n)),
           memory_(workers_), mode_(stores{n >= tuning::streaming_bytes / row_bytes}) {}
 
     /// Sorts `n` rows of `data`. They end in `spare` if `move`, else where they began. Their keys
@@ -82,8 +94,7 @@ public:
             if (move) do_move_rows(on<System>{}, data, n, spare, mode_);
             return;
         }
-        const bit_range digit = open.top(std::clamp(
-            partition_bits(n * row_bytes), tuning::min_partition_bits, tuning::max_partition_bits));
+        const bit_range digit = partition_digit(open, n * row_bytes);
         const std::size_t buckets = std::size_t{1} << digit.width();
 
         std::size_t bounds[max_buckets + 1];
@@ -152,8 +163,8 @@ private:
             for (std::size_t d = batches[k].offset; d < batches[k].end(); ++d) {
                 const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
                 if (n <= large)
-                    sort_bucket(kernels_, data + offset, spare + offset, n, move, own.rows(),
-                                mode_);
+                    sort_bucket_(kernels_, data + offset, spare + offset, n, move, own.rows(),
+                                 mode_);
             }
         });
         for (std::size_t d = 0; d < buckets; ++d) {
@@ -163,6 +174,7 @@ private:
     }
 
     const key_kernels<Key>& kernels_;
+    SortBucket sort_bucket_;
     std::size_t workers_;
     temporary<System, worker_memory> memory_;
     stores mode_;
@@ -174,7 +186,9 @@ void sort_rows(const key_kernels<Key>& kernels, rows<Key, Value> data, rows<Key,
     if (n <= tuning::serial_sort_rows)
         serial_sort<Key, Value>(kernels, {data, spare, data}, n);
     else if (!settle_if_ordered<System>(kernels, data, n))
-        radix_sorter<System, Key, Value>(kernels, n).sort(data, spare, n, {0, bits}, false);
+        radix_sorter<System, Key, Value, decltype(&sort_bucket<Key, Value>)>(
+            kernels, n, sort_bucket<Key, Value>)
+            .sort(data, spare, n, {0, bits}, false);
 }
 
 template <host_system System, class Key, class Value, class Order>

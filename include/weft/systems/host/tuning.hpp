@@ -78,4 +78,23 @@ inline constexpr std::size_t rows_ahead = 1024;
 /// The rows of a write-combining line, which fill two cache lines with 32-bit keys.
 inline constexpr std::size_t line_rows = 32;
 
+// avx2's sort of keys alone.
+
+/// The registers of the largest sorting network. Twice as many would save a tenth of the time for
+/// 64-bit keys, and double the time to compile the quicksort.
+inline constexpr std::size_t network_rows = 16;
+/// A larger piece and its spare keys would crowd L1, so it is split in place.
+inline constexpr std::size_t in_place_bytes = std::size_t{16} << 10;
+/// Such a split reads this much from one end, which pays for a mispredicted choice of the end.
+inline constexpr std::size_t split_block_bytes = 512;
+/// How far ahead a pass prefetches. Without that, keys beyond the cache take a fifth longer.
+inline constexpr std::size_t keys_ahead_bytes = 4096;
+/// From each of these sizes on, a better pivot pays for three times the samples.
+inline constexpr std::size_t more_samples_bytes[] = {std::size_t{8} << 10, std::size_t{128} << 10};
+/// Threads share a quicksort as this many pieces for each, so that uneven ones even out.
+inline constexpr std::size_t pieces_per_worker = 8;
+/// The first splits leave threads idle, so more of them begin with the radix partition. This is an
+/// estimate from the cost of each on one thread.
+inline constexpr std::size_t max_quicksort_workers = 6;
+
 } // namespace weft::detail::host_impl::tuning
