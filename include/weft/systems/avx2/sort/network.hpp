@@ -47,19 +47,15 @@ inline constexpr comparators odd_even_sort = [] {
 template <std::size_t Rows>
 inline constexpr comparators bitonic_merge = [] {
     comparators all;
-    const auto merge = [&](const auto& self, std::size_t first, std::size_t n) -> void {
-        if (n == 3) {
-            all.add(first, first + 2);
-            all.add(first, first + 1);
-            all.add(first + 1, first + 2);
-        } else if (n > 1) {
-            for (std::size_t a = first; a < first + n / 2; ++a)
-                all.add(a, a + n / 2);
-            self(self, first, n / 2);
-            self(self, first + n / 2, n / 2);
-        }
-    };
-    merge(merge, 0, Rows);
+    std::size_t run = Rows;
+    for (; run % 2 == 0; run /= 2)
+        for (std::size_t a = 0; a < Rows; ++a)
+            if (a % run < run / 2) all.add(a, a + run / 2);
+    for (std::size_t a = 0; run == 3 && a < Rows; a += 3) {
+        all.add(a, a + 2);
+        all.add(a, a + 1);
+        all.add(a + 1, a + 2);
+    }
     return all;
 }();
 
@@ -265,7 +261,7 @@ private:
     }
 
     /// The row whose low half has the `k`-th 16 bytes of the result, once the rows are zipped.
-    static consteval std::size_t holder(std::size_t k) {
+    static constexpr std::size_t holder(std::size_t k) {
         return k % (Rows / half) * half + k / (Rows / half);
     }
 
