@@ -71,7 +71,7 @@ set(conformance
     backend_test.cpp)
 
 set(host_only systems/host/threads_test.cpp systems/host/ordinary_code_test.cpp
-              systems/host/heap_test.cpp systems/host/fibers_test.cpp)
+              systems/host/heap_test.cpp systems/host/fibers_test.cpp systems/host/extremes_test.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     list(APPEND host_only systems/avx2/packs_test.cpp systems/avx2/sort_test.cpp)
 endif()
