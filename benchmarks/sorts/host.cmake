@@ -1,0 +1,26 @@
+# avx2's sort beside vqsort and IPS4o.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    return()
+endif()
+weft_add_program(weft-bench-sorts-host SOURCES sorts/host.cpp LIBRARIES weft_contest)
+
+find_path(WEFT_HWY_DIR hwy/contrib/sort/vqsort.h)
+find_library(WEFT_HWY_LIBRARY hwy)
+find_library(WEFT_HWY_CONTRIB_LIBRARY hwy_contrib)
+if(WEFT_HWY_DIR AND WEFT_HWY_LIBRARY AND WEFT_HWY_CONTRIB_LIBRARY)
+    target_compile_definitions(weft-bench-sorts-host PRIVATE WEFT_BENCH_VQSORT)
+    target_include_directories(weft-bench-sorts-host SYSTEM PRIVATE ${WEFT_HWY_DIR})
+    target_link_libraries(weft-bench-sorts-host PRIVATE ${WEFT_HWY_CONTRIB_LIBRARY} ${WEFT_HWY_LIBRARY})
+else()
+    message(WARNING "weft-bench-sorts-host leaves out its peer vqsort: libhwy-dev is missing")
+endif()
+
+find_path(WEFT_IPS4O_DIR ips4o.hpp)
+if(WEFT_IPS4O_DIR)
+    target_compile_definitions(weft-bench-sorts-host PRIVATE WEFT_BENCH_IPS4O)
+    target_compile_options(weft-bench-sorts-host PRIVATE -pthread) # or it has no parallel sort
+    target_include_directories(weft-bench-sorts-host SYSTEM PRIVATE ${WEFT_IPS4O_DIR})
+    target_link_libraries(weft-bench-sorts-host PRIVATE atomic)
+else()
+    message(WARNING "weft-bench-sorts-host leaves out its peer IPS4o: libips4o-dev is missing")
+endif()
