@@ -93,6 +93,18 @@ TEST_F(avx2_sort, sorts_crowded_keys) {
     }
 }
 
+TEST_F(avx2_sort, sorts_short_inputs_with_a_few_keys_out_of_place) {
+    for (std::size_t n = 15; n <= tuning::max_keys_with_strays + 2; ++n) {
+        std::vector<i32> rising(n);
+        std::iota(rising.begin(), rising.end(), 1);
+        for (const u32 draw : random_below<u32>(n % (tuning::max_strays + 3), n * n, n))
+            rising[draw % n] = static_cast<i32>(draw / n);
+        expect_serial_sort<weft::avx2>(rising);
+        expect_serial_sort<weft::avx2>(std::vector<double>(rising.rbegin(), rising.rend()),
+                                       weft::descending);
+    }
+}
+
 template <class Key>
 void expect_one_tie_is_noticed() {
     for (const Key tie : extremes<Key>())

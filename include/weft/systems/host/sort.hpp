@@ -47,12 +47,6 @@ std::size_t sort_workers(std::size_t n) {
     return workers_for<System>(2 * n / tuning::serial_sort_rows);
 }
 
-/// The digit by which rows of so many `bytes` are partitioned, if their keys differ in `open`.
-inline bit_range partition_digit(bit_range open, std::size_t bytes) {
-    return open.top(
-        std::clamp(partition_bits(bytes), tuning::min_partition_bits, tuning::max_partition_bits));
-}
-
 /// `SortBucket` takes the arguments of `sort_bucket`, and does its job.
 template <class System, class Key, class Value, class SortBucket>
 class radix_sorter {
@@ -94,7 +88,8 @@ public:
             if (move) do_move_rows(on<System>{}, data, n, spare, mode_);
             return;
         }
-        const bit_range digit = partition_digit(open, n * row_bytes);
+        const bit_range digit = open.top(std::clamp(
+            partition_bits(n * row_bytes), tuning::min_partition_bits, tuning::max_partition_bits));
         const std::size_t buckets = std::size_t{1} << digit.width();
 
         std::size_t bounds[max_buckets + 1];

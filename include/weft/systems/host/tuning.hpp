@@ -81,7 +81,7 @@ inline constexpr std::size_t line_rows = 32;
 // avx2's sort of keys alone.
 
 /// The registers of the largest sorting network. Twice as many would save a tenth of the time for
-/// 64-bit keys, and double the time to compile the quicksort.
+/// 64-bit keys, but add a second to the time of compiling a sort of both widths.
 inline constexpr std::size_t network_rows = 16;
 /// A larger piece and its spare keys would crowd L1, so it is split in place.
 inline constexpr std::size_t in_place_bytes = std::size_t{16} << 10;
@@ -91,6 +91,10 @@ inline constexpr std::size_t split_block_bytes = 512;
 inline constexpr std::size_t keys_ahead_bytes = 4096;
 /// From each of these sizes on, a better pivot pays for three times the samples.
 inline constexpr std::size_t more_samples_bytes[] = {std::size_t{8} << 10, std::size_t{128} << 10};
+/// Up to this many keys, a few that are out of order are moved one by one. More moves, or longer
+/// ones, would cost too large a part of a sort when they prove to be in vain.
+inline constexpr std::size_t max_keys_with_strays = 256;
+inline constexpr int max_strays = 4;
 /// Threads share a quicksort as this many pieces for each, so that uneven ones even out.
 inline constexpr std::size_t pieces_per_worker = 8;
 /// The first splits leave threads idle, so more of them begin with the radix partition. This is an

@@ -1,5 +1,4 @@
-// How the quicksort chooses a pivot, or finds that it needs none. A word is a key xored with
-// `flip`.
+// How the quicksort chooses a pivot, or finds that it needs none. A word is `key ^ flip`.
 #pragma once
 
 #include <weft/systems/avx2/pack.hpp>
@@ -100,8 +99,7 @@ WEFT_AVX2_STEP std::optional<Word> choose_pivot(const stored<Word>* keys, std::s
     const auto [low, high] = middle_pair<Word>(sample_medians<Word>(keys, n, flip, depth));
     if (low != high) return word_between(low, high);
 
-    // The median is a frequent key. Any other key shows a side of it on which a cut parts
-    // something.
+    // The median is a frequent key. Any other key shows a side of it that is not empty.
     const std::size_t other = find_other<Word>(keys, n, low ^ flip);
     if (other == n) return std::nullopt;
     return (read_word<Word>(keys + other) ^ flip) < low ? low : low + 1;

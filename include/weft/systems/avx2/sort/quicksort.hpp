@@ -6,6 +6,7 @@
 #include <weft/systems/avx2/sort/network.hpp>
 #include <weft/systems/avx2/sort/pivot.hpp>
 #include <weft/systems/avx2/sort/split.hpp>
+#include <weft/systems/avx2/sort/strays.hpp>
 #include <weft/systems/avx2/sort/words.hpp>
 #include <weft/systems/host/schedule.hpp>
 #include <weft/systems/host/tuning.hpp>
@@ -13,6 +14,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <initializer_list>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -118,8 +120,12 @@ private:
 template <class Word>
 void quicksort(piece<Word>& first, piece<Word>& second, const quicksort_team<Word>* team) {
     if (team != nullptr) return team->sort(first, second);
-    quicksort(first);
-    quicksort(second);
+    for (piece<Word>* const part : {&first, &second}) {
+        if (settle_strays<Word>(part->keys, part->n, part->flip))
+            move_keys(part->keys, part->n, part->home);
+        else
+            quicksort(*part);
+    }
 }
 
 } // namespace weft::detail::avx2_impl::key_sort
