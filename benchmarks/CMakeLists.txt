@@ -31,6 +31,8 @@ if(WEFT_ENABLE_CUDA)
     weft_add_program(weft-bench-sorts-gpu PORTABLE sorts/gpu.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 endif()
 
+include(sorts/host.cmake)
+
 weft_add_program(weft-bench-kernels PORTABLE kernels.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 
 if(weft_linalg_missing)

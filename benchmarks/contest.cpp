@@ -101,7 +101,7 @@ bool print_table(const yardstick& against, const std::string& hardware) {
                 against.second.empty() ? "" : ", or else ", against.second.c_str());
     for (const record& log : records) {
         const entry& own = log.what;
-        std::printf("%-29s %-5s %10zu  %-9s %12.6f", own.task.c_str(), own.type.c_str(), own.size,
+        std::printf("%-29s %-6s %10zu  %-9s %12.6f", own.task.c_str(), own.type.c_str(), own.size,
                     own.contender.c_str(), 1e3 * log.summary);
         const std::string& task = against.task.empty() ? own.task : against.task;
         const record* unit = find_record(task, own, against.contender);

@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
 folder=$root/build/benchmarks
 
 install_packages "${library_packages[@]}" "${vulkan_packages[@]}" "${linkage_packages[@]}" \
-    "${linalg_packages[@]}" libbenchmark-dev libips4o-dev
+    "${linalg_packages[@]}" libbenchmark-dev libips4o-dev libhwy-dev
 install_thrust
 peers=(matplotlib opencv-python-headless)
 if has_nvidia_gpu && command -v nvcc >/dev/null; then peers+=(cupy-cuda13x); fi

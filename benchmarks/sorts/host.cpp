@@ -21,6 +21,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -66,8 +67,8 @@ struct cell {
 /// Enters avx2 on so many threads, and `peer(keys, n)` unless it is null.
 template <class Key, class Peer>
 void enter_type(const char* type, int threads, const char* peer_name, Peer peer) {
-    std::vector<std::size_t> sizes{100, 1000, 10'000, 100'000, 1'000'000, 10'000'000};
-    if (secure_getenv("WEFT_BENCH_HUGE") != nullptr) sizes.push_back(huge);
+    std::vector<std::size_t> sizes(std::begin(grid_sizes), std::end(grid_sizes));
+    if (secure_getenv("WEFT_BENCH_HUGE") == nullptr) sizes.pop_back();
     const auto& context = make_owned<weft::context<weft::avx2>>(threads);
 
     for (const std::size_t n : sizes)

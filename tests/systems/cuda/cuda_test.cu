@@ -186,6 +186,42 @@ TEST_F(cuda_system, reports_an_overflow_in_a_graph_after_each_launch) {
     }
 }
 
+struct scrambled_float {
+    WEFT_HD float operator()(std::size_t i) const {
+        return static_cast<float>(static_cast<u32>(i) * 2'654'435'761u >> 12) - 1000;
+    }
+};
+
+struct is_out_of_place {
+    const float* keys;
+    const u32* rows;
+
+    WEFT_HD u32 operator()(std::size_t i) const {
+        const bool follows =
+            i == 0 || std::pair(keys[i - 1], rows[i - 1]) < std::pair(keys[i], rows[i]);
+        return follows && keys[i] == scrambled_float{}(rows[i]) ? 0 : 1;
+    }
+};
+
+using huge_on_cuda = cuda_system;
+
+TEST_F(huge_on_cuda, sorts_floats_in_pieces) {
+    constexpr std::size_t bound = (std::size_t{1} << 31) + 100'000, n = bound - 5;
+    if (par::capabilities().free_memory_bytes < 18 * bound)
+        GTEST_SKIP() << "needs 36 GiB of free memory";
+    const weft::counting_iterator<std::size_t> numbers(0);
+    weft::allocation<weft::cuda, float> keys(bound);
+    weft::allocation<weft::cuda, u32> rows(bound);
+    const weft::result<weft::cuda> count(n);
+    par::transform(numbers, bound, keys.begin(), scrambled_float{});
+    par::transform(weft::counting_iterator(0u), bound, rows.begin(), std::identity{});
+    par::sort_by_key(keys.begin(), weft::size_on<weft::cuda>(bound, count), rows.begin());
+    EXPECT_EQ(
+        par::sum(weft::transform_iterator(numbers, is_out_of_place{keys.data(), rows.data()}), n),
+        0u);
+    EXPECT_EQ(rows.get(n), n);
+}
+
 // Outside a capture, a sort of this size waits to look at its keys.
 TEST_F(cuda_system, captures_a_large_sort) {
     const auto scope = context(0).make_current();

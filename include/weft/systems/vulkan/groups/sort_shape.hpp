@@ -1,6 +1,7 @@
 // The shape of the sample sort on vulkan: the largest that the device has room for.
 #pragma once
 
+#include <weft/core/config.hpp>
 #include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/systems/common/sample_sort/sorter.hpp>
@@ -36,22 +37,22 @@ public:
         }
     }
 
-    unsigned items() const { return items_; }
-    unsigned threads() const { return threads_; }
+    WEFT_HD unsigned items() const { return items_; }
+    WEFT_HD unsigned threads() const { return threads_; }
     unsigned subgroups() const { return threads_ / lanes_of_groups(*runtime_); }
-    unsigned buckets() const { return buckets_; }
-    bool is_backwards() const { return runtime_->tuning.order == tile_order::backwards; }
+    WEFT_HD unsigned buckets() const { return buckets_; }
+    WEFT_HD bool is_backwards() const { return is_backwards_; }
     std::size_t overfill() const { return runtime_->tuning.overfill; }
     std::size_t rows_worth_a_look() const { return runtime_->tuning.rows_worth_a_look; }
     std::size_t resident_groups() const { return runtime_->tuning.resident_groups; }
-    bool has_values() const { return value_bytes_ > 0; }
+    WEFT_HD bool has_values() const { return value_bytes_ > 0; }
     bool is_suitable() const {
         return runtime_->tuning.has_sample_sort && (!has_values() || unit_bytes_ >= 4);
     }
     void confirm_scan() const { runtime_->confirm_subgroups(); }
 
     template <class F>
-    void with_values(const F& f) const {
+    WEFT_HD void with_values(const F& f) const {
         if (has_values() && unit_bytes_ == 8)
             f(std::uint64_t{}, value_bytes_ / 8);
         else if (has_values())
@@ -91,6 +92,7 @@ private:
 
     vulkan_runtime* runtime_;
     unsigned items_, threads_, buckets_, value_bytes_, unit_bytes_;
+    bool is_backwards_ = runtime_->tuning.order == tile_order::backwards;
 };
 
 template <class Key, class Value>
