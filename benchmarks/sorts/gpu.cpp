@@ -21,8 +21,8 @@ constexpr std::size_t most_rows = std::size_t{1} << 28;
 /// Room for the largest input, which all cells of a system share.
 template <class System>
 struct table {
-    weft::allocation<System, u64> keys{most_rows};
-    weft::allocation<System, u32> values{most_rows};
+    weft::allocation<System, u64> keys = weft::allocation<System, u64>(most_rows);
+    weft::allocation<System, u32> values = weft::allocation<System, u32>(most_rows);
 
     template <class Key>
     weft::pointer<System, Key> keys_as(std::size_t n) {

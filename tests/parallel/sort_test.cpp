@@ -2,6 +2,7 @@
 #include "support/data.hpp"
 #include "support/sorting.hpp"
 
+#include <bit>
 #include <limits>
 #include <vector>
 
@@ -32,6 +33,13 @@ TYPED_TEST(sort, puts_nans_last_in_input_order) {
         expect_serial_sort<TypeParam>(random_bits<double>(n, n), weft::descending);
     }
     expect_serial_sort<TypeParam>(std::vector<float>(1000, nan));
+}
+
+TYPED_TEST(sort, keeps_subnormal_numbers_apart) {
+    std::vector<float> keys;
+    for (const u32 bits : random_bits<u32>(30'001, 2))
+        keys.push_back(std::bit_cast<float>(bits % 2 == 0 ? bits & 0x8000003eu : bits));
+    expect_serial_sort<TypeParam>(keys);
 }
 
 TYPED_TEST(sort, finds_a_digit_that_varies_in_one_key_only) {

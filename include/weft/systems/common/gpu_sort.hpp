@@ -50,19 +50,19 @@ inline constexpr bool has_passes = std::integral<Key> || traces_functors<System>
 /// The bits in which a key's rank differs from the first's.
 template <class System, class Key>
 struct difference_from_first {
-    pointer<System, const Key> keys;
+    pointer<System, const rank_of<Key>> keys;
     key_rank<Key> rank;
 
     template <class U>
     WEFT_HD auto operator()(const U& key) const {
-        return rank(key) ^ rank(weft::load(keys, 0));
+        return rank.of_bits(key) ^ rank.of_bits(U(weft::load(keys, 0)));
     }
 };
 
 /// The bits for radix passes, if those are faster by what the `plan` of a sample shows. Reading all
 /// keys to be sure costs a quarter of a pass, and happens only if the sample promises to save one.
 template <class System, class Key, class Plan>
-std::optional<bit_range> bits_for_passes(const Key* keys, size_on<System> n,
+std::optional<bit_range> bits_for_passes(const rank_of<Key>* keys, size_on<System> n,
                                          const key_rank<Key>& rank, int bits, const Plan& plan) {
     const int most = plan.has_splitters != 0 ? most_uneven_bits : most_even_bits,
               seen = span_of(plan.even.lowest ^ plan.even.highest).high;

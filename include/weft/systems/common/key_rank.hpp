@@ -46,11 +46,18 @@ public:
 
     template <class U>
     WEFT_HD lane<rank, U> operator()(const U& key) const {
+        if constexpr (std::integral<Key>)
+            return of_bits(cast<rank>(key));
+        else
+            return of_bits(weft::bit_cast<rank>(key));
+    }
+
+    template <class U>
+    WEFT_HD U of_bits(const U& raw) const {
         if constexpr (std::integral<Key>) {
-            return (cast<rank>(key) ^ flip_) & mask_;
+            return (raw ^ flip_) & mask_;
         } else {
             const rank top = sign; // device code cannot refer to a static member
-            const auto raw = weft::bit_cast<rank>(key);
             const auto magnitude = raw & (sign - 1);
             const rank infinity =
                 weft::bit_cast<rank>(std::numeric_limits<Key>::infinity()) & (sign - 1);

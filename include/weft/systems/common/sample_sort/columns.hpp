@@ -3,6 +3,7 @@
 
 #include <weft/core/config.hpp>
 #include <weft/core/size.hpp>
+#include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/common/rows.hpp>
 #include <weft/systems/common/sample_sort/tile.hpp>
 
@@ -22,11 +23,12 @@ inline constexpr unsigned units_in = sizeof(T) / sizeof(unit_of<T>);
 /// only once for each type of key.
 template <class Key>
 struct columns {
-    Key* keys;
+    rank_of<Key>* keys; ///< As bits, since a shader that moves a subnormal number may flush it.
     void* values;
 
     template <class Value>
-    columns(rows<Key, Value> typed) : keys(typed.keys), values(typed.values) {}
+    columns(rows<Key, Value> typed)
+        : keys(reinterpret_cast<rank_of<Key>*>(typed.keys)), values(typed.values) {}
 };
 
 /// Calls `f(from, to, units, unit)` for the keys, and for each unit of the values.
@@ -34,8 +36,7 @@ template <class Tile, class Key, class F, class U = typename Tile::number>
 WEFT_HD inline void for_each_unit(const Tile& tile, columns<Key> from, columns<Key> to,
                                   const F& f) {
     U unit = 0u;
-    f(reinterpret_cast<const unit_of<Key>*>(from.keys), reinterpret_cast<unit_of<Key>*>(to.keys), 1,
-      unit);
+    f(static_cast<const rank_of<Key>*>(from.keys), to.keys, 1, unit);
     tile.shape.with_values([&]<class T>(T, unsigned units) {
         const auto next = [&] {
             f(static_cast<const T*>(from.values), static_cast<T*>(to.values), units, unit);

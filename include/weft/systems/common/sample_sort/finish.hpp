@@ -152,7 +152,7 @@ private:
 
         const U row_mask = (1u << row_bits(tile)) - 1, tie = weft::select(is_coarse, row_mask, 0u);
         const auto rank_at = [&](const U& proxy) {
-            return rank_of_key(tile.read(data.keys, first + (proxy & row_mask)));
+            return rank_of_key.of_bits(tile.read(data.keys, first + (proxy & row_mask)));
         };
         tile.each_padded(n, [&](unsigned k) {
             const U own = proxies[k], start = tags[k] >> 16, count = tags[k] >> 8 & 0xffu;

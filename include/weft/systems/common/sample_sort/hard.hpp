@@ -70,7 +70,7 @@ private:
                      [&] {
                          move_each(tile, data, spare, first, n, [&](const U& i) {
                              return merged_place(i, width, n, [&](const U& row) {
-                                 return rank_of_key(tile.read(data.keys, first + row));
+                                 return rank_of_key.of_bits(tile.read(data.keys, first + row));
                              });
                          });
                          move_each(tile, spare, data, first, n, [](const U& i) { return i; });

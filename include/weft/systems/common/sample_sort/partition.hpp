@@ -212,7 +212,7 @@ private:
             plan.has_splitters != 0u, [&] { deal(buckets); },
             [&] {
                 tile.each_item([&](unsigned k) {
-                    buckets[k] = plan.even.part_of(this->rank_of_key(keys[k]));
+                    buckets[k] = plan.even.part_of(this->rank_of_key.of_bits(keys[k]));
                 });
             });
         tile.each_row(n, [&](unsigned k) {

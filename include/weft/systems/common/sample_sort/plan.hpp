@@ -56,7 +56,7 @@ struct level {
 
 template <class Key>
 struct plan_segments : level<Key> {
-    const Key* keys;
+    const rank_of<Key>* keys;
     row_count n;          ///< Of the only segment, if there is no list of them.
     bucket_list segments; ///< The buckets of the level before.
     std::uint32_t bucket_rows, chunk_slots, bucket_slots, seed;
@@ -124,7 +124,7 @@ private:
         const U samples = weft::min(plan.buckets * oversampling, tile.size());
         typename Tile::template items_of<Rank> sample{};
         tile.each_padded(samples, [&](unsigned k) {
-            sample[k] = this->rank_of_key(drawn(weft::min(tile.row(k), samples - 1u)));
+            sample[k] = this->rank_of_key.of_bits(drawn(weft::min(tile.row(k), samples - 1u)));
         });
         weft::store(tile.room, tile.thread, 0u);
         tile.clear_notes();
@@ -146,7 +146,7 @@ private:
             tile.gather(rows, samples, [&](unsigned k) { return tile.row(k); });
             weft::if_(tile.thread < plan.buckets, [&] {
                 const U row = weft::load(tile.room, tile.thread * samples / plan.buckets);
-                weft::store(tile.ranks, tile.thread, this->rank_of_key(drawn(row)));
+                weft::store(tile.ranks, tile.thread, this->rank_of_key.of_bits(drawn(row)));
             });
             tile.group.barrier();
             weft::if_(tile.thread > 0u && tile.thread < plan.buckets,

@@ -78,7 +78,7 @@ public:
 
     /// Waits for the plan of the first level, which there must be. Without `splitters`, the sort
     /// can go on only if that plan has none.
-    plan look_at(const Key* keys, bool splitters) {
+    plan look_at(const rank_of<Key>* keys, bool splitters) {
         plan_level(0, keys, !splitters);
         plan found{};
         current_driver<System>().download(plans_.data(), &found, sizeof found);
@@ -130,7 +130,7 @@ private:
                 levels_.chunk_bits};
     }
 
-    void plan_level(std::size_t k, const Key* keys, bool only_looks) const {
+    void plan_level(std::size_t k, const rank_of<Key>* keys, bool only_looks) const {
         const level_size& size = levels_[k];
         launch(shape_, size.segments,
                plan_segments<Key>{level_at(k), keys, row_count(n_), buckets_of(k + 1),

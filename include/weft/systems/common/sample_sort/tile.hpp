@@ -144,7 +144,7 @@ struct tile_group {
     template <class Keys, class RankOf>
     WEFT_HD items_of<rank> ranks_of(const Keys& keys, const RankOf& rank_of_key) const {
         items_of<rank> made{};
-        each_item([&](unsigned k) { made[k] = rank_of_key(keys[k]); });
+        each_item([&](unsigned k) { made[k] = rank_of_key.of_bits(keys[k]); });
         return made;
     }
 
