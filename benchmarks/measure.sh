@@ -18,4 +18,4 @@ trap 'kill $!' EXIT
 WEFT_BENCH_SUITE=busy "$programs/weft-bench-host" --benchmark_filter='^[^(]*/u32/avx2/16777216' "$@"
 
 "$python" "$here/report.py" "$WEFT_BENCH_RESULTS" "$report"
-echo "The tables and charts are in $report"
+echo "The tables and the chart are in $report"

@@ -1,7 +1,8 @@
-"""Turns the results of the benchmarks into tables and charts."""
+"""Turns the results of the benchmarks into tables and a chart."""
 
 import argparse
 import csv
+import statistics
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 SUITES = "gpu host busy small kernels algorithms-gpu algorithms-host linkage linalg".split()
+# The grids of the sorts, with their peers.
+GRIDS = {"sorts-gpu": "CUB", "sorts-one-thread": "vqsort", "sorts-all-threads": "IPS4o"}
 TASKS = ("copy", "sum", "scan", "copy_if", "run-length", "reduce_by_key", "sort", "sort pairs")
 
 # The bytes that must move, as a share of those of a copy: for 4-byte elements, and for 8-byte ones.
@@ -62,8 +65,8 @@ class Suite:
 
 def require_agreement(rows: Iterable[list[str]]) -> None:
     digests: dict[tuple[str, ...], str] = {}
-    for _, _, *case, contender, _, digest in rows:
-        if digests.setdefault(tuple(case), digest) != digest:
+    for suite, _, *case, contender, _, digest in rows:
+        if digests.setdefault((suite if suite in GRIDS else "", *case), digest) != digest:
             sys.exit(f"{contender} has another result for {', '.join(case)}")
 
 
@@ -126,6 +129,23 @@ def in_memcpys(host: Suite, name: str) -> str:
     )
 
 
+def shares_by_size(grid: Suite, own: str, peer: str) -> dict[int, list[float]]:
+    found: dict[int, list[float]] = {}
+    for case in sorted(grid.cases_of(own), key=lambda case: case.size):
+        if share := ratio(grid.time(case, own), grid.time(case, peer)):
+            found.setdefault(case.size, []).append(share)
+    return found
+
+
+def means_and_worst(grid: Suite, peer: str) -> str:
+    rows = [
+        [own, f"{size:,}", shown(statistics.geometric_mean(shares)), shown(max(shares))]
+        for own in ("cuda", "vulkan", "avx2")
+        for size, shares in shares_by_size(grid, own, peer).items()
+    ]
+    return table(["System", "Rows", "Geometric mean", "Worst"], rows)
+
+
 def tables(suites: dict[str, Suite]) -> dict[str, str]:
     gpu, host, busy = suites["gpu"], suites["host"], suites["busy"]
     return {
@@ -151,6 +171,10 @@ def tables(suites: dict[str, Suite]) -> dict[str, str]:
             lambda case: shown(ratio(busy.time(case, "avx2"), host.time(case, "avx2"))),
         ),
         "Small inputs, as a share of the serial time": beside(suites["small"], "avx2", "serial"),
+        **{
+            f"Sorts, as shares of the time of {peer}": means_and_worst(suites[name], peer)
+            for name, peer in GRIDS.items()
+        },
         "Kernels and chains, in ms": in_milliseconds(suites["kernels"], lambda _: True),
         "Algorithms on the GPU, in ms": in_milliseconds(suites["algorithms-gpu"], lambda _: True),
         "Algorithms on the host, in ms": in_milliseconds(suites["algorithms-host"], lambda _: True),
@@ -165,24 +189,21 @@ def tables(suites: dict[str, Suite]) -> dict[str, str]:
     }
 
 
-def draw(suite: Suite, names: Sequence[str], peer: str, path: Path) -> None:
-    """How many times as fast as the peer each system is, on the largest input of u32."""
-    cases = [case for case in suite.cases_of(peer) if case.element == "u32"]
-    largest = max((case.size for case in cases), default=0)
-    cases = [Case(task, "u32", largest) for task in TASKS[1:]]
-    if not any(suite.time(case, peer) for case in cases):
-        return
-    figure, axes = plt.subplots(figsize=(10, 3.5), layout="constrained")
-    for k, name in enumerate(names):
-        speeds = [ratio(suite.time(case, peer), suite.time(case, name)) or 0 for case in cases]
-        label = "vulkan, less one\nempty submit" if name == "vulkan" else name
-        places = [place + 0.4 * k - 0.2 for place in range(len(cases))]
-        axes.bar_label(axes.bar(places, speeds, 0.38, label=label), fmt="%.2f", fontsize=8)
-    axes.axhline(1, color="grey", linewidth=1, zorder=0, label=peer)
-    axes.set_xticks(range(len(cases)), [case.task for case in cases])
-    axes.set(title=f"{cases[0].input()} on {suite.hardware}", ylabel=f"Speed, where {peer} is 1")
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside right center", frameon=False)
+def draw(suites: dict[str, Suite], path: Path) -> None:
+    """Each system's sorts beside its peer's: the mean at each size, and the range."""
+    lines = [("sorts-gpu", "cuda"), ("sorts-gpu", "vulkan"), ("sorts-one-thread", "avx2")]
+    figure, panels = plt.subplots(1, len(lines), figsize=(10, 3), layout="constrained", sharey=True)
+    for axes, (name, own) in zip(panels, lines, strict=True):
+        found = shares_by_size(suites[name], own, GRIDS[name])
+        sizes, shares = list(found), list(found.values())
+        axes.fill_between(sizes, list(map(min, shares)), list(map(max, shares)), alpha=0.2)
+        axes.plot(sizes, list(map(statistics.geometric_mean, shares)), marker="o")
+        axes.axhline(1, color="grey", linewidth=1)
+        axes.set(title=f"{own} beside {GRIDS[name]}", xscale="log", xlabel="Rows", yscale="log")
+        axes.set_yticks([0.25, 0.5, 1, 2, 4], ["0.25", "0.5", "1", "2", "4"])
+        axes.minorticks_off()
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[0].set_ylabel("Share of the peer's time")
     with plt.rc_context({"svg.fonttype": "none", "svg.hashsalt": "weft"}):
         figure.savefig(path, metadata={"Date": None})
 
@@ -190,18 +211,17 @@ def draw(suite: Suite, names: Sequence[str], peer: str, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="the file that WEFT_BENCH_RESULTS named")
-    parser.add_argument("folder", type=Path, help="where tables.md and the charts go")
+    parser.add_argument("folder", type=Path, help="where tables.md and the chart go")
     given = parser.parse_args()
 
     with given.results.open(newline="", encoding="utf-8") as file:
         rows = list(csv.reader(file, delimiter="\t"))
     require_agreement(rows)
-    suites = {name: Suite(row for row in rows if row[0] == name) for name in SUITES}
+    suites = {name: Suite(row for row in rows if row[0] == name) for name in (*SUITES, *GRIDS)}
     hardware = "".join(f"- {name}: {own.hardware}\n" for name, own in suites.items() if own.seconds)
     parts = [f"### {title}\n\n{body}" for title, body in tables(suites).items() if body]
     (given.folder / "tables.md").write_text("\n".join([hardware, *parts]), encoding="utf-8")
-    draw(suites["gpu"], ("cuda", "vulkan"), "CUB", given.folder / "gpu.svg")
-    draw(suites["host"], ("avx2", "cpu"), "Thrust", given.folder / "host.svg")
+    draw(suites, given.folder / "sorts.svg")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds and runs the benchmarks that this machine can, and writes their tables and charts to
+# Builds and runs the benchmarks that this machine can, and writes their tables and a chart to
 # build/benchmarks/report. Arguments go to Google Benchmark.
 set -euo pipefail
 # shellcheck source=SCRIPTDIR/../cmake/setup.sh

@@ -40,8 +40,8 @@ TYPED_TEST(sort_by_key, handles_skewed_keys) {
 
 TYPED_TEST(sort_by_key, is_stable_on_keys_that_crowd_one_bucket_or_bin) {
     const auto expect = [](const auto& keys) { expect_serial_sort_by_key<TypeParam>(keys); };
-    for_each_hard_input<u32>(40'001, expect);
-    for_each_hard_input<u64>(40'001, expect);
+    for_each_hard_input<u32>(131'101, expect);
+    for_each_hard_input<u64>(131'101, expect);
 }
 
 TYPED_TEST(sort_by_key, is_not_misled_by_keys_that_are_almost_in_order) {

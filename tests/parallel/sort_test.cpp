@@ -37,7 +37,7 @@ TYPED_TEST(sort, puts_nans_last_in_input_order) {
 
 TYPED_TEST(sort, keeps_subnormal_numbers_apart) {
     std::vector<float> keys;
-    for (const u32 bits : random_bits<u32>(30'001, 2))
+    for (const u32 bits : random_bits<u32>(131'101, 2))
         keys.push_back(std::bit_cast<float>(bits % 2 == 0 ? bits & 0x8000003eu : bits));
     expect_serial_sort<TypeParam>(keys);
 }

@@ -21,6 +21,7 @@ protected:
         const auto scope = own.make_current();
         auto& tuning = own.native().runtime().tuning;
         tuning.has_sample_sort = true;
+        tuning.small_sort_rows = 0;
         body(tuning);
         EXPECT_TRUE(has_run("finish_buckets"));
     }

@@ -1,11 +1,4 @@
-// How cuda and vulkan choose between the sample sort and the passes of a radix sort.
-//
-// Each supplies these:
-//
-//     do_shape_of_sort<Key, Value>(system)    a `Shape` of sample_sort/sorter.hpp. It also has
-//         `is_suitable()`, and `rows_worth_a_look()`, from which a sort waits to see some keys
-//     do_sort_in_passes(system, data, spare, n, open, bits, order)    sorts by the `open` bits
-//     do_copy_in_passes(system, from, n, to, open)                    the same for `do_sort_copy`
+// How cuda and vulkan choose among the sort of few rows, the sample sort, and radix passes.
 #pragma once
 
 #include <weft/core/arguments.hpp>
@@ -21,6 +14,7 @@
 #include <weft/systems/common/rows.hpp>
 #include <weft/systems/common/sample_sort/pieces.hpp>
 #include <weft/systems/common/sample_sort/sorter.hpp>
+#include <weft/systems/common/small_sort.hpp>
 #include <weft/systems/common/waiting.hpp>
 #include <weft/systems/contract.hpp>
 
@@ -34,8 +28,22 @@
 
 namespace weft::detail {
 
+// A GPU supplies these four, as it does those of contract.hpp.
+
+std::size_t do_most_small_rows(any_system) = delete;
+
+/// A `Shape` of sample_sort/sorter.hpp. It also has `is_suitable()`, and `rows_worth_a_look()`,
+/// from which a sort waits to see some of its keys.
 template <class Key, class Value>
 void do_shape_of_sort(any_system) = delete;
+
+/// As `do_sort` and `do_sort_copy`, for keys whose ranks differ only in the `open` bits.
+template <class Key, class Value, class Order>
+void do_sort_in_passes(any_system, rows<Key, Value> data, rows<Key, Value> spare, any_size n,
+                       bit_range open, int bits, Order order) = delete;
+template <class Key, class Value>
+void do_copy_in_passes(any_system, rows<Key, Value> from, std::size_t n, rows<Key, Value> to,
+                       bit_range open) = delete;
 
 inline constexpr int gpu_digit_bits = 8;
 
@@ -125,6 +133,8 @@ template <class System, class Key, class Value, class Order>
     requires(!host_system<System>)
 void do_sort(on<System> system, rows<Key, Value> data, rows<Key, Value> spare, size_on<System> n,
              int bits, Order order) {
+    if (small_sort::try_sort(system, data, spare, n, bits, order, do_most_small_rows(system)))
+        return;
     [[maybe_unused]] const auto open = try_sample_sort(system, data, data, spare, n, bits, order);
     if constexpr (has_passes<System, Key>) {
         if (open && open->width() > 0)

@@ -50,6 +50,10 @@ struct sort_shape {
     }
 };
 
+inline std::size_t do_most_small_rows(on<cuda>) {
+    return tuning::small_sort_rows;
+}
+
 template <class Key, class Value>
 sort_shape<rank_of<Key>, Value> do_shape_of_sort(on<cuda>) {
     current_driver<cuda>().require_usable_stream("sort");

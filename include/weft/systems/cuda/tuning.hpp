@@ -34,6 +34,9 @@ inline constexpr std::size_t largest_staged = 16;
 inline constexpr std::size_t prefetch_bytes = std::size_t{2} << 20;
 inline constexpr unsigned polling_nanoseconds = 100;
 
+/// Up to this many rows, common/small_sort.hpp is the fastest.
+inline constexpr std::size_t small_sort_rows = std::size_t{1} << 17;
+
 /// The tile of the sample sort, for keys of 32 and of 64 bits, and how many share a multiprocessor.
 /// A third would spill registers. Half the threads need a third level for 2^28 rows, and twice as
 /// many take a tenth longer, since no other block fills the waits at their barriers.

@@ -49,6 +49,9 @@ struct vulkan_tuning {
     /// Pairs are written to two places, and need a larger tile to fill whole sectors of each.
     unsigned pair_subgroups = 16;
 
+    /// Up to this many rows, common/small_sort.hpp takes fewer dispatches and less time.
+    std::size_t small_sort_rows = std::size_t{1} << 17;
+
     bool has_sample_sort = true;
     /// The subgroups of the sample sort, and the rows of a thread. Keys of 64 bits get 4 fewer.
     unsigned sample_subgroups = 16, sample_items = 16;
@@ -82,6 +85,7 @@ struct vulkan_tuning {
                 .sort_pairs = 8,
                 .sort_wide_pairs = 8,
                 .pair_subgroups = 8,
+                .small_sort_rows = 8192,
                 .has_sample_sort = false,
                 .sample_items = 8,
                 .finishing_items = 8,

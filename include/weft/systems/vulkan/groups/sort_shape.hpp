@@ -95,6 +95,10 @@ private:
     bool is_backwards_ = runtime_->tuning.order == tile_order::backwards;
 };
 
+inline std::size_t do_most_small_rows(on<vulkan>) {
+    return current_runtime().tuning.small_sort_rows;
+}
+
 template <class Key, class Value>
 sort_shape<rank_of<Key>> do_shape_of_sort(on<vulkan>) {
     return {current_runtime(), rows<Key, Value>::has_values ? unsigned{sizeof(Value)} : 0,
