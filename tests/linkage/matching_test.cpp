@@ -182,20 +182,38 @@ TYPED_TEST(matching, links_titles_that_two_sources_word_differently) {
         ASSERT_EQ(found.clusters[120 + k], k);
 }
 
-TYPED_TEST(matching, joins_the_variants_of_a_list_that_has_no_exact_copies) {
-    linkage::table mentions, editions;
-    clusters expected;
+TYPED_TEST(matching, joins_nested_texts_only_where_copies_show_them_to_be_variants) {
+    cells nested, editions;
+    clusters families;
     for (u32 k = 0; k < 40; ++k) {
         const std::string firm = message(made_up_word(k), ' ', made_up_word(100 + k), ' ',
                                          made_up_word(200 + k), ' ', made_up_word(300 + k));
         for (const char* const end : {"", " Leeds", " Leeds England"}) {
-            mentions["name"].push_back(firm + end);
-            editions["name"].push_back(message(firm, ' ', made_up_word(1000 + expected.size())));
-            expected.push_back(3 * k);
+            nested.push_back(firm + end);
+            editions.push_back(message(firm, ' ', made_up_word(1000 + families.size())));
+            families.push_back(3 * k);
         }
     }
-    EXPECT_EQ(resolved<TypeParam>(mentions).clusters, expected);
-    EXPECT_EQ(resolved<TypeParam>(editions).clusters, all_apart(120));
+    const linkage::resolution doubted = resolved<TypeParam>({{"name", nested}});
+    EXPECT_EQ(doubted.clusters, all_apart(120));
+    EXPECT_GE(doubted.links.size(), 120u);
+
+    clusters apart = all_apart(120);
+    for (u32 row = 0; row < 30; row += 3) {
+        nested.push_back(nested[row]);
+        editions.push_back(editions[row]);
+        families.push_back(row);
+        apart.push_back(row);
+    }
+    EXPECT_EQ(resolved<TypeParam>({{"name", nested}}).clusters, families);
+    EXPECT_EQ(resolved<TypeParam>({{"name", editions}}).clusters, apart);
+}
+
+TYPED_TEST(matching, reads_the_numbers_between_ideographs) {
+    const linkage::comparator<TypeParam> comparator(linkage::records(
+        one_field(field_kind::text, {level::equal(), level::cosine(0.2), level::other_numbers()}),
+        {{"x", {"中山路88号花园1栋101室", "中山路88号花园1栋102室", "中山路88号1栋101"}}}));
+    EXPECT_EQ(comparator.compare({{0, 1}, {0, 2}}).levels, (std::vector<u8>{2, 1}));
 }
 
 TYPED_TEST(matching, links_firms_whose_names_and_addresses_have_no_spaces) {

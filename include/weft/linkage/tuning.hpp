@@ -50,6 +50,8 @@ inline constexpr double least_crowd = 0.001;
 /// cosine that their level asks for. They only place those levels among the neighbours.
 inline constexpr double cosine_per_edit = 0.2;
 inline constexpr double cosine_above_abbreviated = 0.2;
+/// A list without duplicates has next to no exact copies. One of variants has them for this share.
+inline constexpr double least_copied = 0.05;
 /// A text lies within another that has this share of its weight, which allows for a slip. Results
 /// are level from 0.8 to 0.9.
 inline constexpr double least_containment = 0.85;
@@ -302,6 +304,8 @@ inline constexpr double odds_of_equals = 100;
 /// The pairs of a level lie about this far above its cosine, and are at most this likely.
 inline constexpr double cosine_above_level = 0.05;
 inline constexpr double most_cosine_chance = 0.99;
+/// A factor on that where no copies show the texts to be variants, which leaves them for review.
+inline constexpr double unproven_variants = 0.45;
 /// A pseudo-count beside which no crowd counts.
 inline constexpr double no_adjustment = 1e15;
 

@@ -45,7 +45,8 @@ inline value worded_value(const std::u32string& codes) {
     const std::vector<std::u32string> words = words_in(codes);
     const std::u32string whole = join(words);
     u64 numerals = 0;
-    for (const std::u32string& word : words)
+    for (const std::u32string& word :
+         split(whole, [](char32_t code) { return code == U' ' || is_ideograph(code); }))
         if (const std::u32string_view numeral = numeral_in(word); !numeral.empty()) {
             const u32 hash = hash_of(numeral, 1);
             numerals |= u64{1} << hash % 64 | u64{1} << hash / 64 % 64;

@@ -77,11 +77,16 @@ public:
             sum /= std::max(present, 1.0);
     }
 
-    /// Whether a text is typed afresh for each of many mentions, as an affiliation is. Most then
-    /// have a close variant, and most add to their nearest or leave out of it. The editions in a
-    /// catalogue are close too, but each has a word of its own.
-    bool lists_variants() const {
+    /// Whether most texts have a close one, and add words to their nearest or leave some out.
+    bool has_families() const {
         return !takes_mean && std::min(with_variants_, nested_) > present / 2;
+    }
+
+    /// Whether those are one text that was typed afresh for each mention, as an affiliation is.
+    /// Some mentions then come out the same. Sequels and subsidiaries form families too, but never
+    /// do.
+    bool lists_variants() const {
+        return has_families() && with_copies_ > tuning::least_copied * present;
     }
 
     std::size_t grade_count() const { return sizes_.size(); }
@@ -167,6 +172,7 @@ private:
         });
         texts.texts_with = {};
         for (std::size_t text = 0; text < texts.size(); ++text) {
+            with_copies_ += counts[text] > 1 ? counts[text] : 0;
             with_variants_ += counts[text] * has_variant[text];
             nested_ += counts[text] * is_nested[text];
         }
@@ -199,8 +205,9 @@ private:
         return std::exp2(std::min(cosine - least, 0.0) / tuning::cosine_half_width);
     }
 
-    double with_variants_ = 0, nested_ = 0; // records whose nearest text is close, and is nested
-    std::vector<double> sizes_{0};          // by grade
+    // The records whose text others have too; whose nearest text is close; and is nested.
+    double with_copies_ = 0, with_variants_ = 0, nested_ = 0;
+    std::vector<double> sizes_{0}; // by grade
 };
 
 } // namespace weft::linkage::detail

@@ -24,8 +24,8 @@ inline bool has_any(std::string_view text, std::string_view characters) {
     return text.find_first_of(characters) != text.npos;
 }
 
-/// Ideographs stand without spaces, about two to a word. In UTF-8 the common ones start with the
-/// bytes from E4 to E9.
+/// Ideographs stand without spaces, about two to a word. Cells are not yet known to be valid UTF-8,
+/// so this counts the bytes that start the common ones.
 inline std::size_t ideographic_words(std::string_view value) {
     const auto starts_one = [](unsigned char byte) { return byte >= 0xe4 && byte <= 0xe9; };
     return static_cast<std::size_t>(std::ranges::count_if(value, starts_one)) / 2;

@@ -3,7 +3,6 @@
 
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
-#include <weft/linkage/text/ascii.hpp>
 #include <weft/linkage/text/unicode.hpp>
 #include <weft/linkage/tuning.hpp>
 
@@ -76,42 +75,44 @@ public:
     }
 
 private:
+    static bool has_digit(std::u32string_view term) {
+        return term.find_first_of(U"0123456789") != term.npos;
+    }
+
     /// Each word, and the 3-grams of each between spaces. Those across a space count too where it
     /// may be none, as in "CLI 8B" and "Q Vento". Ideographs count singly and in twos instead.
     std::vector<u32> hashes_of(std::string_view text, bool with_grams) const {
         std::vector<u32> found;
         const auto add = [&](std::u32string_view term, u32 seed) {
             // The lowest bit tells whether it has a digit.
-            const bool has_digit = term.find_first_of(U"0123456789") != term.npos;
-            found.push_back((hash_of(term, seed) << 1 | (has_digit ? 1 : 0)) &
+            found.push_back((hash_of(term, seed) << 1 | (has_digit(term) ? 1 : 0)) &
                             static_cast<u32>(texts_with.size() - 1));
         };
         const auto add_grams = [&](std::u32string_view codes) {
             for (std::size_t i = 0; i + 3 <= codes.size(); ++i)
                 add(codes.substr(i, 3), 1);
         };
-        std::u32string before;
+        std::u32string codes, before;
+        while (!text.empty())
+            codes += take_character(text);
         bool was_loose = false;
-        for (const std::string_view spelled : split(text, " ;")) {
+        const auto parts_words = [](char32_t code) {
+            return code == U' ' || code == U';' || is_ideograph(code);
+        };
+        for (const std::u32string& word : split(codes, parts_words)) {
             if (found.size() >= tuning::most_terms) break;
-            std::u32string word;
-            for (std::string_view rest = spelled; !rest.empty();)
-                word += take_character(rest);
-            if (std::ranges::any_of(word, is_ideograph)) {
-                for (std::size_t i = 0; i < std::min(word.size(), tuning::most_terms / 2); ++i) {
-                    add(std::u32string_view(word).substr(i, 1), 2);
-                    add(std::u32string_view(word).substr(i, 2), 2);
-                }
-                continue;
-            }
             add(word, 2);
             if (!with_grams) continue;
             add_grams(std::u32string(1, U' ').append(word, 0, tuning::most_terms).append(1, U' '));
-            const bool is_loose = word.size() <= 2 || std::ranges::any_of(spelled, is_digit);
+            const bool is_loose = word.size() <= 2 || has_digit(word);
             if (!before.empty() && (is_loose || was_loose)) add_grams(before.append(word, 0, 2));
             before = word.substr(word.size() - std::min<std::size_t>(word.size(), 2));
             was_loose = is_loose;
         }
+        for (std::size_t i = 0; i < codes.size() && found.size() < tuning::most_terms; ++i)
+            for (std::size_t n = 1;
+                 n <= 2 && i + n <= codes.size() && is_ideograph(codes[i + n - 1]); ++n)
+                add(std::u32string_view(codes).substr(i, n), 2);
         std::ranges::sort(found);
         found.erase(std::unique(found.begin(), found.end()), found.end());
         return found;

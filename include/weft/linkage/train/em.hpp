@@ -144,7 +144,9 @@ private:
         trust_one_field(trained, all_, varying_);
         if (!varying_.empty())
             warn("only \"", trained.schema[varying_[0]].name,
-                 "\" tells rows apart, so rows that have the same are taken for one entity");
+                 "\" tells rows apart, so rows that have the same",
+                 all_.frequencies(varying_[0]).lists_variants() ? " or a close variant" : "",
+                 " are taken for one entity");
     }
 
     void step(rival_keeper& rivals) {

@@ -68,10 +68,12 @@ inline void trust_one_field(model& of, const records& all, std::span<const std::
     for (std::size_t k = 1; k <= own.levels.size(); ++k)
         if (k == own.levels.size() || !has_cosines(own)) {
             fix_odds(of, f, k, of.prior / tuning::odds_of_equals);
-        } else if (all.frequencies(f).lists_variants() &&
+        } else if (all.frequencies(f).has_families() &&
                    own.levels[k].test != level::has_other_numbers) {
-            const double chance = std::min(cosine_of(own, k) + tuning::cosine_above_level,
-                                           tuning::most_cosine_chance);
+            const double chance =
+                std::min(cosine_of(own, k) + tuning::cosine_above_level,
+                         tuning::most_cosine_chance) *
+                (all.frequencies(f).lists_variants() ? 1 : tuning::unproven_variants);
             fix_odds(of, f, k, chance / (1 - chance));
         }
 }

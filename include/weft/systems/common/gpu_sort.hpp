@@ -55,76 +55,106 @@ inline constexpr int most_even_bits = 2 * gpu_digit_bits, most_uneven_bits = 4 *
 template <class System, class Key>
 inline constexpr bool has_passes = std::integral<Key> || traces_functors<System>;
 
-/// The bits in which a key's rank differs from the first's.
-template <class System, class Key>
-struct difference_from_first {
-    pointer<System, const rank_of<Key>> keys;
+/// Where there is no plan to look at, a sort of this many rows looks for digits to skip in so many.
+inline constexpr std::size_t digit_search_rows = std::size_t{1} << 22, digit_sample_rows = 1024;
+
+template <class System>
+bool may_wait(size_on<System> n) {
+    return n.count().empty() && !is_capturing<System>();
+}
+
+/// The bits in which the rank of every `stride`-th key differs from the first's.
+template <class System, class Key, class Bits>
+struct strided_difference {
+    pointer<System, const Bits> keys;
+    std::size_t stride;
     key_rank<Key> rank;
 
     template <class U>
-    WEFT_HD auto operator()(const U& key) const {
-        return rank.of_bits(key) ^ rank.of_bits(U(weft::load(keys, 0)));
+    WEFT_HD auto operator()(const U& i) const {
+        const auto rank_at = [&](const U& row) {
+            return rank.of_bits(cast<rank_of<Key>>(weft::load(keys, row)));
+        };
+        return rank_at(i * static_cast<plain_t<U>>(stride)) ^ rank_at(U(0u));
     }
 };
 
-/// The bits for radix passes, if those are faster by what the `plan` of a sample shows. Reading all
-/// keys to be sure costs a quarter of a pass, and happens only if the sample promises to save one.
-template <class System, class Key, class Plan>
-std::optional<bit_range> bits_for_passes(const rank_of<Key>* keys, size_on<System> n,
-                                         const key_rank<Key>& rank, int bits, const Plan& plan) {
-    const int most = plan.has_splitters != 0 ? most_uneven_bits : most_even_bits,
-              seen = span_of(plan.even.lowest ^ plan.even.highest).high;
-    if (seen > most && bits > most_even_bits) return {};
-    bit_range open{0, bits};
-    if (divide_up(seen, gpu_digit_bits) < divide_up(bits, gpu_digit_bits)) {
-        const difference_from_first<System, Key> difference{{keys, n.bound()}, rank};
-        std::bit_or<> merge;
-        open = span_of(reduce_and_wait<System>(on<System>{}, transform_iterator(keys, difference),
-                                               n, rank_of<Key>{0}, merge));
-    }
-    return open.width() <= most ? std::optional(open) : std::nullopt;
+template <class System, class Key, class Bits>
+bit_range differing_bits(const Bits* keys, size_on<System> n, const key_rank<Key>& rank,
+                         std::size_t stride) {
+    using index = std::conditional_t<traces_functors<System>, std::uint32_t, std::size_t>;
+    const strided_difference<System, Key, Bits> difference{{keys, n.bound()}, stride, rank};
+    std::bit_or<> merge;
+    return span_of(reduce_and_wait<System>(
+        on<System>{}, transform_iterator(counting_iterator<index>(0), difference),
+        n.bound() / stride, rank_of<Key>{0}, merge));
+}
+
+/// The bits that radix passes must look at. Reading all keys to find out costs a quarter of a pass,
+/// and happens only if the bits that were `seen` to differ in a sample promise to save one.
+template <class System, class Key, class Bits>
+bit_range bits_to_sort(const Bits* keys, size_on<System> n, const key_rank<Key>& rank, int bits,
+                       int seen) {
+    return divide_up(seen, gpu_digit_bits) < divide_up(bits, gpu_digit_bits)
+               ? differing_bits(keys, n, rank, 1)
+               : bit_range{0, bits};
 }
 
 /// Sorts by samples, or else returns the bits that radix passes should sort by.
-template <class System, class Key, class Shape>
+template <class System, class Key, class Shape, class Spare>
 std::optional<bit_range> try_samples(const Shape& shape, sample_sort::columns<Key> from,
-                                     sample_sort::columns<Key> to, sample_sort::columns<Key> spare,
+                                     sample_sort::columns<Key> to, const Spare& spare,
                                      size_on<System> n, const key_rank<Key>& rank, int bits) {
     const bool has_choice = has_passes<System, Key> && n.bound() >= shape.rows_worth_a_look(),
-               looks = has_choice && n.count().empty() && !is_capturing<System>();
+               looks = has_choice && may_wait(n);
     if (!looks && bits <= (has_choice ? most_uneven_bits : most_even_bits))
         return bit_range{0, bits};
     sample_sort::sorter<System, Key, Shape> sorter(shape, n, rank);
     if constexpr (has_passes<System, Key>) {
         if (looks) {
             const auto plan = sorter.look_at(from.keys, bits > most_uneven_bits);
-            if (const auto open = bits_for_passes(from.keys, n, rank, bits, plan)) return open;
+            const int most = plan.has_splitters != 0 ? most_uneven_bits : most_even_bits,
+                      seen = span_of(plan.even.lowest ^ plan.even.highest).high;
+            if (seen <= most) {
+                const bit_range open = bits_to_sort(from.keys, n, rank, bits, seen);
+                if (open.width() <= most) return open;
+            }
         }
     }
-    sorter.run(from, to, spare);
+    sorter.run(from, to, spare());
     return {};
 }
 
-/// The same for any rows.
-template <class System, class Key, class Value, class Order>
+/// The same for any rows. It calls `spare()` only if it sorts them.
+template <class System, class Key, class Value, class Spare, class Order>
 std::optional<bit_range> try_sample_sort(on<System> system, rows<Key, Value> from,
-                                         rows<Key, Value> to, rows<Key, Value> spare,
-                                         size_on<System> n, int bits, Order order) {
+                                         rows<Key, Value> to, const Spare& spare, size_on<System> n,
+                                         int bits, Order order) {
     static_assert(lane_scalar<Key>,
                   "on a GPU, sort keys are integers of at most 64 bits, float or double");
+    // Integers of one width share their kernels.
+    using word = std::conditional_t<std::integral<Key>, rank_of<Key>, Key>;
+    const auto rank = key_rank<Key>(bits, order).template for_bits<word>();
     if constexpr (key_bits<Key> > most_even_bits) {
-        // Integers of one width share their kernels.
-        using word = std::conditional_t<std::integral<Key>, rank_of<Key>, Key>;
-        const auto rank = key_rank<Key>(bits, order).template for_bits<word>();
         const auto as_words = [](rows<Key, Value> of) {
             return rows<word, Value>{reinterpret_cast<word*>(of.keys), of.values};
         };
         const auto shape = do_shape_of_sort<word, Value>(system);
         if (shape.is_suitable() && n.bound() <= sample_sort::piece_rows<Value>)
-            return try_samples<System, word>(shape, as_words(from), as_words(to), as_words(spare),
-                                             n, rank, bits);
+            return try_samples<System, word>(
+                shape, as_words(from), as_words(to), [&] { return as_words(spare()); }, n, rank,
+                bits);
         if constexpr (!has_passes<System, Key>)
-            sample_sort::sort_in_pieces(shape, from, to, spare, n, rank);
+            sample_sort::sort_in_pieces(shape, from, to, spare(), n, rank);
+    }
+    if constexpr (has_passes<System, Key>) {
+        if (n.bound() >= digit_search_rows && may_wait(n)) {
+            using raw = std::conditional_t<(sizeof(Key) < 4), Key, rank_of<Key>>;
+            const auto* const keys = reinterpret_cast<const raw*>(from.keys);
+            const std::size_t stride =
+                (n.bound() / digit_sample_rows) | 1; // odd, for counting keys
+            return bits_to_sort(keys, n, rank, bits, differing_bits(keys, n, rank, stride).width());
+        }
     }
     return bit_range{0, bits};
 }
@@ -135,7 +165,8 @@ void do_sort(on<System> system, rows<Key, Value> data, rows<Key, Value> spare, s
              int bits, Order order) {
     if (small_sort::try_sort(system, data, spare, n, bits, order, do_most_small_rows(system)))
         return;
-    [[maybe_unused]] const auto open = try_sample_sort(system, data, data, spare, n, bits, order);
+    [[maybe_unused]] const auto open =
+        try_sample_sort(system, data, data, [&] { return spare; }, n, bits, order);
     if constexpr (has_passes<System, Key>) {
         if (open && open->width() > 0)
             do_sort_in_passes(system, data, spare, n, *open, bits, order);
@@ -144,12 +175,13 @@ void do_sort(on<System> system, rows<Key, Value> data, rows<Key, Value> spare, s
 
 template <class System, class Key, class Value>
 void do_sort_copy(on<System> system, rows<Key, Value> from, std::size_t n, rows<Key, Value> to) {
-    const std::optional<bit_range> open = [&] {
-        const temporary<System, Key> keys(n);
-        const temporary<System, Value> values(n);
-        return try_sample_sort(system, from, to, rows<Key, Value>{keys.data(), values.data()},
-                               size_on<System>(n), key_bits<Key>, ascending);
-    }();
+    std::optional<temporary<System, Key>> keys;
+    std::optional<temporary<System, Value>> values;
+    const auto spare = [&] {
+        return rows<Key, Value>{keys.emplace(n).data(), values.emplace(n).data()};
+    };
+    const auto open =
+        try_sample_sort(system, from, to, spare, size_on<System>(n), key_bits<Key>, ascending);
     if (open && open->width() == 0)
         do_move_rows(system, from, size_on<System>(n), to);
     else if (open)

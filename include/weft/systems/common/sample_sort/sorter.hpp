@@ -1,18 +1,18 @@
-// A stable sample sort for both GPUs. One to three levels partition the rows into buckets that fit
-// a tile, and a group sorts each of those. So its time hardly depends on the width of the keys. The
-// host queues the same kernels whatever the keys are.
+// A stable sample sort for both GPUs. A few levels partition the rows into buckets that fit a tile,
+// and a group sorts each of those. So its time hardly depends on the width of the keys. The host
+// queues the same kernels whatever the keys are.
 //
 // Beside what tile.hpp lists, a `Shape` has:
 //
-//     subgroups()                    of a group
-//     finishing()                    the shape of the kernels that sort the last buckets
-//     resident_groups()              about how many the device runs at once
-//     launch(count, kernel, sizes)   runs `on_tiles` of the kernel. It may trace that only once, so
-//     a
-//                                    kernel neither branches on its members nor computes with them
-//                                    before they are lanes
-//     overfill()                     1, or in tests more, so that buckets exceed a tile
-//     confirm_scan()                 throws if a scan may not have run
+//     subgroups()          of a group
+//     finishing()          the shape of the kernels that sort the last buckets
+//     resident_groups()    about how many the device runs at once
+//     overfill()           1, or in tests more, so that buckets exceed a tile
+//     confirm_scan()       throws if a scan may not have run
+//     launch(count, kernel, sizes)
+//
+// The last runs `on_tiles` of the kernel. It may trace that only once, so a kernel neither branches
+// on its members nor computes with them before they are lanes.
 #pragma once
 
 #include <weft/core/context.hpp>
@@ -82,7 +82,7 @@ public:
         plan_level(0, keys, !splitters);
         plan found{};
         current_driver<System>().download(plans_.data(), &found, sizeof found);
-        has_looked_ = splitters || found.has_splitters == 0;
+        has_looked_ = true;
         return found;
     }
 
