@@ -155,7 +155,8 @@ private:
             return rank_of_key.of_bits(tile.read(data.keys, first + (proxy & row_mask)));
         };
         tile.each_padded(n, [&](unsigned k) {
-            const U own = proxies[k], start = tags[k] >> 16, count = tags[k] >> 8 & 0xffu;
+            const U& own = proxies[k];
+            const U start = tags[k] >> 16, count = tags[k] >> 8 & 0xffu;
             U place = start, nearest = ~0u;
             unrolled<usual_bin_rows>([&](unsigned i) {
                 U other = own;
