@@ -28,7 +28,7 @@ endif()
 if(WEFT_ENABLE_CUDA)
     weft_add_program(weft-bench-algorithms-gpu PORTABLE algorithms/main.cpp
                      LIBRARIES weft_contest ${weft_vulkan_if_enabled})
-    weft_add_program(weft-bench-sorts-gpu PORTABLE sorts/gpu.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
+    weft_add_program(weft-bench-sorts-gpu PORTABLE sorts/gpu.cu LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 endif()
 
 include(sorts/host.cmake)
