@@ -1,6 +1,7 @@
 #include "support/conformance.hpp"
 #include "support/data.hpp"
 #include "support/functors.hpp"
+#include "support/rounding.hpp"
 #include "support/serial.hpp"
 
 #include <functional>
@@ -66,6 +67,15 @@ TYPED_TEST(scan, works_in_place) {
     EXPECT_TRUE(a.holds(serial::inclusive_scan<u32>(in, std::plus<>{})));
     EXPECT_TRUE(b.holds(serial::exclusive_scan(in, 5u, std::plus<>{})));
     EXPECT_TRUE(c.holds(serial::exclusive_scan(in, 5u, compose<u32>{})));
+}
+
+TYPED_TEST(scan, and_reduce_by_key_give_floats_the_same_bits_every_time) {
+    // A real GPU needs enough tiles that they overtake each other.
+    const bool is_real = weft::parallel<TypeParam>::capabilities().lane_width >= 32;
+    const rounding_folds<TypeParam> folds(is_real ? 20'000'003 : 300'007);
+    const std::vector<u32> first = folds.run();
+    for (int run = 0; run < 5; ++run)
+        EXPECT_TRUE(same(folds.run(), first));
 }
 
 TYPED_TEST(scan, accumulates_in_the_wider_of_input_and_output) {

@@ -39,7 +39,10 @@ TYPED_TEST(sort, keeps_subnormal_numbers_apart) {
     std::vector<float> keys;
     for (const u32 bits : random_bits<u32>(131'101, 2))
         keys.push_back(std::bit_cast<float>(bits % 2 == 0 ? bits & 0x8000003eu : bits));
-    expect_serial_sort<TypeParam>(keys);
+    for (const std::size_t n : {keys.size(), std::size_t{6001}, std::size_t{501}}) { // three sorts
+        keys.resize(n);
+        expect_serial_sort<TypeParam>(keys);
+    }
 }
 
 TYPED_TEST(sort, finds_a_digit_that_varies_in_one_key_only) {

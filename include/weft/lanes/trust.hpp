@@ -10,6 +10,11 @@ namespace detail {
 template <class F>
 concept trusted_kernel = requires { typename F::is_trusted; };
 
+/// One that vulkan need trace only once: it neither branches on its members, nor computes with them
+/// before they are lanes.
+template <class F>
+concept fixed_kernel = requires { typename F::is_fixed; };
+
 /// Argument-dependent lookup finds this for a lambda of this namespace, or of the next.
 template <class Lambda>
 void written_in_weft(const Lambda&);

@@ -1,6 +1,7 @@
 // The kernels assume nothing about how groups are scheduled, or how wide a subgroup is.
 #include "primitives.hpp"
 #include "support/counted.hpp"
+#include "support/rounding.hpp"
 
 #include <cstddef>
 #include <functional>
@@ -21,6 +22,7 @@ protected:
         const auto lanes = weft::detail::environment("WEFT_TEST_LANES");
         if (!lanes.empty() && lanes != std::to_string(own.capabilities().lane_width))
             GTEST_SKIP() << "this device has no subgroups of " << lanes;
+        own.native().runtime().tuning.patience = 64; // also where a device needs no fallback
         change(own.native().runtime().tuning);
         expect_serial_primitives(n);
     }
@@ -37,6 +39,16 @@ TEST_F(look_back, finishes_when_later_groups_run_first) {
         tuning.order = tile_order::backwards;
         tuning.patience = 0;
     });
+}
+
+TEST_F(look_back, gives_floats_the_same_bits_whoever_summarises_a_tile) {
+    const vulkan_context own = pretending();
+    const auto scope = own.make_current();
+    const rounding_folds<weft::vulkan> folds(many);
+    const auto first = folds.run();
+    own.native().runtime().tuning.patience = 0;
+    own.native().runtime().tuning.stall_one_in = 3;
+    EXPECT_TRUE(same(folds.run(), first));
 }
 
 struct as_it_is {
@@ -79,6 +91,7 @@ TEST_F(look_back, finds_the_tile_that_a_count_cuts_short) {
     auto& tuning = own.native().runtime().tuning;
     tuning.whole_tiles_from = 0;
     tuning.order = tile_order::backwards;
+    tuning.patience = 64;
     const std::size_t tile = std::size_t{own.native().runtime().threads()} * tuning.compact_words;
     for (const std::size_t count : {std::size_t{0}, tile - 1, 2 * tile, 3 * tile + 1, 5 * tile})
         expect_counted_primitives<weft::vulkan>(5 * tile, count);
@@ -87,7 +100,7 @@ TEST_F(look_back, finds_the_tile_that_a_count_cuts_short) {
 TEST_F(vulkan_test, the_tile_sizes_of_a_gpu_work_on_any_device) {
     const vulkan_context own = pretending();
     const auto scope = own.make_current();
-    own.native().runtime().tuning = {.order = tile_order::by_ticket};
+    own.native().runtime().tuning = {.few_items = 32, .order = tile_order::by_ticket};
     expect_serial_primitives(many);
 }
 

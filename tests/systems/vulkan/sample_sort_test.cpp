@@ -81,6 +81,7 @@ TEST_F(sample_sort, keeps_zeros_and_nans_in_order_on_a_small_device_whose_atomic
     };
     with_samples([](auto& tuning) {
         tuning.order = weft::detail::vulkan_impl::tile_order::backwards;
+        tuning.patience = 64;
         std::vector<float> keys;
         for (const u32 r : random_bits<u32>(6001, 2)) // subnormals around zero, and any others
             keys.push_back(std::bit_cast<float>(r % 2 == 0 ? r & 0x8000003eu : r));

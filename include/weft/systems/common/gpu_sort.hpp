@@ -90,12 +90,13 @@ bit_range differing_bits(const Bits* keys, size_on<System> n, const key_rank<Key
         n.bound() / stride, rank_of<Key>{0}, merge));
 }
 
-/// The bits that radix passes must look at. Reading all keys to find out costs a quarter of a pass,
-/// and happens only if the bits that were `seen` to differ in a sample promise to save one.
+/// The bits that radix passes must look at. Reading all keys to find out costs a quarter of a pass
+/// and a wait, and an odd number of passes ends in a copy. So it happens only if the bits that were
+/// `seen` to differ in a sample promise to save two.
 template <class System, class Key, class Bits>
 bit_range bits_to_sort(const Bits* keys, size_on<System> n, const key_rank<Key>& rank, int bits,
                        int seen) {
-    return divide_up(seen, gpu_digit_bits) < divide_up(bits, gpu_digit_bits)
+    return divide_up(seen, gpu_digit_bits) + 2 <= divide_up(bits, gpu_digit_bits)
                ? differing_bits(keys, n, rank, 1)
                : bit_range{0, bits};
 }
@@ -112,11 +113,10 @@ std::optional<bit_range> try_samples(const Shape& shape, sample_sort::columns<Ke
     sample_sort::sorter<System, Key, Shape> sorter(shape, n, rank);
     if constexpr (has_passes<System, Key>) {
         if (looks) {
-            const auto plan = sorter.look_at(from.keys, bits > most_uneven_bits);
-            const int most = plan.has_splitters != 0 ? most_uneven_bits : most_even_bits,
-                      seen = span_of(plan.even.lowest ^ plan.even.highest).high;
-            if (seen <= most) {
-                const bit_range open = bits_to_sort(from.keys, n, rank, bits, seen);
+            const auto seen = sorter.look_at(from.keys, bits > most_uneven_bits);
+            const int most = seen.is_even() ? most_even_bits : most_uneven_bits;
+            if (seen.bits() <= most) {
+                const bit_range open = bits_to_sort(from.keys, n, rank, bits, seen.bits());
                 if (open.width() <= most) return open;
             }
         }

@@ -12,6 +12,7 @@
 #include <weft/lanes/group/sort.hpp>
 #include <weft/lanes/group/tiles.hpp>
 #include <weft/systems/common/key_rank.hpp>
+#include <weft/systems/common/row_count.hpp>
 #include <weft/systems/common/rows.hpp>
 #include <weft/systems/contract.hpp>
 
@@ -31,7 +32,7 @@ inline constexpr int fewest_bits = 17;
 /// The low bits of a tally add up a row's place, and the others count the tiles that have added.
 inline constexpr unsigned place_bits = 20;
 
-/// Keys, and values as words of at most 32 bits.
+/// Keys as bits, which no shader flushes, and values as words of at most 32 bits.
 template <class System, class Key, class Value>
 struct columns {
     using word =
@@ -40,11 +41,12 @@ struct columns {
     static constexpr unsigned words =
         rows<Key, Value>::has_values ? sizeof(Value) / sizeof(word) : 0;
 
-    pointer<System, Key> keys;
+    pointer<System, rank_of<Key>> keys;
     pointer<System, word> values;
 
     columns(rows<Key, Value> first, std::size_t n)
-        : keys(first.keys, n), values(reinterpret_cast<word*>(first.values), n * words) {}
+        : keys(reinterpret_cast<rank_of<Key>*>(first.keys), n),
+          values(reinterpret_cast<word*>(first.values), n * words) {}
 
     template <class U>
     WEFT_HD void put(const U& to, const columns& source, const U& from) const {
@@ -58,18 +60,13 @@ struct columns {
 
 template <class System, class Key, class Value>
 struct job {
+    using is_trusted = void;
+    using is_fixed = void;
+
     columns<System, Key, Value> data, spare;
     pointer<System, rank_of<Key>> ranks; ///< Of the rows of `spare`, as are the tallies.
     pointer<System, std::uint32_t> tallies;
-    pointer<System, const std::uint32_t> count; ///< Its two words, as a device may lack 64 bits.
-
-    template <class U>
-    WEFT_HD U size() const {
-        const U bound = static_cast<std::uint32_t>(data.keys.size());
-        if (count.empty()) return bound;
-        return weft::select(U(weft::load(count, 1)) > 0u, bound,
-                            weft::min(U(weft::load(count, 0)), bound));
-    }
+    row_count size;
 };
 
 template <class Rank, class Index>
@@ -80,19 +77,18 @@ struct ranked_row {
 
 template <class System, class Key, class Value>
 struct sort_tiles : job<System, Key, Value> {
-    using is_trusted = void;
     key_rank<Key> rank;
 
     template <class Group, class Staging>
     WEFT_HD void operator()(Group group, Staging staging) const {
         using number = count_in<Group>;
-        const number n = this->template size<number>(), first = group.index() * tile;
+        const number n = this->size.template as<number>(), first = group.index() * tile;
         weft::if_(first < n, [&] {
             const number start = first + group.thread() * items;
             std::array<lane<typename Staging::value_type, Group>, items> own{};
             unrolled<items>([&](unsigned k) {
                 const number row = weft::min(start + k, n - 1u);
-                own[k] = {rank(weft::load(this->data.keys, row)), row};
+                own[k] = {rank.of_bits(weft::load(this->data.keys, row)), row};
             });
             cooperative::sort(
                 group, own, staging, [](const auto& a, const auto& b) { return a.rank < b.rank; },
@@ -112,12 +108,10 @@ struct sort_tiles : job<System, Key, Value> {
 /// The last group to add to a row's tally moves the row.
 template <class System, class Key, class Value>
 struct place_rows : job<System, Key, Value> {
-    using is_trusted = void;
-
     template <class Group, class Staging>
     WEFT_HD void operator()(Group group, Staging others) const {
         using number = count_in<Group>;
-        const number n = this->template size<number>(), tiles = (n + (tile - 1)) / tile;
+        const number n = this->size.template as<number>(), tiles = (n + (tile - 1)) / tile;
         weft::if_(group.index() < tiles * tiles, [&] {
             const number own = group.index() / tiles * tile, other = group.index() % tiles * tile;
             const number size = weft::min(n - other, tile), thread = group.thread();
@@ -181,11 +175,7 @@ bool try_sort(on<System> system, rows<Key, Value> data, rows<Key, Value> spare, 
         const temporary<System, rank> ranks(n.bound());
         const temporary<System, std::uint32_t> tallies(n.bound());
         const job<System, Key, Value> work{
-            {data, n.bound()},
-            {spare, n.bound()},
-            ranks.view(),
-            tallies.view(),
-            {reinterpret_cast<const std::uint32_t*>(n.count().data()), 2 * n.count().size()}};
+            {data, n.bound()}, {spare, n.bound()}, ranks.view(), tallies.view(), row_count(n)};
         do_for_each_group<threads>(system, tiles,
                                    sort_tiles<System, Key, Value>{work, {bits, order}},
                                    shared<ranked_row<rank, std::uint32_t>>{tile});

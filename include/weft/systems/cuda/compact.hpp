@@ -22,6 +22,7 @@ struct compact_pass {
     static constexpr auto shape = tuning::tile_shape_for(staged_bytes<element> + 2);
     using part = slice<shape.items>;
     using summary = std::size_t;
+    static constexpr bool is_exact = true;
 
     struct shared {
         shared_if_small<element, shape.items> elements;

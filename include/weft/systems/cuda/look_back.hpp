@@ -5,12 +5,13 @@
 //
 //     summary                             what is known of a stretch of the input
 //     fold(a, b)                          that of two neighbouring stretches; it sees no padding
+//     is_exact                            whether every grouping of those gives the same bits
 //     shared                              a warp's shared memory
 //     summarise(slice, shared)            reads; it returns notes, whose `total` is the summary
 //     emit(slice, shared, notes, before)  writes; `before` is null for the first slice
 //     count                               optional: a slot that is set to 0 if the input is empty
-//     overwrites_earlier_tiles            optional: if declared, `emit` may write what `summarise`
-//                                         has read in this or any earlier tile
+//     overwrites_earlier_tiles            optional, if it is exact: `emit` may write what
+//                                         `summarise` has read in this or any earlier tile
 //
 // Blocks start in order, as CUB assumes too, so a tile's predecessors are running or done.
 #pragma once
@@ -19,6 +20,7 @@
 #include <weft/core/systems.hpp>
 #include <weft/lanes/size.hpp>
 #include <weft/systems/cuda/call.hpp>
+#include <weft/systems/cuda/prefix.hpp>
 #include <weft/systems/cuda/slice.hpp>
 #include <weft/systems/cuda/tile_status.hpp>
 #include <weft/systems/cuda/tuning.hpp>
@@ -52,19 +54,16 @@ template <class Pass, class Summaries, class Summary>
 __device__ void find_prefixes(Pass& pass, Summaries& summaries, unsigned slices,
                               const tile_statuses<Summary>& statuses) {
     const auto fold = [&](const Summary& a, const Summary& b) { return pass.fold(a, b); };
-    const unsigned lane = this_lane(), tile = blockIdx.x;
+    const unsigned lane = this_lane();
     const Summary through = scan_lanes(summaries[min(lane, slices - 1)], slices, fold);
     Summary before = from_lane(through, lane - 1);
-    const bool publishes = lane == slices - 1 && tile + 1 < gridDim.x;
-    order_statuses<Pass>();
-    if (publishes)
-        statuses.publish(tile, tile == 0 ? statuses.has_prefix : statuses.has_summary, through);
-    if (tile > 0) {
-        const Summary earlier = statuses.look_back(tile, through, fold);
-        order_statuses<Pass>();
-        if (publishes) statuses.publish(tile, statuses.has_prefix, fold(earlier, through));
-        if (lane < slices) before = lane == 0 ? earlier : fold(earlier, before);
-    }
+    const Summary own = from_lane(through, slices - 1);
+    Summary earlier = own;
+    if constexpr (Pass::is_exact)
+        earlier = prefix_as_found(statuses, own, fold, [] { order_statuses<Pass>(); });
+    else
+        earlier = prefix_in_batches(statuses, own, fold);
+    if (blockIdx.x > 0 && lane < slices) before = lane == 0 ? earlier : fold(earlier, before);
     __syncwarp();
     if (lane < slices) summaries[lane] = before;
 }
@@ -108,7 +107,7 @@ template <class Pass>
 void run_pass(const cuda_call& call, size_on<cuda> n, const Pass& pass) {
     using status_array = tile_statuses<typename Pass::summary>;
     const unsigned tiles = count_tiles(n.bound(), Pass::shape.warps * Pass::part::capacity);
-    const zeroed<typename status_array::status> memory(call, tiles > 1 ? tiles : 0);
+    const zeroed<typename status_array::status> memory(call, tiles > 1 ? count_statuses(tiles) : 0);
     call.launch<pass_kernel<Pass>>({tiles, Pass::shape.warps * warp_size}, n, pass,
                                    status_array{memory.data()});
 }

@@ -13,6 +13,7 @@
 #include <weft/systems/cuda/slice.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -141,6 +142,7 @@ struct runs_pass {
     static constexpr auto shape = tuning::tile_shape_for(staged_bytes<key> + Runs::bytes + 2);
     using part = slice<shape.items>;
     using summary = run_summary<std::size_t, value>;
+    static constexpr bool is_exact = std::integral<value>;
 
     struct shared {
         shared_if_small<key, shape.items> keys;

@@ -18,6 +18,7 @@ struct summary_pass {
     static constexpr auto shape = tuning::tile_shape_for(sizeof(Acc));
     using part = slice<shape.items>;
     using summary = Acc;
+    static constexpr bool is_exact = std::integral<Acc>;
     using shared = shared_slice<Acc, shape.items>;
 
     struct notes {

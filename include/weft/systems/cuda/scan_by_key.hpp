@@ -36,6 +36,7 @@ struct keyed_scan_pass {
     static constexpr auto shape = tuning::tile_shape_for(staged_bytes<key> + sizeof(Acc));
     using part = slice<shape.items>;
     using summary = open_run<Acc>;
+    static constexpr bool is_exact = std::integral<Acc>;
 
     struct shared {
         shared_if_small<key, shape.items> keys;

@@ -1,7 +1,6 @@
 // What the tiles of a decoupled look-back tell each other, in global memory.
 #pragma once
 
-#include <weft/systems/cuda/tuning.hpp>
 #include <weft/systems/cuda/warp.hpp>
 
 #include <cstddef>
@@ -53,33 +52,7 @@ struct tile_statuses {
         }
     }
 
-    /// The fold of all tiles before `tile`, which is not the first. The warp reads 32 of them at
-    /// a time, until it meets one that has its prefix. `any` is only a place for values.
-    template <class Fold>
-    __device__ T look_back(unsigned tile, const T& any, Fold&& fold) const {
-        const unsigned lane = this_lane();
-        T before = any;
-        for (unsigned end = tile;; end -= warp_size) {
-            T value = any;
-            unsigned complete, needed;
-            for (state seen = lane < end ? pending : has_summary;;
-                 __nanosleep(tuning::polling_nanoseconds)) {
-                if (seen == pending) seen = read(end - 1 - lane, value);
-                complete = __ballot_sync(whole_warp, seen == has_prefix);
-                needed = complete ^ (complete - 1); // up to the nearest that is complete
-                if ((__ballot_sync(whole_warp, seen == pending) & needed) == 0) break;
-            }
-            const unsigned busy = __popc(needed);
-            value = scan_lanes(value, busy, [&](const T& later, const T& earlier) {
-                return fold(earlier, later);
-            });
-            value = from_lane(value, busy - 1);
-            before = end == tile ? value : fold(value, before);
-            if (complete != 0) return before;
-        }
-    }
-
-private:
+    /// It sets `value`, whatever it returns.
     __device__ state read(unsigned tile, T& value) const {
         in_words<T, 3 * cells> parts;
         unsigned states = has_summary | has_prefix;

@@ -92,8 +92,9 @@ public:
     }
 
     const logical_device device;
-    vulkan_tuning tuning =
-        device.physical.is_software() ? vulkan_tuning::for_software() : vulkan_tuning{};
+    vulkan_tuning tuning = device.physical.is_software() ? vulkan_tuning::for_software()
+                           : device.physical.is_nvidia() ? vulkan_tuning::for_nvidia()
+                                                         : vulkan_tuning{};
     vulkan_heap memory{device, vulkan_tuning::slab_bytes, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}};
     vulkan_heap host_memory{device,
                             2 * vulkan_tuning::staging_bytes,

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <optional>
 
 namespace weft::detail::vulkan_impl {
 
@@ -37,9 +38,9 @@ struct vulkan_tuning {
     unsigned scan_words = 46;
     unsigned compact_words = 32;
     unsigned run_words = 62; ///< Key and value together.
-    /// Below `whole_tiles_from`, long tiles would leave most of a GPU idle.
-    unsigned few_run_words = 30;
     unsigned length_words = 46;
+    /// Below `whole_tiles_from`, more items would leave most of a GPU idle.
+    unsigned few_items = 15;
 
     // The rows that a thread takes in a radix pass, if they fit in shared memory.
     unsigned sort_keys = 24;
@@ -64,12 +65,16 @@ struct vulkan_tuning {
     std::size_t overfill = 1;
 
     tile_order order = tile_order::by_group;
-    /// How often a tile polls an earlier one before it recomputes that tile's summary.
-    unsigned patience = 64;
+    /// How often a tile polls earlier ones before it recomputes their summaries. Without any such
+    /// fallback, a kernel compiles in half the time.
+    std::optional<unsigned> patience = 64;
     /// If not 0, one tile in this many publishes nothing, as if it had stalled. For tests.
     unsigned stall_one_in = 0;
     /// Whether to take the path of subgroups with more than 32 lanes on any device. For tests.
     bool wide_ballots = false;
+
+    /// NVIDIA's GPUs run every group that they have started to its end, as cuda relies on too.
+    static constexpr vulkan_tuning for_nvidia() { return {.patience = std::nullopt}; }
 
     /// A software driver compiles long shaders slowly, and gains nothing from them.
     static constexpr vulkan_tuning for_software() {
@@ -78,7 +83,6 @@ struct vulkan_tuning {
                 .scan_words = 7,
                 .compact_words = 8,
                 .run_words = 10,
-                .few_run_words = 10,
                 .length_words = 7,
                 .sort_keys = 8,
                 .sort_wide_keys = 8,

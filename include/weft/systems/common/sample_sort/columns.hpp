@@ -2,7 +2,6 @@
 #pragma once
 
 #include <weft/core/config.hpp>
-#include <weft/core/size.hpp>
 #include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/common/rows.hpp>
 #include <weft/systems/common/sample_sort/tile.hpp>
@@ -73,24 +72,5 @@ WEFT_HD inline auto in_tile_at(const Tile& tile, const U& first) {
         write(start, tile.ahead(k));
     };
 }
-
-/// A `size_on` in 32-bit words, as a device may lack wider ones.
-struct row_count {
-    const std::uint32_t* count;
-    std::uint32_t has_count, bound;
-
-    template <class System>
-    explicit row_count(size_on<System> n)
-        : count(reinterpret_cast<const std::uint32_t*>(n.count().data())),
-          has_count(n.count().empty() ? 0 : 1), bound(static_cast<std::uint32_t>(n.bound())) {}
-
-    template <class Tile, class U = typename Tile::number>
-    WEFT_HD U read(const Tile& tile) const {
-        U n = bound;
-        weft::if_(U(has_count) != 0u && tile.read(count, 1u) == 0u,
-                  [&] { n = weft::min(n, tile.read(count, 0u)); });
-        return n;
-    }
-};
 
 } // namespace weft::detail::sample_sort

@@ -7,6 +7,7 @@
 
 #include <weft/lanes/atomics.hpp>
 #include <weft/systems/common/key_rank.hpp>
+#include <weft/systems/common/row_count.hpp>
 #include <weft/systems/common/sample_sort/columns.hpp>
 #include <weft/systems/common/sample_sort/order.hpp>
 #include <weft/systems/common/sample_sort/plan.hpp>
@@ -45,7 +46,7 @@ struct sort_hard_buckets {
 
     template <class Tile, class U = typename Tile::number>
     WEFT_HD void operator()(const Tile& tile) const {
-        const U n = count.read(tile), buckets = weft::select(U(is_whole) != 0u, 1u, n);
+        const U n = count.as<U>(), buckets = weft::select(U(is_whole) != 0u, 1u, n);
         U next = tile.group.index();
         weft::while_([&] { return next < buckets; },
                      [&] {

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <weft/systems/common/key_rank.hpp>
+#include <weft/systems/common/row_count.hpp>
 #include <weft/systems/common/sample_sort/columns.hpp>
 #include <weft/systems/common/sample_sort/order.hpp>
 #include <weft/systems/common/sample_sort/ruler.hpp>
@@ -40,6 +41,20 @@ struct segment_plan {
     slots<U> chunks;
 };
 
+/// What a plan tells the host about the keys, in one word.
+struct sighting {
+    std::uint32_t word;
+
+    template <class Rank, class U>
+    WEFT_HD static U word_for(const segment_plan<Rank, U>& plan) {
+        return 2u * U(weft::bit_width(plan.even.lowest ^ plan.even.highest)) + plan.has_splitters;
+    }
+
+    bool is_even() const { return word % 2 == 0; }
+    /// Above so many bits, the ranks of the sample agree.
+    int bits() const { return static_cast<int>(word / 2); }
+};
+
 /// What the kernels of a level share.
 template <class Key>
 struct level {
@@ -62,6 +77,7 @@ struct plan_segments : level<Key> {
     std::uint32_t bucket_rows, chunk_slots, bucket_slots, seed;
     std::uint32_t oversampling; ///< The keys to draw for each bucket, as far as a tile has room.
     std::uint32_t only_looks;   ///< Whether it leaves out the splitters that a segment needs.
+    std::uint32_t* verdict;     ///< Gets the first segment's `sighting`.
     std::uint32_t* hard_count;  ///< Its two words are cleared for the last kernels.
 
     template <class Tile, class U = typename Tile::number, class Rank = typename Tile::rank>
@@ -70,7 +86,7 @@ struct plan_segments : level<Key> {
         const U segment = group.index();
         U begin = 0u, end = 0u, settled = 0u;
         weft::if_(
-            group.count() == 1u, [&] { end = n.read(tile); },
+            group.count() == 1u, [&] { end = n.as<U>(); },
             [&] {
                 begin = tile.read(segments.starts, segment);
                 end = tile.read(segments.starts, segment, 1);
@@ -105,6 +121,7 @@ struct plan_segments : level<Key> {
         weft::if_(plan.buckets > 1u, [&] { choose(tile, begin, U(end - begin), plan); });
         weft::if_(tile.thread == 0u, [&] {
             tile.write(this->plans, segment, plan);
+            weft::if_(segment == 0u, [&] { tile.write(verdict, 0u, sighting::word_for(plan)); });
             tile.write(hard_count, 0u, 0u);
             tile.write(hard_count, 1u, 0u);
         });

@@ -11,8 +11,7 @@
 //     confirm_scan()       throws if a scan may not have run
 //     launch(count, kernel, sizes)
 //
-// The last runs `on_tiles` of the kernel. It may trace that only once, so a kernel neither branches
-// on its members nor computes with them before they are lanes.
+// The last runs `on_tiles` of the kernel. Each must be fit for a `fixed_kernel`.
 #pragma once
 
 #include <weft/core/context.hpp>
@@ -24,6 +23,7 @@
 #include <weft/systems/common/sample_sort/partition.hpp>
 #include <weft/systems/common/sample_sort/plan.hpp>
 #include <weft/systems/common/sample_sort/schedule.hpp>
+#include <weft/systems/common/waiting.hpp>
 #include <weft/systems/contract.hpp>
 
 #include <algorithm>
@@ -69,21 +69,18 @@ template <class System, class Key, class Shape>
 class sorter {
     using table = columns<Key>;
     using u32 = std::uint32_t;
-
-public:
     using plan = segment_plan<rank_of<Key>, u32>;
 
+public:
     sorter(const Shape& shape, size_on<System> n, const key_rank<Key>& rank)
         : shape_(shape), n_(n), rank_(rank), levels_(shape, n.bound()) {}
 
     /// Waits for the plan of the first level, which there must be. Without `splitters`, the sort
     /// can go on only if that plan has none.
-    plan look_at(const rank_of<Key>* keys, bool splitters) {
-        plan_level(0, keys, !splitters);
-        plan found{};
-        current_driver<System>().download(plans_.data(), &found, sizeof found);
+    sighting look_at(const rank_of<Key>* keys, bool splitters) {
         has_looked_ = true;
-        return found;
+        return sighting{wait_for<System, u32>(
+            "sort", [&](u32* verdict) { plan_level(0, keys, !splitters, verdict); })};
     }
 
     /// `from` may be `to`, which then holds every row after each kernel.
@@ -94,7 +91,7 @@ public:
                           sort_hard_buckets<Key>{rank_, from, to, to, {}, row_count(n_), 1});
         for (std::size_t k = 0; k < levels_.size(); ++k) {
             const table target = (levels_.size() - k) % 2 == 0 ? spare : to;
-            if (k > 0 || !has_looked_) plan_level(k, from.keys, false);
+            if (k > 0 || !has_looked_) plan_level(k, from.keys, false, &hard_.data()[1].first);
             partition_level(k, from, target, spare);
             from = target;
         }
@@ -130,12 +127,13 @@ private:
                 levels_.chunk_bits};
     }
 
-    void plan_level(std::size_t k, const rank_of<Key>* keys, bool only_looks) const {
+    void plan_level(std::size_t k, const rank_of<Key>* keys, bool only_looks, u32* verdict) const {
         const level_size& size = levels_[k];
         launch(shape_, size.segments,
                plan_segments<Key>{level_at(k), keys, row_count(n_), buckets_of(k + 1),
                                   word(size.bucket_rows), word(size.chunks), word(size.buckets),
-                                  next_seed(), word(size.oversampling), only_looks, hard_count()});
+                                  next_seed(), word(size.oversampling), only_looks, verdict,
+                                  hard_count()});
     }
 
     void partition_level(std::size_t k, table from, table to, table spare) const {

@@ -17,8 +17,11 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <future>
 #include <list>
 #include <map>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -84,20 +87,31 @@ public:
     explicit program_cache(const logical_device& device) : device_(device) {}
 
     const pipeline& pipeline_for(const pipeline_recipe& recipe) {
-        return pipelines_.try_emplace(recipe.key(), device_, recipe).first->second;
+        std::unique_lock lock(pipelines_mutex_);
+        std::optional<pipeline>& made = pipelines_[recipe.key()];
+        lock.unlock();
+        return made ? *made : made.emplace(device_, recipe);
     }
 
-    const pipeline& pipeline_of(program& built, bool whole_tiles) {
-        const pipeline*& made = built.pipelines[whole_tiles ? 1 : 0];
-        if (made == nullptr) {
+    /// A driver takes tenths of a second for each, so two that are needed compile at once.
+    void make_pipelines(program& built, bool for_any, bool for_whole) {
+        const auto make = [&](VkBool32 is_whole) {
             const VkSpecializationMapEntry whole{0, 0, sizeof(VkBool32)};
-            const VkBool32 value[] = {whole_tiles ? VK_TRUE : VK_FALSE};
+            const VkBool32 value[] = {is_whole};
             pipeline_recipe recipe = built.recipe;
             recipe.constants = {&whole, 1};
             recipe.constant_bytes = bytes_of(value);
-            made = &pipeline_for(recipe);
+            built.pipelines[is_whole] = &pipeline_for(recipe);
+        };
+        for_any = for_any && built.pipelines[0] == nullptr;
+        for_whole = for_whole && built.pipelines[1] == nullptr;
+        if (for_any && for_whole) {
+            std::future<void> other = std::async(make, VK_TRUE);
+            make(VK_FALSE);
+            other.get();
+        } else if (for_any || for_whole) {
+            make(for_whole ? VK_TRUE : VK_FALSE);
         }
-        return *made;
     }
 
     /// Null if no call has had these operations.
@@ -214,7 +228,8 @@ private:
     };
 
     const logical_device& device_;
-    std::unordered_map<std::string, pipeline> pipelines_;
+    std::mutex pipelines_mutex_; ///< For the two threads of `make_pipelines`.
+    std::unordered_map<std::string, std::optional<pipeline>> pipelines_;
     std::unordered_map<std::string, program, hash_operations, std::equal_to<>> programs_;
     std::list<fixed_program> fixed_;
 };

@@ -30,11 +30,12 @@ public:
     }
 
     /// `buffers` has one entry for each descriptor of the pipeline, in order. Debuggers and
-    /// profilers show the `label`.
+    /// profilers show the `label`. One that `continues` the last may run beside it.
     void dispatch(const pipeline& program, std::span<const VkDescriptorBufferInfo> buffers,
                   std::string_view push_constants, std::array<std::uint32_t, 3> groups,
-                  std::string_view label) {
-        VkCommandBuffer commands = next_command(buffers.empty() ? kernel : any_command);
+                  std::string_view label, bool continues = false) {
+        VkCommandBuffer commands =
+            continues ? open().commands : next_command(buffers.empty() ? kernel : any_command);
         vk_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program.handle());
         if (!buffers.empty()) open().descriptor_pools.push_back(program.bind(commands, buffers));
         if (!push_constants.empty())
@@ -83,6 +84,11 @@ public:
         check(vk_.vkQueueSubmit(device_.handles.queue, 1, &info, full.done.get()), "submitting");
         full.running = true;
         open_ ^= 1;
+    }
+
+    /// So that the device need not wait while the rest of a long call is recorded.
+    void submit_if_idle() {
+        if (is_idle()) submit();
     }
 
     /// After a time-out the work goes on, and a later call may still see it end.

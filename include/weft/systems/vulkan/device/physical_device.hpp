@@ -65,6 +65,7 @@ struct physical_device : vulkan_device {
     }
 
     bool is_lavapipe() const { return v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; }
+    bool is_nvidia() const { return v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY; }
     bool is_software() const { return type == VK_PHYSICAL_DEVICE_TYPE_CPU; }
 
 private:

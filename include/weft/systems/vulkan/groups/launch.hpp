@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 namespace weft::detail::vulkan_impl {
 
@@ -71,7 +72,16 @@ auto tracer_of(const F& f, shared<T>... arrays) {
 
 template <unsigned Size, class F, class... T>
 void do_for_each_group(on<vulkan>, unsigned count, const F& f, shared<T>... arrays) {
-    dispatch_groups(Size, count, tracer_of<Size>(f, arrays...));
+    if constexpr (fixed_kernel<F>) {
+        F own = f;
+        const fixed_functor fixed{
+            {type_name<F>,
+             {Size, lanes_of_groups(current_runtime()), static_cast<unsigned>(arrays.size)...}},
+            std::as_writable_bytes(std::span(&own, 1))};
+        dispatch_groups(Size, count, tracer_of<Size>(own, arrays...), &fixed);
+    } else {
+        dispatch_groups(Size, count, tracer_of<Size>(f, arrays...));
+    }
 }
 
 } // namespace weft::detail::vulkan_impl

@@ -23,12 +23,12 @@ void compact_on(const char* name, const In& first, size_on<vulkan> n, const Out&
                 std::size_t room, std::size_t* count, const rejects<Rest>& rest, const Keep& keep) {
     using item = value_of<In>;
     vulkan_runtime& runtime = current_runtime();
-    const pass_settings job{.name = name,
-                            .tile =
-                                shape_for(runtime, runtime.tuning.compact_words, words_in<item>),
-                            .summary_words = 1,
-                            .count = address_of(count),
-                            .room = room};
+    const pass_settings job{
+        .name = name,
+        .tile = pass_shape(runtime, n, runtime.tuning.compact_words, words_in<item>),
+        .summary_words = 1,
+        .count = address_of(count),
+        .room = room};
     run_pass(runtime, job, n, [&](trace& call) {
         call.define("ITEM_WORDS", words_in<item>);
         call.define("REJECTS", !is_discard<Rest>);

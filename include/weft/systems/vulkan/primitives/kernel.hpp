@@ -60,31 +60,39 @@ public:
     }
 
     template <class Parameters>
-    void dispatch(std::size_t groups, const Parameters& parameters,
-                  bool whole_tiles = false) const {
-        std::memcpy(runtime_.arguments.data(), &parameters, sizeof parameters);
-        const std::string_view push(runtime_.arguments.data(), push_bytes());
-        runtime_.commands.dispatch(runtime_.programs.pipeline_of(*program_, whole_tiles),
-                                   {&more_, more_.range > 0 ? 1u : 0u}, push,
-                                   {static_cast<std::uint32_t>(groups), 1, 1}, runtime_.label);
+    void dispatch(std::size_t groups, const Parameters& parameters) const {
+        runtime_.programs.make_pipelines(*program_, true, false);
+        record(groups, parameters, false, false);
     }
 
-    /// Runs a group for each tile of `n` elements. Each adds `first_group` to its number.
+    /// Runs a group for each tile of `n` elements. Each adds `first_group` to its number. With
+    /// `last_waits`, a last tile that is not whole starts only when all others have ended.
     template <class Parameters>
-    void dispatch_tiles(std::size_t n, tile_shape tile, Parameters parameters) const {
-        const auto run_up_to = [&](std::size_t end, bool whole_tiles) {
-            while (parameters.first_group < end) {
-                const auto groups = std::min(
-                    static_cast<std::uint32_t>(end - parameters.first_group), max_groups());
-                dispatch(groups, parameters, whole_tiles);
-                parameters.first_group += groups;
-            }
-        };
-        if (n >= runtime_.tuning.whole_tiles_from) run_up_to(n / tile.size(), true);
-        run_up_to(divide_up(n, tile.size()), false);
+    void dispatch_tiles(std::size_t n, tile_shape tile, Parameters parameters,
+                        bool last_waits = false) const {
+        const std::size_t tiles = divide_up(n, tile.size()),
+                          whole_tiles = n >= runtime_.tuning.whole_tiles_from ? n / tile.size() : 0;
+        runtime_.programs.make_pipelines(*program_, tiles > whole_tiles, whole_tiles > 0);
+        for (std::uint32_t& next = parameters.first_group; next < tiles;) {
+            const bool are_whole = next < whole_tiles;
+            const auto groups = static_cast<std::uint32_t>(
+                std::min<std::size_t>((are_whole ? whole_tiles : tiles) - next, max_groups()));
+            record(groups, parameters, are_whole, next > 0 && (are_whole || !last_waits));
+            next += groups;
+        }
     }
 
 private:
+    template <class Parameters>
+    void record(std::size_t groups, const Parameters& parameters, bool whole_tiles,
+                bool continues) const {
+        std::memcpy(runtime_.arguments.data(), &parameters, sizeof parameters);
+        const std::string_view push(runtime_.arguments.data(), push_bytes());
+        runtime_.commands.dispatch(
+            *program_->pipelines[whole_tiles ? 1 : 0], {&more_, more_.range > 0 ? 1u : 0u}, push,
+            {static_cast<std::uint32_t>(groups), 1, 1}, runtime_.label, continues);
+    }
+
     void take_traced(const kernel_traits& traits, description whole) {
         trace& call = runtime_.call;
         call.record(whole);

@@ -13,36 +13,33 @@ void finish(summary total) {
     give_count(total[0]);
 }
 
-uint starts, runs; // Of the thread, as bits; and of the subgroup, as a count.
 summary threads_before;
 
 summary summarise() {
-    key keys[ITEMS];
-    starts = read_starts(keys);
-    runs = 0u;
-    UNROLLED(k, ITEMS) stage_if(is_set(starts, k), runs, keys[k]);
-    const uint last = starts != 0u ? first + striped(findMSB(starts)) : 0u;
+    load_keys();
+    find_starts();
+    place_runs();
+    pack_keys();
+    const uint last = starts != 0u ? first + blocked(findMSB(starts)) : 0u;
     return scan_group(summary(uint(bitCount(starts)), last), THREADS, threads_before);
 }
 
 void emit(summary before, bool has_before) {
-    before = from_lane(THREAD > 0u ? fold(before, threads_before) : before, 0u);
-    for (uint k = LANE; k < runs; k += SUBGROUP)
-        write_key(position(before[0] + k, 0u), unstage(STRETCH + k));
+    if (THREAD > 0u) before = fold(before, threads_before);
+    const uint runs_before = subgroupShuffle(before[0], 0u);
+    write_keys(runs_before);
     sync_subgroup();
 
-    // The places of the starts take the room of their keys.
-    uint place = 0u;
-    UNROLLED(k, ITEMS) {
-        key index;
-        index[0] = first + striped(k);
-        stage_if(is_set(starts, k), place, index);
+    // Each start gives the room of its key to the length of the run before.
+    uint place = first_run, last = before[1];
+    for (uint rest = starts; rest != 0u; rest &= rest - 1u) {
+        const uint next = first + blocked(findLSB(rest));
+        staged[0][place++] = next - last;
+        last = next;
     }
     sync_subgroup();
-    for (uint k = LANE; k < runs; k += SUBGROUP) {
-        const uint earlier = k > 0u ? staged[0][STRETCH + k - 1u] : before[1];
-        if (before[0] + k > 0u)
-            write_length(position(before[0] + k - 1u, 0u), uint[1](staged[0][STRETCH + k] - earlier));
-    }
+    for (uint k = LANE; k < runs; k += SUBGROUP)
+        if (runs_before + k > 0u)
+            write_length(position(runs_before + k - 1u, 0u), uint[1](staged[0][STRETCH + k]));
 }
 )glsl"

@@ -14,12 +14,19 @@
 #include <weft/systems/vulkan/primitives/size.hpp>
 #include <weft/systems/vulkan/runtime.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 namespace weft::detail::vulkan_impl {
 
+inline constexpr const char* statuses_glsl =
+#include <weft/systems/vulkan/primitives/statuses.glsl>
+    ;
+inline constexpr const char* fallback_glsl =
+#include <weft/systems/vulkan/primitives/fallback.glsl>
+    ;
 inline constexpr const char* look_back_glsl =
 #include <weft/systems/vulkan/primitives/look_back.glsl>
     ;
@@ -27,12 +34,32 @@ inline constexpr const char* staging_glsl =
 #include <weft/systems/vulkan/primitives/staging.glsl>
     ;
 
-/// A tile whose values pass through shared memory. With an odd number of items, threads that read
-/// their own consecutive ones hit different banks.
-inline tile_shape staged_shape(const vulkan_runtime& runtime, unsigned budget, unsigned words,
-                               unsigned staged_words) {
-    tile_shape shape =
-        shape_for(runtime, budget, words, staged_words, group_bytes(runtime, staged_words + 1));
+/// A look-back keeps the summaries that it passes, in windows of one for each lane. On an H100,
+/// tiles seldom get more than four ahead of the last prefix. Long summaries would fill the shared
+/// memory.
+inline constexpr unsigned most_seen_words = 12;
+
+inline unsigned windows_for(unsigned summary_words) {
+    return std::clamp(most_seen_words / summary_words, 1u, 4u);
+}
+
+/// The tile of a pass over `n` elements of `words`, whose summary has at most one word more than
+/// the `staged_words` that pass through shared memory.
+inline tile_shape pass_shape(const vulkan_runtime& runtime, size_on<vulkan> n, unsigned budget,
+                             unsigned words, unsigned staged_words = 0) {
+    const unsigned seen_words = std::max(staged_words + 1, most_seen_words);
+    tile_shape shape = shape_for(runtime, budget, words, staged_words,
+                                 group_bytes(runtime, staged_words + 1) +
+                                     4 * seen_words * runtime.subgroup_size());
+    if (n.bound() < runtime.tuning.whole_tiles_from)
+        shape.items = std::min(shape.items, runtime.tuning.few_items);
+    return shape;
+}
+
+/// With an odd number of items, threads that read their own consecutive ones hit different banks.
+inline tile_shape staged_shape(const vulkan_runtime& runtime, size_on<vulkan> n, unsigned budget,
+                               unsigned words, unsigned staged_words) {
+    tile_shape shape = pass_shape(runtime, n, budget, words, staged_words);
     shape.items = (shape.items - 1) | 1;
     return shape;
 }
@@ -82,8 +109,9 @@ inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, size_on<
     constexpr std::size_t line = vulkan_tuning::cache_line_bytes, ticket_bytes = line;
     const std::size_t status_bytes = divide_up(std::size_t{8} * job.summary_words, line) * line,
                       all_status_bytes = tiles * status_bytes;
-    const bool saves = job.when_silent == fallback::saved,
-               is_guarded = job.when_silent == fallback::guarded;
+    const vulkan_tuning& tuning = runtime.tuning;
+    const bool saves = tuning.patience && job.when_silent == fallback::saved,
+               is_guarded = tuning.patience && job.when_silent == fallback::guarded;
     const std::size_t bytes = ticket_bytes + all_status_bytes * (saves ? 2 : 1);
     const temporary<vulkan, std::byte> memory(bytes > zero_stock::largest_piece ? bytes : 0);
 
@@ -94,10 +122,14 @@ inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, size_on<
         out.define("SEEDED", job.seeded);
         out.define("COUNTS_RESULTS", job.count != 0);
         out.define("GUARDED", is_guarded);
-        out.define("TILE_ORDER", static_cast<std::size_t>(runtime.tuning.order));
-        out.define("PATIENCE", runtime.tuning.patience);
-        out.define("STALL_ONE_IN", runtime.tuning.stall_one_in);
+        out.define("WINDOWS", windows_for(job.summary_words));
+        out.define("TILE_ORDER", static_cast<std::size_t>(tuning.order));
+        out.define("HAS_FALLBACK", tuning.patience.has_value());
+        out.define("PATIENCE", tuning.patience.value_or(0));
+        out.define("STALL_ONE_IN", tuning.stall_one_in);
         trace_tiles(out, runtime, size);
+        out.include(statuses_glsl);
+        if (tuning.patience) out.include(fallback_glsl);
         out.include(look_back_glsl);
         if (is_guarded) out.function("void order_accesses()", [&] { out.statement(fence_text); });
         describe(out);
@@ -107,10 +139,14 @@ inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, size_on<
         address_of(memory.size() > 0 ? memory.data() : runtime.take_zeros(bytes));
     const VkDeviceAddress statuses = ticket + ticket_bytes;
     const VkDeviceAddress saved = saves && tiles > 1 ? statuses + all_status_bytes : 0;
-    if (saved != 0) pass.dispatch_tiles(n, job.tile, parameters{ticket + 4, saved, 0, 0, count, 1});
+    // A group that is made for whole tiles must not draw the ticket of the last.
+    const bool last_waits = tuning.order != tile_order::by_group;
+    if (saved != 0)
+        pass.dispatch_tiles(n, job.tile, parameters{ticket + 4, saved, 0, 0, count, 1}, last_waits);
     pass.dispatch_tiles(n, job.tile,
                         parameters{ticket, statuses, saved, job.count, count, 0, 0,
-                                   static_cast<std::uint32_t>(job.room)});
+                                   static_cast<std::uint32_t>(job.room)},
+                        last_waits);
 }
 
 } // namespace weft::detail::vulkan_impl

@@ -9,6 +9,7 @@
 #include <weft/systems/vulkan/trace/access.hpp>
 #include <weft/systems/vulkan/trace/elements.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -31,25 +32,23 @@ inline constexpr const char* runs_glsl =
 #include <weft/systems/vulkan/primitives/runs.glsl>
     ;
 
-/// Runs a pass over the runs of `keys`, which stages values of `staged_words`.
+/// Runs a pass over the runs of `keys`, which stages keys and values of up to `staged_words`.
 template <class Keys, class OutKeys>
 void pass_over_runs(const pass_settings& job, unsigned staged_words, const Keys& keys,
-                    size_on<vulkan> n, const OutKeys& out_keys, const char* pass_glsl,
-                    description trace_values) {
+                    size_on<vulkan> n, const OutKeys& out_keys, description trace_pass) {
     using key = value_of<Keys>;
     run_pass(current_runtime(), job, n, [&](trace& call) {
         call.define("KEY_WORDS", words_in<key>);
-        call.define("VALUE_WORDS", staged_words);
+        call.define("STAGED_WORDS", staged_words);
         call.include(staging_glsl);
         call.include(starts_glsl);
-        call.include(pass_glsl);
         trace_reader<key>("key read_key(position i)", keys);
         trace_writer<key>("void write_key(position i, key x)", out_keys);
         call.function("bool same(key a, key b)", [&] {
             const auto a = unpack<key>("a[{n}]"), b = unpack<key>("b[{n}]");
             give_plain<bool>(keys_are_equal(a, b));
         });
-        trace_values(call);
+        trace_pass(call);
     });
 }
 
@@ -58,14 +57,14 @@ template <class Acc, class Keys, class Values, class OutKeys, class OutValues, c
 void pass_over_folds(pass_settings job, const Keys& keys, size_on<vulkan> n, const Values& values,
                      const OutKeys& out_keys, const OutValues& out_values, Op& op,
                      description trace_pass) {
-    constexpr unsigned words = words_in<Acc>;
+    constexpr unsigned words = words_in<Acc>, key_words = words_in<value_of<Keys>>,
+                       staged_words = std::max(words, key_words);
     const vulkan_runtime& runtime = current_runtime();
-    const vulkan_tuning& tuning = runtime.tuning;
-    job.tile = staged_shape(
-        runtime, n.bound() < tuning.whole_tiles_from ? tuning.few_run_words : tuning.run_words,
-        words_in<value_of<Keys>> + words, words);
+    job.tile = staged_shape(runtime, n, runtime.tuning.run_words, key_words + words, staged_words);
     job.summary_words = 1 + words;
-    pass_over_runs(job, words, keys, n, out_keys, run_summary_glsl, [&](trace& call) {
+    pass_over_runs(job, staged_words, keys, n, out_keys, [&](trace& call) {
+        call.define("VALUE_WORDS", words);
+        call.include(run_summary_glsl);
         trace_pass(call);
         trace_reader<Acc>("value read_value(position i)", values);
         trace_writer<Acc>("void write_value(position i, value x)", out_values);
@@ -101,13 +100,14 @@ void do_run_length_encode(on<vulkan>, Keys keys, size_on<vulkan> n, OutKeys out_
                           OutLengths out_lengths, std::size_t room, std::size_t* count) {
     constexpr unsigned words = words_in<value_of<Keys>>;
     const vulkan_runtime& runtime = current_runtime();
-    const tile_shape tile = staged_shape(runtime, runtime.tuning.length_words, words, words);
+    const tile_shape tile = staged_shape(runtime, n, runtime.tuning.length_words, words, words);
     pass_over_runs({.name = "run_length_encode",
                     .tile = tile,
                     .summary_words = 2,
                     .count = address_of(count),
                     .room = room},
-                   words, keys, n, out_keys, lengths_glsl, [&](trace&) {
+                   words, keys, n, out_keys, [&](trace& call) {
+                       call.include(lengths_glsl);
                        trace_writer<std::uint32_t>("void write_length(position i, uint[1] x)",
                                                    out_lengths);
                    });

@@ -2,13 +2,17 @@ R"glsl(
 // What the passes that fold the values of runs share. A summary is how many runs start in a
 // stretch, and the fold since the last start.
 
+#define value uint[VALUE_WORDS]
+
+STAGING(value, VALUE_WORDS, stage, unstage)
+
 value read_value(position i);
 void write_value(position i, value x);
 value combine(value a, value b);
 
-summary summary_of(uint starts, value open) {
+summary summary_of(uint started, value open) {
     summary x;
-    x[0] = starts;
+    x[0] = started;
     EACH_WORD(VALUE_WORDS, x[1u + w] = open[w])
     return x;
 }
@@ -32,23 +36,15 @@ summary seed() {
 
 summary element(position i) { return summary_of(uint(starts_at(i)), read_value(i)); }
 
-key keys[ITEMS];
-uint striped_starts, blocked_starts; // Bit k is item k.
 summary threads_before;
 
 // Finds the starts, and leaves the values in shared memory.
 void stage_runs() {
-    striped_starts = read_starts(keys);
-    barrier(); // or the driver loads the values sooner, into registers that the keys' work needs
-
+    load_keys();
     value loaded[ITEMS];
     UNROLLED(k, ITEMS) if (has_striped(k)) loaded[k] = read_value(striped_position(k));
+    find_starts();
     UNROLLED(k, ITEMS) stage(striped(k), loaded[k]);
-    blocked_starts = 0u;
-    UNROLLED(k, ITEMS) {
-        const uint place = LANE * ITEMS + k;
-        blocked_starts |= (subgroupShuffle(striped_starts, place % SUBGROUP) >> place / SUBGROUP & 1u) << k;
-    }
     sync_subgroup();
 }
 )glsl"

@@ -9,35 +9,34 @@ void finish(summary total) {
 
 summary summarise() {
     stage_runs();
+    place_runs();
 
-    // Each value gives way to the fold of the thread's values before it, back to the last start.
-    value open = unstage(blocked(0u));
+    // Each start packs the fold of the thread's values before it, back to the last start.
+    value values[ITEMS];
+    UNROLLED(k, ITEMS) values[k] = unstage(blocked(k));
+    sync_subgroup();
+    uint place = first_run + (starts & 1u);
+    value open = values[0];
     UNROLLED(k, ITEMS) if (k > 0u && has_blocked(k)) {
-        const value x = unstage(blocked(k));
-        stage(blocked(k), open);
-        open = is_set(blocked_starts, k) ? x : combine(open, x);
+        if (is_start(k)) stage(place++, open);
+        open = is_start(k) ? values[k] : combine(open, values[k]);
     }
-    return scan_group(summary_of(bitCount(blocked_starts), open), blocked_threads(), threads_before);
+    return scan_group(summary_of(bitCount(starts), open), blocked_threads(), threads_before);
 }
 
 void emit(summary before, bool has_before) {
     if (THREAD > 0u && has_blocked(0u)) before = fold(before, threads_before);
 
     // Only the run that the thread's first start ends has values in earlier threads.
-    if (blocked_starts != 0u) {
-        const uint k = findLSB(blocked_starts);
-        stage(blocked(k), k > 0u ? combine(open_of(before), unstage(blocked(k))) : open_of(before));
-    }
+    if (starts != 0u)
+        stage(first_run, is_start(0u) ? open_of(before) : combine(open_of(before), unstage(first_run)));
     sync_subgroup();
 
-    uint runs = subgroupShuffle(before[0], 0u);
-    UNROLLED(k, ITEMS) {
-        const bool starts = is_set(striped_starts, k);
-        const lanes row = lanes_where(starts);
-        const uint run = runs + count_lower_lanes(row);
-        if (starts) write_key(position(run, 0u), keys[k]);
-        if (starts && (k > 0u || run > 0u)) write_value(position(run - 1u, 0u), unstage(striped(k)));
-        runs += count_lanes(row);
-    }
+    const uint runs_before = subgroupShuffle(before[0], 0u);
+    for (uint k = LANE; k < runs; k += SUBGROUP)
+        if (runs_before + k > 0u) write_value(position(runs_before + k - 1u, 0u), unstage(STRETCH + k));
+    sync_subgroup();
+    pack_keys();
+    write_keys(runs_before);
 }
 )glsl"

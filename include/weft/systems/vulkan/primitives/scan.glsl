@@ -3,6 +3,8 @@ R"glsl(
 
 void write(position i, summary x);
 
+STAGING(summary, SUMMARY_WORDS, stage, unstage)
+
 summary threads_before;
 
 summary summarise() {
@@ -30,6 +32,4 @@ void emit(summary before, bool has_before) {
 
     UNROLLED(k, ITEMS) if (has_striped(k)) write(striped_position(k), unstage(striped(k)));
 }
-
-void finish(summary total) {}
 )glsl"

@@ -21,10 +21,11 @@ void scan_on(on<vulkan>, const In& first, size_on<vulkan> n, const Out& out, con
     vulkan_runtime& runtime = current_runtime();
     if (n.bound() == 0) return;
     constexpr unsigned words = words_in<Acc>;
-    const pass_settings job{"scan", staged_shape(runtime, runtime.tuning.scan_words, words, words),
+    const pass_settings job{"scan",
+                            staged_shape(runtime, n, runtime.tuning.scan_words, words, words),
                             words, init != nullptr, fallback_for(first, n.bound(), out)};
     run_pass(runtime, job, n, [&](trace& call) {
-        call.define("VALUE_WORDS", words);
+        call.define("STAGED_WORDS", words);
         call.include(staging_glsl);
         call.include(scan_glsl);
         trace_reader<Acc>("summary element(position i)", first);

@@ -8,25 +8,25 @@ summary summarise() {
     value open = unstage(blocked(0u));
     UNROLLED(k, ITEMS) if (k > 0u && has_blocked(k)) {
         const value x = unstage(blocked(k));
-        open = is_set(blocked_starts, k) ? x : combine(open, x);
+        open = is_start(k) ? x : combine(open, x);
     }
-    return scan_group(summary_of(bitCount(blocked_starts), open), blocked_threads(), threads_before);
+    return scan_group(summary_of(bitCount(starts), open), blocked_threads(), threads_before);
 }
 
 void emit(summary before, bool has_before) {
     if (THREAD > 0u && has_blocked(0u)) before = fold(before, threads_before);
     value carry = open_of(before);
 #if EXCLUSIVE
-    if (has_blocked(0u) && !is_set(blocked_starts, 0u)) carry = combine(initial(), carry);
+    if (has_blocked(0u) && !is_start(0u)) carry = combine(initial(), carry);
 #endif
     UNROLLED(k, ITEMS) if (has_blocked(k)) {
         const value x = unstage(blocked(k));
 #if EXCLUSIVE
-        if (is_set(blocked_starts, k)) carry = initial();
+        if (is_start(k)) carry = initial();
         stage(blocked(k), carry);
         carry = combine(carry, x);
 #else
-        carry = is_set(blocked_starts, k) ? x : combine(carry, x);
+        carry = is_start(k) ? x : combine(carry, x);
         stage(blocked(k), carry);
 #endif
     }
@@ -34,6 +34,4 @@ void emit(summary before, bool has_before) {
 
     UNROLLED(k, ITEMS) if (has_striped(k)) write_value(striped_position(k), unstage(striped(k)));
 }
-
-void finish(summary total) {}
 )glsl"

@@ -75,6 +75,10 @@ public:
         start("scatter", from, [&](trace& out) {
             trace_scatter(out, from, to);
         }).dispatch_tiles(grid, tile_, parameters{address_of(places), 0, bound_, tiles, shift});
+        if (grid >= runtime_.tuning.whole_tiles_from) {
+            const auto lock = runtime_.lock();
+            runtime_.commands.submit_if_idle();
+        }
     }
 
 private:
