@@ -81,6 +81,8 @@ template <class System>
 void enter_system() {
     constexpr std::size_t odd = 200'000'033;
     enter_small_calls<System>();
+    enter_size<System, u32>(1'000'000);
+    enter_size<System, float>(1'000'000);
     enter_size<System, u32>(std::size_t{1} << 24);
     enter_size<System, u32>(std::size_t{1} << 28);
     enter_size<System, u64>(odd / 2 + 1);

@@ -34,6 +34,11 @@ struct sort_shape {
     static constexpr bool is_suitable() { return true; }
     static void confirm_scan() {}
 
+    template <class Key>
+    static constexpr bool wants_rehearsal() {
+        return false;
+    }
+
     template <class F>
     WEFT_HD static void with_values(const F& f) {
         if constexpr (has_values())

@@ -4,17 +4,19 @@
 //
 // Beside what tile.hpp lists, a `Shape` has:
 //
-//     subgroups()          of a group
-//     finishing()          the shape of the kernels that sort the last buckets
-//     resident_groups()    about how many the device runs at once
-//     overfill()           1, or in tests more, so that buckets exceed a tile
-//     confirm_scan()       throws if a scan may not have run
+//     subgroups()             of a group
+//     finishing()             the shape of the kernels that sort the last buckets
+//     resident_groups()       about how many the device runs at once
+//     overfill()              1, or in tests more, so that buckets exceed a tile
+//     confirm_scan()          throws if a scan may not have run
+//     wants_rehearsal<Key>()  whether launches on no groups should first compile all at once
 //     launch(count, kernel, sizes)
 //
 // The last runs `on_tiles` of the kernel. Each must be fit for a `fixed_kernel`.
 #pragma once
 
 #include <weft/core/context.hpp>
+#include <weft/core/divide_up.hpp>
 #include <weft/core/size.hpp>
 #include <weft/core/temporary.hpp>
 #include <weft/systems/common/key_rank.hpp>
@@ -31,6 +33,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 namespace weft::detail::sample_sort {
 
@@ -75,23 +78,32 @@ public:
     sorter(const Shape& shape, size_on<System> n, const key_rank<Key>& rank)
         : shape_(shape), n_(n), rank_(rank), levels_(shape, n.bound()) {}
 
-    /// Waits for the plan of the first level, which there must be. Without `splitters`, the sort
-    /// can go on only if that plan has none.
-    sighting look_at(const rank_of<Key>* keys, bool splitters) {
-        has_looked_ = true;
-        return sighting{wait_for<System, u32>(
-            "sort", [&](u32* verdict) { plan_level(0, keys, !splitters, verdict); })};
+    /// Waits for the plan of the first level, which there must be.
+    sighting look_at(const rank_of<Key>* keys) {
+        return seen_.emplace(sighting{
+            wait_for<System, u32>("sort", [&](u32* verdict) { plan_level(0, keys, verdict); })});
     }
 
     /// `from` may be `to`, which then holds every row after each kernel.
-    void run(table from, table to, table spare) const {
+    void run(table from, table to, table spare) {
+        is_rehearsal_ = levels_.size() > 0 && shape_.template wants_rehearsal<Key>();
+        if (is_rehearsal_) queue(from, to, spare);
+        is_rehearsal_ = false;
+        queue(from, to, spare);
+    }
+
+private:
+    void queue(table from, table to, table spare) const {
         const Shape last = shape_.finishing();
         if (levels_.size() == 0)
             return launch(last, 1,
                           sort_hard_buckets<Key>{rank_, from, to, to, {}, row_count(n_), 1});
         for (std::size_t k = 0; k < levels_.size(); ++k) {
             const table target = (levels_.size() - k) % 2 == 0 ? spare : to;
-            if (k > 0 || !has_looked_) plan_level(k, from.keys, false, &hard_.data()[1].first);
+            if (k > 0 || !seen_) plan_level(k, from.keys, &hard_.data()[1].first);
+            if (k == 0 && !(seen_ && seen_->is_even()))
+                launch(shape_, divide_up(samples_, shape_.subgroups()),
+                       find_splitters<Key>{level_at(0), first_sample()});
             partition_level(k, from, target, spare);
             from = target;
         }
@@ -108,7 +120,6 @@ public:
                sort_hard_buckets<Key>{rank_, to, to, spare, list, hard, 0});
     }
 
-private:
     static u32 word(std::size_t number) { return static_cast<u32>(number); }
 
     /// Levels take turns with two lists.
@@ -124,16 +135,16 @@ private:
                 buckets_of(k),
                 splitters_.data(),
                 word(levels_[k].most_buckets),
-                levels_.chunk_bits};
+                levels_.chunk_bits,
+                word(levels_[k].oversampling)};
     }
 
-    void plan_level(std::size_t k, const rank_of<Key>* keys, bool only_looks, u32* verdict) const {
+    void plan_level(std::size_t k, const rank_of<Key>* keys, u32* verdict) const {
         const level_size& size = levels_[k];
         launch(shape_, size.segments,
                plan_segments<Key>{level_at(k), keys, row_count(n_), buckets_of(k + 1),
                                   word(size.bucket_rows), word(size.chunks), word(size.buckets),
-                                  next_seed(), word(size.oversampling), only_looks, verdict,
-                                  hard_count()});
+                                  next_seed(), first_sample(), verdict, hard_count()});
     }
 
     void partition_level(std::size_t k, table from, table to, table spare) const {
@@ -142,10 +153,11 @@ private:
         const bool copies = from.keys == to.keys;
         shared_sizes few = shared_sizes::of(shape_);
         few.room = shape_.threads();
-        shape_.launch(size.chunks,
+        shape_.launch(is_rehearsal_ ? 0 : size.chunks,
                       count_buckets<Key>{{level_at(k), from, spare, totals, shares}, copies}, few);
         std::plus<> add;
-        do_exclusive_scan(on<System>{}, totals, size_on<System>(size.chunks * size.most_buckets),
+        do_exclusive_scan(on<System>{}, totals,
+                          size_on<System>(is_rehearsal_ ? 0 : size.chunks * size.most_buckets),
                           totals, 0u, add);
         shape_.confirm_scan();
         launch(shape_, size.chunks << levels_.chunk_bits,
@@ -153,17 +165,21 @@ private:
     }
 
     template <class Kernel>
-    static void launch(const Shape& shape, std::size_t groups, const Kernel& kernel) {
-        shape.launch(groups, kernel, shared_sizes::of(shape));
+    void launch(const Shape& shape, std::size_t groups, const Kernel& kernel) const {
+        shape.launch(is_rehearsal_ ? 0 : groups, kernel, shared_sizes::of(shape));
     }
 
     u32* hard_count() const { return &hard_.data()->first; }
+    rank_of<Key>* first_sample() const { return splitters_.data() + buckets_; }
 
     Shape shape_;
     size_on<System> n_;
     key_rank<Key> rank_;
     schedule levels_;
-    bool has_looked_ = false;
+    std::optional<sighting> seen_;
+    bool is_rehearsal_ = false;
+    std::size_t tile_ = shape_.threads() * shape_.items();
+    std::size_t samples_ = std::min(levels_[0].most_buckets * levels_[0].oversampling, tile_);
     std::size_t buckets_ = levels_.most(&level_size::buckets);
     std::size_t entries_ =
         levels_.most([](const level_size& each) { return each.chunks * each.most_buckets; });
@@ -172,7 +188,8 @@ private:
     temporary<System, u32> lists_{buckets_ > 0 ? 4 * (buckets_ + 1) : 0};
     temporary<System, plan> plans_{levels_.most(&level_size::segments)};
     temporary<System, chunk<u32>> chunks_{levels_.most(&level_size::chunks)};
-    temporary<System, rank_of<Key>> splitters_{buckets_};
+    temporary<System, rank_of<Key>> splitters_{buckets_ > 0 ? buckets_ + tile_
+                                                            : 0}; // and the first sample
     temporary<System, slots<u32>> hard_{buckets_ > 0 ? buckets_ + 1
                                                      : 0}; // the first is their count
 };

@@ -13,6 +13,7 @@
 #include <weft/systems/vulkan/trace/trace.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -87,31 +88,28 @@ public:
     explicit program_cache(const logical_device& device) : device_(device) {}
 
     const pipeline& pipeline_for(const pipeline_recipe& recipe) {
-        std::unique_lock lock(pipelines_mutex_);
-        std::optional<pipeline>& made = pipelines_[recipe.key()];
-        lock.unlock();
-        return made ? *made : made.emplace(device_, recipe);
+        std::unique_lock all(pipelines_mutex_);
+        pipeline_slot& slot = pipelines_[recipe.key()];
+        all.unlock();
+        const std::lock_guard own(slot.mutex);
+        return slot.made ? *slot.made : slot.made.emplace(device_, recipe);
     }
 
-    /// A driver takes tenths of a second for each, so two that are needed compile at once.
-    void make_pipelines(program& built, bool for_any, bool for_whole) {
-        const auto make = [&](VkBool32 is_whole) {
-            const VkSpecializationMapEntry whole{0, 0, sizeof(VkBool32)};
-            const VkBool32 value[] = {is_whole};
-            pipeline_recipe recipe = built.recipe;
-            recipe.constants = {&whole, 1};
-            recipe.constant_bytes = bytes_of(value);
-            built.pipelines[is_whole] = &pipeline_for(recipe);
-        };
-        for_any = for_any && built.pipelines[0] == nullptr;
-        for_whole = for_whole && built.pipelines[1] == nullptr;
-        if (for_any && for_whole) {
-            std::future<void> other = std::async(make, VK_TRUE);
-            make(VK_FALSE);
-            other.get();
-        } else if (for_any || for_whole) {
-            make(for_whole ? VK_TRUE : VK_FALSE);
-        }
+    const pipeline& pipeline_of(program& built, bool whole_tiles) {
+        const pipeline*& made = built.pipelines[whole_tiles ? 1 : 0];
+        if (made == nullptr) made = &specialised(built.recipe, whole_tiles);
+        return *made;
+    }
+
+    /// A driver takes tenths of a second for a pipeline, so another thread may start on one that a
+    /// call will need. If that fails, `pipeline_of` tries again, and throws.
+    void compile_ahead(const program& built, bool whole_tiles) {
+        if (built.pipelines[whole_tiles ? 1 : 0] != nullptr) return;
+        std::erase_if(ahead_, [](const std::future<void>& each) {
+            return each.wait_for(std::chrono::seconds(0)) != std::future_status::timeout;
+        });
+        ahead_.push_back(std::async(
+            [this, recipe = built.recipe, whole_tiles] { specialised(recipe, whole_tiles); }));
     }
 
     /// Null if no call has had these operations.
@@ -120,8 +118,8 @@ public:
         return found != programs_.end() ? &found->second : nullptr;
     }
 
-    fixed_program* find(const fixed_functor& functor) {
-        const auto found = std::ranges::find(fixed_, functor.which, &fixed_program::which);
+    fixed_program* find(const fixed_functor::identity& which) {
+        const auto found = std::ranges::find(fixed_, which, &fixed_program::which);
         return found != fixed_.end() ? &*found : nullptr;
     }
 
@@ -136,6 +134,19 @@ public:
     }
 
 private:
+    struct pipeline_slot {
+        std::mutex mutex;
+        std::optional<pipeline> made;
+    };
+
+    const pipeline& specialised(pipeline_recipe recipe, bool whole_tiles) {
+        const VkSpecializationMapEntry whole{0, 0, sizeof(VkBool32)};
+        const VkBool32 value[] = {whole_tiles ? VK_TRUE : VK_FALSE};
+        recipe.constants = {&whole, 1};
+        recipe.constant_bytes = bytes_of(value);
+        return pipeline_for(recipe);
+    }
+
     /// At first, divisors and small integers are literals. Once one of them has changed, only the
     /// divisors that have not stay so, which ends the compiling.
     ///
@@ -228,10 +239,11 @@ private:
     };
 
     const logical_device& device_;
-    std::mutex pipelines_mutex_; ///< For the two threads of `make_pipelines`.
-    std::unordered_map<std::string, std::optional<pipeline>> pipelines_;
+    std::mutex pipelines_mutex_;
+    std::unordered_map<std::string, pipeline_slot> pipelines_;
     std::unordered_map<std::string, program, hash_operations, std::equal_to<>> programs_;
     std::list<fixed_program> fixed_;
+    std::vector<std::future<void>> ahead_; ///< Last, so that its threads end first.
 };
 
 } // namespace weft::detail::vulkan_impl

@@ -32,7 +32,7 @@ inline unsigned lanes_of_groups(const vulkan_runtime& runtime) {
     return std::min(runtime.subgroup_size() / (runtime.tuning.wide_ballots ? 2 : 1), 32u);
 }
 
-/// `describe(threads)` traces the body of the kernel.
+/// `describe(threads)` traces the body of the kernel. On no groups, it only starts to compile.
 inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_threads&> describe,
                             const fixed_functor* fixed = nullptr) {
     struct parameters {
@@ -54,6 +54,7 @@ inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_t
                             out.define("LANES", threads.lanes);
                             out.function("void run()", [&] { describe(threads); });
                         });
+    if (count == 0) groups.compile_ahead();
     for (std::uint32_t done = 0, next = 0; done < count; done += next) {
         next = std::min(count - done, groups.max_groups());
         groups.dispatch(next, parameters{done, count});

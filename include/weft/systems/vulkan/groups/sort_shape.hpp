@@ -65,13 +65,17 @@ public:
         return made;
     }
 
+    template <class Key>
+    bool wants_rehearsal() const {
+        const auto lock = runtime_->lock();
+        return runtime_->programs.find(identity_of<sample_sort::scatter_rows<Key>>()) == nullptr;
+    }
+
     template <class Kernel>
     void launch(std::size_t count, const Kernel& kernel, sample_sort::shared_sizes sizes) const {
         sample_sort::on_tiles<sort_shape, Kernel> own{*this, kernel};
-        const fixed_functor fixed{
-            {type_name<Kernel>,
-             {items_, threads_, buckets_, subgroups(), is_backwards(), value_bytes_, unit_bytes_}},
-            std::as_writable_bytes(std::span(&own.kernel, 1))};
+        const fixed_functor fixed{identity_of<Kernel>(),
+                                  std::as_writable_bytes(std::span(&own.kernel, 1))};
         // The kernel takes its threads from the shape, so the size of its `group` is only a bound.
         dispatch_groups(threads_, static_cast<unsigned>(count),
                         tracer_of<1024>(own, shared<std::uint32_t>{sizes.room},
@@ -81,6 +85,13 @@ public:
     }
 
 private:
+    template <class Kernel>
+    fixed_functor::identity identity_of() const {
+        return {
+            type_name<Kernel>,
+            {items_, threads_, buckets_, subgroups(), is_backwards(), value_bytes_, unit_bytes_}};
+    }
+
     static unsigned items_for(unsigned narrow) {
         return std::max(narrow - (sizeof(Rank) > 4 ? 4 : 0), 8u);
     }

@@ -59,9 +59,10 @@ public:
         return runtime_.device.physical.limits.maxComputeWorkGroupCount[0];
     }
 
+    void compile_ahead() const { runtime_.programs.compile_ahead(*program_, false); }
+
     template <class Parameters>
     void dispatch(std::size_t groups, const Parameters& parameters) const {
-        runtime_.programs.make_pipelines(*program_, true, false);
         record(groups, parameters, false, false);
     }
 
@@ -72,7 +73,11 @@ public:
                         bool last_waits = false) const {
         const std::size_t tiles = divide_up(n, tile.size()),
                           whole_tiles = n >= runtime_.tuning.whole_tiles_from ? n / tile.size() : 0;
-        runtime_.programs.make_pipelines(*program_, tiles > whole_tiles, whole_tiles > 0);
+        if (whole_tiles > 0 && tiles > whole_tiles) {
+            // Both pipelines compile at once, and nothing is recorded if either fails.
+            runtime_.programs.compile_ahead(*program_, true);
+            runtime_.programs.pipeline_of(*program_, false);
+        }
         for (std::uint32_t& next = parameters.first_group; next < tiles;) {
             const bool are_whole = next < whole_tiles;
             const auto groups = static_cast<std::uint32_t>(
@@ -88,9 +93,10 @@ private:
                 bool continues) const {
         std::memcpy(runtime_.arguments.data(), &parameters, sizeof parameters);
         const std::string_view push(runtime_.arguments.data(), push_bytes());
-        runtime_.commands.dispatch(
-            *program_->pipelines[whole_tiles ? 1 : 0], {&more_, more_.range > 0 ? 1u : 0u}, push,
-            {static_cast<std::uint32_t>(groups), 1, 1}, runtime_.label, continues);
+        runtime_.commands.dispatch(runtime_.programs.pipeline_of(*program_, whole_tiles),
+                                   {&more_, more_.range > 0 ? 1u : 0u}, push,
+                                   {static_cast<std::uint32_t>(groups), 1, 1}, runtime_.label,
+                                   continues);
     }
 
     void take_traced(const kernel_traits& traits, description whole) {
@@ -107,7 +113,7 @@ private:
 
     void take_fixed(const kernel_traits& traits, description whole) {
         const fixed_functor& functor = *traits.fixed;
-        fixed_program* known = runtime_.programs.find(functor);
+        fixed_program* known = runtime_.programs.find(functor.which);
         if (known == nullptr) {
             functor.with_marks([&] { runtime_.call.record(whole); });
             write_label(runtime_.label, traits.name, runtime_.call);
