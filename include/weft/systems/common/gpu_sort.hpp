@@ -113,7 +113,7 @@ std::optional<bit_range> try_samples(const Shape& shape, sample_sort::columns<Ke
     sample_sort::sorter<System, Key, Shape> sorter(shape, n, rank);
     if constexpr (has_passes<System, Key>) {
         if (looks) {
-            const auto seen = sorter.look_at(from.keys);
+            const auto seen = sorter.look_at(from.keys, bits > most_uneven_bits);
             const int most = seen.is_even() ? most_even_bits : most_uneven_bits;
             if (seen.bits() <= most) {
                 const bit_range open = bits_to_sort(from.keys, n, rank, bits, seen.bits());

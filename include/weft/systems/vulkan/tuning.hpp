@@ -37,7 +37,7 @@ struct vulkan_tuning {
     unsigned ordered_reduce_words = 8;
     unsigned scan_words = 46;
     unsigned compact_words = 32;
-    unsigned run_words = 62; ///< Key and value together.
+    unsigned run_words = 92; ///< Key and value together.
     unsigned length_words = 46;
     /// Below `whole_tiles_from`, more items would leave most of a GPU idle.
     unsigned few_items = 15;

@@ -44,19 +44,13 @@ protected:
         return number * this->most_buckets + tile.thread;
     }
 
-    /// Puts the splitters in shared memory, and passes a barrier. The last fills what is left. One
-    /// that repeats becomes the next rank, which leaves a common key a bucket of its own.
+    /// Puts the splitters in shared memory, and passes a barrier. The last fills what is left.
     template <class Tile, class Plan>
     WEFT_HD void stage_splitters(const Tile& tile, const Plan& plan) const {
         weft::if_(plan.has_splitters != 0u, [&] {
             weft::if_(tile.thread > 0u && tile.thread < tile.shape.buckets(), [&] {
-                const auto bucket = weft::min(tile.thread, plan.buckets - 1u),
-                           earlier = plan.first_bucket + bucket - 1u;
-                const auto found = tile.read(this->splitters, earlier, 1);
-                const auto repeats =
-                    (bucket > 1u) & (~found != 0u) & (found == tile.read(this->splitters, earlier));
-                weft::store(tile.ranks, spread(tile.thread),
-                            weft::select(repeats, found + 1u, found));
+                const auto slot = plan.first_bucket + weft::min(tile.thread, plan.buckets - 1u);
+                weft::store(tile.ranks, spread(tile.thread), tile.read(this->splitters, slot));
             });
             tile.group.barrier();
         });
@@ -158,8 +152,9 @@ struct scatter_rows : partition<Key> {
             auto keys = tile.read_rows(this->from.keys, first, n);
             this->stage_splitters(tile, plan);
 
-            weft::if_(in_chunk == plan.chunks.first && skipped == 0u && tile.thread < plan.buckets,
-                      [&] { list_bucket(tile, plan, start); });
+            weft::if_(
+                in_chunk == plan.chunks.first && skipped == 0u && tile.thread < plan.buckets,
+                [&] { tile.write(this->buckets.starts, plan.first_bucket + tile.thread, start); });
             auto found = this->buckets_of(tile, tile.ranks_of(keys, this->rank_of_key), plan);
             start += share >> 16;
             if constexpr (std::integral<Key>) {
@@ -181,19 +176,6 @@ struct scatter_rows : partition<Key> {
     }
 
 private:
-    /// Of the thread's bucket. It is settled if its splitters leave room for one rank only.
-    template <class Tile, class Plan, class U>
-    WEFT_HD void list_bucket(const Tile& tile, const Plan& plan, const U& start) const {
-        const U slot = plan.first_bucket + tile.thread, later = tile.thread + 1u;
-        tile.write(this->buckets.starts, slot, start);
-        weft::if_(plan.has_splitters != 0u && tile.thread > 0u, [&] {
-            typename Tile::rank next = 0u; // where the last rank wraps around
-            weft::if_(later < plan.buckets, [&] { next = weft::load(tile.ranks, spread(later)); });
-            const auto width = next - weft::load(tile.ranks, spread(tile.thread));
-            tile.write(this->buckets.settled, slot, weft::select(width == 1u, 1u, 0u));
-        });
-    }
-
     /// From a place in the ordered tile to that in the output, for the thread's bucket.
     template <class Tile, class U>
     WEFT_HD static void note_offset(const Tile& tile, const U& offset) {

@@ -1,7 +1,7 @@
 // The first kernel of a level: a group looks at a sample of one segment, and chooses its buckets.
 //
-// If a ruler spreads the sample evenly, that is all. Otherwise its quantiles are the
-// splitters. The first level has only one segment, so there a further kernel shares out that work.
+// If a ruler spreads the sample evenly, that is all. Otherwise the sample is sorted and gives
+// splitters, and a key that is common enough to be two of them gets a bucket to itself.
 //
 // A segment's chunks of tiles and its buckets have *slots* in the lists of the level. They begin at
 // its first row over their size, plus its own number. That leaves enough for each, and takes no
@@ -64,15 +64,9 @@ struct level {
     segment_plan<rank, std::uint32_t>* plans;
     chunk<std::uint32_t>* chunks;
     bucket_list buckets;
-    rank* splitters;            ///< The quantile at the start of each bucket.
+    rank* splitters;            ///< The lowest rank of each bucket.
     std::uint32_t most_buckets; ///< Of a segment.
     std::uint32_t chunk_bits;   ///< A chunk has 2 to this power of tiles.
-    std::uint32_t oversampling; ///< The keys to draw for each bucket, as far as a tile has room.
-
-    template <class Tile, class U>
-    WEFT_HD U samples_for(const Tile& tile, const U& count) const {
-        return weft::min(count * oversampling, tile.size());
-    }
 };
 
 template <class Key>
@@ -81,7 +75,8 @@ struct plan_segments : level<Key> {
     row_count n;          ///< Of the only segment, if there is no list of them.
     bucket_list segments; ///< The buckets of the level before.
     std::uint32_t bucket_rows, chunk_slots, bucket_slots, seed;
-    rank_of<Key>* first_sample; ///< Where the first level leaves one that needs splitters.
+    std::uint32_t oversampling; ///< The keys to draw for each bucket, as far as a tile has room.
+    std::uint32_t only_looks;   ///< Whether it leaves out the splitters that a segment needs.
     std::uint32_t* verdict;     ///< Gets the first segment's `sighting`.
     std::uint32_t* hard_count;  ///< Its two words are cleared for the last kernels.
 
@@ -143,7 +138,7 @@ private:
                              begin + apply_as<std::uint32_t>(op::multiply_high{},
                                                              U((x ^ x >> 13) * 0xc2b2ae35u), size));
         };
-        const U samples = this->samples_for(tile, plan.buckets);
+        const U samples = weft::min(plan.buckets * oversampling, tile.size());
         typename Tile::template items_of<Rank> sample{};
         tile.each_padded(samples, [&](unsigned k) {
             sample[k] = this->rank_of_key.of_bits(drawn(weft::min(tile.row(k), samples - 1u)));
@@ -163,58 +158,33 @@ private:
         tile.group.barrier();
 
         plan.has_splitters = weft::select(tile.is_up(crowded), 1u, 0u);
-        const auto leave_sample = [&] {
-            tile.each_padded(samples, [&](unsigned k) {
-                tile.write(first_sample, tile.row(k),
-                           weft::select(tile.row(k) < samples, sample[k], ~rank_of<Key>{0}));
-            });
-        };
-        const auto sort_sample = [&] {
+        weft::if_(plan.has_splitters != 0u && U(only_looks) == 0u, [&] {
             auto rows = order_by_rank(tile, samples, range, [&] { return sample; });
             tile.gather(rows, samples, [&](unsigned k) { return tile.row(k); });
             weft::if_(tile.thread < plan.buckets, [&] {
                 const U row = weft::load(tile.room, tile.thread * samples / plan.buckets);
-                tile.write(this->splitters, plan.first_bucket + tile.thread,
-                           this->rank_of_key.of_bits(drawn(row)));
+                weft::store(tile.ranks, tile.thread, this->rank_of_key.of_bits(drawn(row)));
             });
-        };
-        weft::if_(plan.has_splitters != 0u,
-                  [&] { weft::if_(tile.group.count() == 1u, leave_sample, sort_sample); });
-    }
-};
-
-/// Each subgroup counts the keys of the first sample that precede one of them. On an H100,
-/// comparing all pairs in this way takes a fraction of the time in which one group would sort them.
-template <class Key>
-struct find_splitters : level<Key> {
-    const rank_of<Key>* sample; ///< Its padding has the last rank.
-
-    template <class Tile, class U = typename Tile::number>
-    WEFT_HD void operator()(const Tile& tile) const {
-        const auto& group = tile.group;
-        const auto plan = tile.read(this->plans, U(0u));
-        weft::if_(plan.has_splitters != 0u, [&] {
-            const U samples = this->samples_for(tile, plan.buckets),
-                    own = weft::min(group.index() * tile.subgroups() + group.subgroup(),
-                                    samples - 1u);
-            const auto rank = tile.read(sample, own);
-            U place = 0u, done = 0u;
-            weft::while_([&] { return done < samples; },
-                         [&] {
-                             const U first = done + group.lane();
-                             tile.each_item([&](unsigned k) {
-                                 const auto other = tile.read(sample, first, tile.ahead(k));
-                                 place += cast<std::uint32_t>(weft::select(
-                                     first + tile.ahead(k) < own, other <= rank, other < rank));
-                             });
-                             done += tile.ahead(tile.shape.items());
-                         });
-            for (unsigned step = 1; step < group.subgroup_size(); step *= 2)
-                place += group.shuffle(place, group.lane() ^ step);
-            const U bucket = (place * plan.buckets + samples - 1u) / samples;
-            weft::if_(group.lane() == 0u && bucket * samples / plan.buckets == place,
-                      [&] { tile.write(this->splitters, plan.first_bucket + bucket, rank); });
+            tile.group.barrier();
+            weft::if_(tile.thread > 0u && tile.thread < plan.buckets,
+                      [&] { write_splitter(tile, plan); });
         });
+    }
+
+    /// A splitter that repeats becomes the next rank, which leaves the first a bucket of its own.
+    template <class Tile, class U, class Rank>
+    WEFT_HD void write_splitter(const Tile& tile, const segment_plan<Rank, U>& plan) const {
+        const auto splitter = [&](const U& k) {
+            const Rank found = weft::load(tile.ranks, k);
+            const auto repeats = k > 1u && found == weft::load(tile.ranks, k - 1u) && ~found != 0u;
+            return Rank(weft::select(repeats, found + 1u, found));
+        };
+        const Rank own = splitter(tile.thread);
+        Rank next = 0u; // where the last rank wraps around
+        weft::if_(tile.thread + 1u < plan.buckets, [&] { next = splitter(U(tile.thread + 1u)); });
+        const U slot = plan.first_bucket + tile.thread;
+        tile.write(this->splitters, slot, own);
+        tile.write(this->buckets.settled, slot, weft::select(next - own == 1u, 1u, 0u));
     }
 };
 

@@ -16,7 +16,6 @@
 #pragma once
 
 #include <weft/core/context.hpp>
-#include <weft/core/divide_up.hpp>
 #include <weft/core/size.hpp>
 #include <weft/core/temporary.hpp>
 #include <weft/systems/common/key_rank.hpp>
@@ -33,7 +32,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 
 namespace weft::detail::sample_sort {
 
@@ -78,10 +76,12 @@ public:
     sorter(const Shape& shape, size_on<System> n, const key_rank<Key>& rank)
         : shape_(shape), n_(n), rank_(rank), levels_(shape, n.bound()) {}
 
-    /// Waits for the plan of the first level, which there must be.
-    sighting look_at(const rank_of<Key>* keys) {
-        return seen_.emplace(sighting{
-            wait_for<System, u32>("sort", [&](u32* verdict) { plan_level(0, keys, verdict); })});
+    /// Waits for the plan of the first level, which there must be. Without `splitters`, the sort
+    /// can go on only if that plan has none.
+    sighting look_at(const rank_of<Key>* keys, bool splitters) {
+        has_looked_ = true;
+        return sighting{wait_for<System, u32>(
+            "sort", [&](u32* verdict) { plan_level(0, keys, !splitters, verdict); })};
     }
 
     /// `from` may be `to`, which then holds every row after each kernel.
@@ -100,10 +100,7 @@ private:
                           sort_hard_buckets<Key>{rank_, from, to, to, {}, row_count(n_), 1});
         for (std::size_t k = 0; k < levels_.size(); ++k) {
             const table target = (levels_.size() - k) % 2 == 0 ? spare : to;
-            if (k > 0 || !seen_) plan_level(k, from.keys, &hard_.data()[1].first);
-            if (k == 0 && !(seen_ && seen_->is_even()))
-                launch(shape_, divide_up(samples_, shape_.subgroups()),
-                       find_splitters<Key>{level_at(0), first_sample()});
+            if (k > 0 || !has_looked_) plan_level(k, from.keys, false, unread_verdict());
             partition_level(k, from, target, spare);
             from = target;
         }
@@ -135,16 +132,16 @@ private:
                 buckets_of(k),
                 splitters_.data(),
                 word(levels_[k].most_buckets),
-                levels_.chunk_bits,
-                word(levels_[k].oversampling)};
+                levels_.chunk_bits};
     }
 
-    void plan_level(std::size_t k, const rank_of<Key>* keys, u32* verdict) const {
+    void plan_level(std::size_t k, const rank_of<Key>* keys, bool only_looks, u32* verdict) const {
         const level_size& size = levels_[k];
         launch(shape_, size.segments,
                plan_segments<Key>{level_at(k), keys, row_count(n_), buckets_of(k + 1),
                                   word(size.bucket_rows), word(size.chunks), word(size.buckets),
-                                  next_seed(), first_sample(), verdict, hard_count()});
+                                  next_seed(), word(size.oversampling), only_looks, verdict,
+                                  hard_count()});
     }
 
     void partition_level(std::size_t k, table from, table to, table spare) const {
@@ -170,16 +167,13 @@ private:
     }
 
     u32* hard_count() const { return &hard_.data()->first; }
-    rank_of<Key>* first_sample() const { return splitters_.data() + buckets_; }
+    u32* unread_verdict() const { return &hard_.data()[1].first; }
 
     Shape shape_;
     size_on<System> n_;
     key_rank<Key> rank_;
     schedule levels_;
-    std::optional<sighting> seen_;
-    bool is_rehearsal_ = false;
-    std::size_t tile_ = shape_.threads() * shape_.items();
-    std::size_t samples_ = std::min(levels_[0].most_buckets * levels_[0].oversampling, tile_);
+    bool has_looked_ = false, is_rehearsal_ = false;
     std::size_t buckets_ = levels_.most(&level_size::buckets);
     std::size_t entries_ =
         levels_.most([](const level_size& each) { return each.chunks * each.most_buckets; });
@@ -188,8 +182,7 @@ private:
     temporary<System, u32> lists_{buckets_ > 0 ? 4 * (buckets_ + 1) : 0};
     temporary<System, plan> plans_{levels_.most(&level_size::segments)};
     temporary<System, chunk<u32>> chunks_{levels_.most(&level_size::chunks)};
-    temporary<System, rank_of<Key>> splitters_{buckets_ > 0 ? buckets_ + tile_
-                                                            : 0}; // and the first sample
+    temporary<System, rank_of<Key>> splitters_{buckets_};
     temporary<System, slots<u32>> hard_{buckets_ > 0 ? buckets_ + 1
                                                      : 0}; // the first is their count
 };

@@ -41,9 +41,11 @@ summary threads_before;
 // Finds the starts, and leaves the values in shared memory.
 void stage_runs() {
     load_keys();
+    find_starts();
+    barrier(); // or the driver loads the values sooner, into registers that the keys' work needs
+
     value loaded[ITEMS];
     UNROLLED(k, ITEMS) if (has_striped(k)) loaded[k] = read_value(striped_position(k));
-    find_starts();
     UNROLLED(k, ITEMS) stage(striped(k), loaded[k]);
     sync_subgroup();
 }

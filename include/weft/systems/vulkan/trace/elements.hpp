@@ -7,9 +7,11 @@
 #include <weft/systems/vulkan/trace/access.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstring>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -58,7 +60,7 @@ void write_back(const zip_iterator<Its...>& it, const traced_index& i, const Lan
     });
 }
 
-/// `a == b`. Floating keys are compared by rank, because a device may take subnormals for zero.
+/// `a == b`. Floating keys are compared as bits, because a device may take subnormals for zero.
 template <class Lanes>
 traced<bool> keys_are_equal(const Lanes& a, const Lanes& b) {
     using key = plain_t<Lanes>;
@@ -74,9 +76,12 @@ traced<bool> keys_are_equal(const Lanes& a, const Lanes& b) {
                "that returns weft::lane<bool, F>");
         return a == b;
     } else {
-        const key_rank<key> rank(key_bits<key>, ascending);
-        const auto first = rank(a);
-        return first == rank(b) && ~first != 0u;
+        using bits = rank_of<key>;
+        constexpr bits magnitude = ~bits{0} >> 1,
+                       infinity = std::bit_cast<bits>(std::numeric_limits<key>::infinity());
+        const auto x = weft::bit_cast<bits>(a), y = weft::bit_cast<bits>(b);
+        const auto either = (x | y) & magnitude;
+        return (either == 0u) | ((x == y) & (either <= infinity));
     }
 }
 
