@@ -15,6 +15,12 @@ using namespace host_impl;
 struct avx2_tag : host_tag {
     /// Cleared for a call with a functor that would be wrong on packs.
     bool uses_packs = true;
+    /// Whether a functor of the call has a `while_`, and whether one may round differently on packs
+    /// than on scalars.
+    bool loops = false, rounds_by_form = false;
+
+    /// Whether the clock may choose between packs and scalars.
+    bool races() const { return uses_packs && loops && !rounds_by_form; }
 };
 
 } // namespace weft::detail::avx2_impl

@@ -28,6 +28,19 @@ WEFT_AVX2 void activate(const pack<bool>& lanes) {
     overwrite(active_lanes, lanes);
 }
 
+/// The rounds that loops on packs have run, and the lanes that were active in them.
+struct loop_tally {
+    std::uint64_t rounds = 0, lanes = 0;
+
+    void add(loop_tally more) {
+        rounds += more.rounds;
+        lanes += more.lanes;
+    }
+};
+
+/// What race.hpp has not yet collected from this thread.
+inline constinit thread_local loop_tally recent_loops;
+
 /// Restores the active lanes when it ends, also if the functor throws.
 class lane_scope {
 public:
@@ -113,13 +126,17 @@ struct pack_lanes {
     WEFT_AVX2_KERNEL static void apply(op::loop, Condition& condition, Body& body) {
         const pack<bool> outer = recast<bool>(active_lanes);
         pack<bool> running = recast<bool>(outer);
+        loop_tally tally;
         for (;;) {
             overwrite(running,
                       compute(std::logical_and<>{}, running, convert<bool>(condition().storage())));
-            if (bits_of(running) == 0) break;
+            const unsigned lanes = bits_of(running);
+            if (lanes == 0) break;
+            tally.add({1, static_cast<std::uint64_t>(_mm_popcnt_u64(lanes))});
             activate(running);
             body();
         }
+        recent_loops.add(tally);
         activate(outer);
     }
 

@@ -6,6 +6,7 @@
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/memory.hpp>
 #include <weft/systems/avx2/pack_access.hpp>
+#include <weft/systems/avx2/race.hpp>
 #include <weft/systems/cpu/for_each.hpp>
 
 #include <cstddef>
@@ -108,13 +109,26 @@ WEFT_AVX2_KERNEL void for_each_packs(In first, std::size_t n, F f) {
     }
 }
 
+/// cpu's loop, with the functor inlined. g++ would not flatten through cpu's own, which is
+/// `always_inline`, and a call for each element more than doubles the time of a short row.
+template <class F, class In>
+WEFT_AVX2_KERNEL void for_each_scalars(In first, std::size_t n, F f) {
+    const rules_scope stated_here({});
+    for (std::size_t i = 0; i < n; ++i) {
+        auto&& element = at(first, i);
+        f(element);
+    }
+}
+
 template <class F, class In>
 WEFT_AVX2 void for_each_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, F f) {
-    std::size_t done = 0;
-    if constexpr (visits_packs<F, In>) {
-        if (system.uses_packs) for_each_packs<F>(first, done = whole_packs(n), f);
-    }
-    for_each_tile<F>(on<cpu>{}, advanced(first, done), n - done, f);
+    if constexpr (visits_packs<F, In>)
+        run_in_best_form(
+            system, n,
+            [&](tile part) { for_each_packs<F>(advanced(first, part.offset), part.size, f); },
+            [&](tile part) { for_each_scalars<F>(advanced(first, part.offset), part.size, f); });
+    else
+        for_each_tile<F>(on<cpu>{}, first, n, f);
 }
 
 template <class Result, class F, class In, class Out>
@@ -128,15 +142,31 @@ WEFT_AVX2_KERNEL void transform_packs(In first, std::size_t n, Out out, F f, sto
 }
 
 template <class F, class In, class Out>
+WEFT_AVX2_KERNEL void transform_scalars(In first, std::size_t n, Out out, F f) {
+    const rules_scope stated_here(cpu_impl::rules_of_transform<In>());
+    for (std::size_t i = 0; i < n; ++i) {
+        const value_of<In>& element = at(first, i);
+        at(out, i) = static_cast<value_of<Out>>(f(element));
+    }
+}
+
+template <class F, class In, class Out>
 WEFT_AVX2 void transform_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, Out out,
                               F f, stores mode) {
-    std::size_t done = 0;
     if constexpr (maps_packs<F, In>) {
-        if (system.uses_packs)
-            transform_packs<result_of<F, In>, F>(first, done = whole_packs(n), out, f,
-                                                 stores_at(out, mode));
+        const auto packs = [&](tile part) {
+            const Out to = advanced(out, part.offset);
+            transform_packs<result_of<F, In>, F>(advanced(first, part.offset), part.size, to, f,
+                                                 stores_at(to, mode));
+        };
+        const auto scalars = [&](tile part) {
+            transform_scalars<F>(advanced(first, part.offset), part.size,
+                                 advanced(out, part.offset), f);
+        };
+        run_in_best_form(system, n, packs, scalars);
+    } else {
+        transform_tile<F>(on<cpu>{}, first, n, out, f, mode);
     }
-    transform_tile<F>(on<cpu>{}, advanced(first, done), n - done, advanced(out, done), f, mode);
 }
 
 } // namespace weft::detail::avx2_impl

@@ -23,6 +23,13 @@ public:
                            "declare that as weft::lane<T, U>") {}
 };
 
+/// What the functor under inspection has done so far.
+struct habits {
+    bool loops = false, has_floats = false;
+};
+
+inline constinit thread_local habits inspected_habits;
+
 struct inspected_lanes {
     static constexpr engine_traits traits{.records = true, .has_fallback = true};
 
@@ -42,6 +49,8 @@ struct inspected_lanes {
 
     template <class Op, class... Operands>
     static nothing apply(Op, const Operands&...) {
+        if constexpr ((one_of<Operands, storage<float>, storage<double>> || ...))
+            inspected_habits.has_floats = true;
         return {};
     }
 
@@ -68,6 +77,7 @@ struct inspected_lanes {
 
     template <class Condition, class Body>
     static void apply(op::loop, Condition& condition, Body& body) {
+        inspected_habits.loops = true;
         inspect_body([&] {
             condition();
             body();

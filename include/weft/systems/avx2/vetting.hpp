@@ -62,6 +62,22 @@ bool suits_packs(bool is_noexcept, function_ref<> call) {
     }
 }
 
+/// Whether the compiler may fuse or reorder floating operations, which it does in each form of a
+/// functor as it sees fit.
+#if defined(__FMA__) || defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)
+inline constexpr bool rounds_freely = true;
+#else
+inline constexpr bool rounds_freely = false;
+#endif
+
+template <class F>
+void inspect(on<avx2>& system, bool is_noexcept, function_ref<> call) {
+    inspected_habits = {};
+    system.uses_packs = suits_packs<F>(is_noexcept, call);
+    system.loops |= inspected_habits.loops;
+    system.rounds_by_form |= rounds_freely && inspected_habits.has_floats;
+}
+
 /// What a standard function does is known, so only the user's are inspected.
 template <class... Arguments, declared_lanewise F>
     requires takes_packs<F, Arguments...> &&
@@ -70,7 +86,7 @@ void vet_function(on<avx2>& system, F& f, std::size_t n) {
     if (n < pack_width || !system.uses_packs) return;
     constexpr bool is_noexcept =
         std::is_nothrow_invocable_v<const F&, typename inspected<Arguments>::type&...>;
-    system.uses_packs = suits_packs<std::remove_const_t<F>>(is_noexcept, [&] {
+    inspect<std::remove_const_t<F>>(system, is_noexcept, [&] {
         const kernel_copy<F> own = f; // on the stack, so that its mutable members are watched
         std::tuple<typename inspected<Arguments>::type...> arguments;
         std::apply([&](auto&... lanes) { (void)own(lanes...); }, arguments);
@@ -83,7 +99,7 @@ void vet_visitor(on<avx2>& system, F& f, std::size_t n) {
     if (n < pack_width || !system.uses_packs) return;
     constexpr bool is_noexcept =
         std::is_nothrow_invocable_v<const F&, decltype(inspected_element<In>::passed)&>;
-    system.uses_packs = suits_packs<F>(is_noexcept, [&] {
+    inspect<F>(system, is_noexcept, [&] {
         const kernel_copy<F> own = f;
         inspected_element<In> element;
         (void)own(element.passed);

@@ -44,6 +44,19 @@ inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 /// How long a worker waits for an earlier tile beyond the time its own took, before recomputing it.
 inline constexpr int patience_microseconds = 20;
 
+// avx2's race between packs and scalars.
+
+/// A heat lasts about this long, which is some thirty readings of the clock.
+inline constexpr double heat_seconds = 1.5e-6;
+/// The cheapest loops take that long for this many elements. It bounds a heat if the clock is coarse.
+inline constexpr std::size_t max_heat_size = 1024;
+/// A stint is at most 2 to this power heats, so a form that is five times as slow costs 1%.
+inline constexpr unsigned max_lead = 9;
+/// Packs begin with this lead, so a thread's first few hundred elements are not timed at all.
+inline constexpr unsigned first_lead = 5;
+/// The share of idle lanes is taken over about this many rounds, which is a millisecond of packs.
+inline constexpr std::size_t remembered_rounds = std::size_t{1} << 18;
+
 // The sort.
 
 /// Up to this many rows, comparing each with each is quicker than clearing a pass's counters.
