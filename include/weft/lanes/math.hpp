@@ -2,106 +2,58 @@
 #pragma once
 
 #include <weft/core/config.hpp>
-#include <weft/lanes/control.hpp>
-#include <weft/lanes/operations.hpp>
-#include <weft/lanes/operators.hpp>
-#include <weft/lanes/tuples.hpp>
+#include <weft/lanes/elementary.hpp>
+#include <weft/lanes/exact_math.hpp>
 #include <weft/lanes/varying.hpp>
 
 #include <cmath>
-#include <limits>
-#include <type_traits>
 
 namespace weft {
 namespace detail {
 
-template <class... Operands>
-using common_of = std::common_type_t<plain_t<Operands>...>;
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+template <class Own, class T>
+[[gnu::target("fma"), gnu::flatten]] T with_fma(T x) {
+    return Own::of(x);
+}
+#endif
 
-/// The type in which <cmath> would compute on these operands: integers count as `double`.
-template <class... Operands>
-using real_of = std::common_type_t<
-    std::conditional_t<std::is_floating_point_v<plain_t<Operands>>, plain_t<Operands>, double>...>;
-
-/// `Pick` is `min` or `max`.
-template <class Pick, class A, class B>
-WEFT_HD inline auto pick(Pick, const A& a, const B& b) {
-    if constexpr (is_tuple<A>)
-        return weft::select(beats<Pick>(b, a), b, a);
-    else
-        return apply_as<common_of<A, B>>(Pick{}, a, b);
+/// An elementary function of a scalar. On a processor that can run packs it has the bits that a
+/// pack gives, so that a result does not depend on which of the two an element came in.
+template <class Op, class T>
+WEFT_HD inline T elementary_of(T x) {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+    if constexpr (lane_scalar<T>) {
+        if (Op::own::covers(x) && __builtin_cpu_supports("fma"))
+            return with_fma<typename Op::own>(x);
+    }
+#endif
+    return Op::library(x);
 }
 
 } // namespace detail
 
-/// As `std::min`: `a`, unless `b < a`. The operands may differ in type.
-template <class A, class B>
-WEFT_HD inline auto min(A a, B b) {
-    return detail::pick(detail::op::min{}, a, b);
-}
-
-/// As `std::max`: `a`, unless `a < b`. The operands may differ in type.
-template <class A, class B>
-WEFT_HD inline auto max(A a, B b) {
-    return detail::pick(detail::op::max{}, a, b);
-}
-
-template <detail::operand U, detail::operand Low, detail::operand High>
-WEFT_HD inline auto clamp(U x, Low low, High high) {
-    return weft::min(weft::max(x, low), high);
-}
-
-template <detail::operand U>
-WEFT_HD inline auto abs(U x) {
-    return detail::apply_as<detail::promoted<U>>(detail::op::abs{}, x);
-}
-
-template <detail::operand U>
-WEFT_HD inline lane<bool, U> isnan(U x) {
-    return x != x;
-}
-
-template <detail::operand U>
-WEFT_HD inline lane<bool, U> isinf(U x) {
-    using real = detail::real_of<U>;
-    return weft::abs(cast<real>(x)) == std::numeric_limits<real>::infinity();
-}
-
-template <detail::operand U>
-WEFT_HD inline lane<bool, U> isfinite(U x) {
-    using real = detail::real_of<U>;
-    return weft::abs(cast<real>(x)) < std::numeric_limits<real>::infinity();
-}
-
-// `weft::name` and its tag, both meaning `std::name`.
-#define WEFT_REAL_FUNCTION(name)                                                                   \
+// `weft::name` and its tag, which mean `elementary::name`, or else `std::name`.
+#define WEFT_ELEMENTARY_FUNCTION(name)                                                             \
     namespace detail::op {                                                                         \
     struct name {                                                                                  \
-        WEFT_HD auto operator()(auto... x) const {                                                 \
-            return std::name(x...);                                                                \
-        }                                                                                          \
+        using own = elementary::name;                                                              \
+        WEFT_HD static auto library(auto x) { return std::name(x); }                               \
+        WEFT_HD auto operator()(auto x) const { return elementary_of<name>(x); }                   \
     };                                                                                             \
     }                                                                                              \
-    template <detail::operand... U>                                                                \
-    WEFT_HD inline auto name(U... x) {                                                             \
-        return detail::apply_as<detail::real_of<U...>>(detail::op::name{}, x...);                  \
-    }
+    WEFT_FUNCTION_OF_REALS(name)
 
-WEFT_REAL_FUNCTION(floor)
-WEFT_REAL_FUNCTION(ceil)
-WEFT_REAL_FUNCTION(trunc)
-WEFT_REAL_FUNCTION(round)
-WEFT_REAL_FUNCTION(copysign)
-WEFT_REAL_FUNCTION(sqrt)
-WEFT_REAL_FUNCTION(fma)
-WEFT_REAL_FUNCTION(exp)
-WEFT_REAL_FUNCTION(exp2)
-WEFT_REAL_FUNCTION(log)
-WEFT_REAL_FUNCTION(log2)
-WEFT_REAL_FUNCTION(log10)
+WEFT_ELEMENTARY_FUNCTION(exp)
+WEFT_ELEMENTARY_FUNCTION(exp2)
+WEFT_ELEMENTARY_FUNCTION(log)
+WEFT_ELEMENTARY_FUNCTION(log2)
+WEFT_ELEMENTARY_FUNCTION(log10)
+WEFT_ELEMENTARY_FUNCTION(sin)
+WEFT_ELEMENTARY_FUNCTION(cos)
+WEFT_ELEMENTARY_FUNCTION(tanh)
+
 WEFT_REAL_FUNCTION(pow)
-WEFT_REAL_FUNCTION(sin)
-WEFT_REAL_FUNCTION(cos)
 WEFT_REAL_FUNCTION(tan)
 WEFT_REAL_FUNCTION(asin)
 WEFT_REAL_FUNCTION(acos)
@@ -109,9 +61,10 @@ WEFT_REAL_FUNCTION(atan)
 WEFT_REAL_FUNCTION(atan2)
 WEFT_REAL_FUNCTION(sinh)
 WEFT_REAL_FUNCTION(cosh)
-WEFT_REAL_FUNCTION(tanh)
 
+#undef WEFT_ELEMENTARY_FUNCTION
 #undef WEFT_REAL_FUNCTION
+#undef WEFT_FUNCTION_OF_REALS
 
 namespace detail::op {
 struct rsqrt {

@@ -4,6 +4,7 @@
 #include <weft/core/effects.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/atomics.hpp>
+#include <weft/lanes/math.hpp>
 #include <weft/lanes/operations.hpp>
 #include <weft/lanes/stack_watch.hpp>
 #include <weft/lanes/varying.hpp>
@@ -62,6 +63,13 @@ WEFT_AVX2 pack<std::uint32_t> interleaved(const pack<std::uint32_t>& index) {
     return make_pack<std::uint32_t>(low(index) * pack_width + low(iota(0u)));
 }
 
+/// Puts the C library's results into the `lanes` of `results`.
+template <class Op, class T>
+[[gnu::noinline, gnu::cold]] void ask_library(unsigned lanes, const T* arguments, T* results) {
+    for (; lanes != 0; lanes &= lanes - 1)
+        results[std::countr_zero(lanes)] = Op::library(arguments[std::countr_zero(lanes)]);
+}
+
 struct pack_lanes {
     static constexpr engine_traits traits{.has_fallback = true};
 
@@ -82,6 +90,23 @@ struct pack_lanes {
     template <class Op, class... T>
     WEFT_AVX2 static auto apply(Op op, const pack<T>&... operands) {
         return compute(op, operands...);
+    }
+
+    /// The functions of lanes/elementary.hpp.
+    template <class Op, class T>
+        requires requires { typename Op::own; }
+    WEFT_AVX2_KERNEL static pack<T> apply(Op, const pack<T>& x) {
+        const varying<T, pack_lanes> lanes(computed{}, op::copy{}, x);
+        pack<T> result = recast<T>(Op::own::of(lanes).storage());
+        const unsigned covered = bits_of(Op::own::covers(lanes).storage());
+        if (covered != all_lanes) [[unlikely]] {
+            if (const unsigned others = bits_of(active_lanes) & ~covered; others != 0) {
+                spilled mended(result);
+                ask_library<Op>(others, spilled(x).lanes, mended.lanes);
+                overwrite(result, load_pack(mended.lanes));
+            }
+        }
+        return recast<T>(result);
     }
 
     template <class T>

@@ -142,7 +142,8 @@ WEFT_AVX2 pack<T> gather(const T* base, const pack<Index>& index, const pack<boo
     const unsigned lanes = bits_of(active);
     if (lanes == 0) return splat(T{});
     const Index valid = spilled(index).lanes[std::countr_zero(lanes)];
-    if (lanes == all_lanes && bits_of(compute(std::equal_to<>{}, index, splat(valid))) == all_lanes)
+    // All active lanes agree on a table's entry, and so does the last lane that is left in a loop.
+    if ((lanes & ~bits_of(compute(std::equal_to<>{}, index, splat(valid)))) == 0)
         return splat(base[valid]);
     const spilled places(blend(active, index, splat(valid)));
     return generate<T>([&](unsigned k) { return base[places.lanes[k]]; });
