@@ -12,6 +12,7 @@
 
 #include <concepts>
 #include <functional>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -21,13 +22,23 @@ namespace detail {
 template <class T, class U>
 using unless_void = std::conditional_t<std::is_void_v<T>, U, T>;
 
+/// Whether a tuple can have a NaN only in its first part, as that of an argmin. It then beats
+/// nothing if it has one.
+template <class T>
+inline constexpr bool only_first_may_be_nan = false;
+template <class First, class... Rest>
+inline constexpr bool only_first_may_be_nan<std::tuple<First, Rest...>> =
+    lane_scalar<First> && (std::integral<Rest> && ...);
+
 /// `Pick` is `min` or `max`. A NaN gives way to any number, or the result would not be associative.
 template <class T, class Pick>
 struct extreme {
     template <class A, class B>
     WEFT_HD auto operator()(const A& a, const B& b) const {
         using type = unless_void<T, common_of<A, B>>;
-        if constexpr (is_tuple<A>)
+        if constexpr (only_first_may_be_nan<plain_t<B>>)
+            return weft::select(!are_equal(a, a) || beats<Pick>(b, a), b, a);
+        else if constexpr (is_tuple<A>)
             return weft::select(!are_equal(a, a) || (are_equal(b, b) && beats<Pick>(b, a)), b, a);
         else if constexpr (built_on_lanes<A>)
             return weft::select(beats<Pick>(b, a), b, a);

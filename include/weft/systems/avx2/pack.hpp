@@ -187,6 +187,16 @@ WEFT_AVX2 __m256i widen(__m256i x) {
     return Signed ? _mm256_cvtepi32_epi64(four) : _mm256_cvtepu32_epi64(four);
 }
 
+/// `mask ? a : b`, in each word of a register. Before a blend of bytes, g++ would compare the mask
+/// with zero.
+template <class T>
+WEFT_AVX2 __m256i blend_words(__m256i mask, vec<T> a, vec<T> b) {
+    if constexpr (pack<T>::wide)
+        return raw(_mm256_blendv_pd(as<double>(b), as<double>(a), as<double>(mask)));
+    else
+        return raw(_mm256_blendv_ps(as<float>(b), as<float>(a), as<float>(mask)));
+}
+
 /// `mask ? a : b`, in each lane.
 template <class T>
 WEFT_AVX2 pack<T> blend(const pack<bool>& mask, const pack<T>& a, const pack<T>& b) {
@@ -195,10 +205,10 @@ WEFT_AVX2 pack<T> blend(const pack<bool>& mask, const pack<T>& a, const pack<T>&
     const bool all = (m[0] & m[1] & m[2] & m[3] & m[4] & m[5] & m[6] & m[7]) != 0;
     if (__builtin_constant_p(all) && all) return recast<T>(a);
     if constexpr (pack<T>::wide)
-        return make_pack<T>(_mm256_blendv_epi8(raw(low(b)), raw(low(a)), widen<0, true>(raw(m))),
-                            _mm256_blendv_epi8(raw(high(b)), raw(high(a)), widen<1, true>(raw(m))));
+        return make_pack<T>(blend_words<T>(widen<0, true>(raw(m)), low(a), low(b)),
+                            blend_words<T>(widen<1, true>(raw(m)), high(a), high(b)));
     else
-        return make_pack<T>(_mm256_blendv_epi8(raw(low(b)), raw(low(a)), raw(m)));
+        return make_pack<T>(blend_words<T>(raw(m), low(a), low(b)));
 }
 
 } // namespace weft::detail::avx2_impl

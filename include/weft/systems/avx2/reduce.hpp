@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/lanes/functional.hpp>
+#include <weft/systems/avx2/argmin.hpp>
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/memory.hpp>
 #include <weft/systems/avx2/pack_access.hpp>
@@ -8,6 +9,7 @@
 #include <weft/systems/cpu/reduce.hpp>
 
 #include <cstddef>
+#include <optional>
 
 namespace weft::detail::avx2_impl {
 
@@ -78,6 +80,10 @@ WEFT_AVX2 Acc reduce_tile([[maybe_unused]] on<avx2> system, In first, std::size_
         Acc total{};
         const std::size_t done = system.uses_packs ? n - n % reduce_step : 0;
         if (done > 0) {
+            if constexpr (is_argmin<Op, In, Acc>) {
+                if (const std::optional<Acc> best = argmin_packs<Acc>(first, done, op))
+                    return fold_onto(*best, advanced(first, done), n - done, op);
+            }
             Acc totals[pack_width];
             reduce_packs(first, done, op, totals);
             total = fold_onto(totals[0], totals + 1, pack_width - 1, op);
