@@ -32,6 +32,7 @@ if(WEFT_ENABLE_CUDA)
 endif()
 
 include(sorts/host.cmake)
+include(functors/functors.cmake)
 
 weft_add_program(weft-bench-kernels PORTABLE kernels.cpp LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 

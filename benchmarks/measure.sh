@@ -7,7 +7,7 @@ shift 3
 mkdir -p "$report"
 export WEFT_BENCH_RESULTS=$report/results.tsv
 : >"$WEFT_BENCH_RESULTS"
-for program in "$programs"/weft-bench-{host,small,linkage,linalg,gpu,kernels,{algorithms,sorts}-{host,gpu}}; do
+for program in "$programs"/weft-bench-{host,small,functors,linkage,linalg,gpu,kernels,{algorithms,sorts}-{host,gpu}}; do
     if [[ -x $program ]]; then "$program" "$@"; fi
 done
 "$python" "$here/labelling_peers.py"

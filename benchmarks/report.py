@@ -10,7 +10,9 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-SUITES = "gpu host busy small kernels algorithms-gpu algorithms-host linkage linalg".split()
+SUITES = (
+    "gpu host busy small functors kernels algorithms-gpu algorithms-host linkage linalg"
+).split()
 # The grids of the sorts, with their peers.
 GRIDS = {"sorts-gpu": "CUB", "sorts-one-thread": "vqsort", "sorts-all-threads": "IPS4o"}
 TASKS = ("copy", "sum", "scan", "copy_if", "run-length", "reduce_by_key", "sort", "sort pairs")
@@ -171,6 +173,7 @@ def tables(suites: dict[str, Suite]) -> dict[str, str]:
             lambda case: shown(ratio(busy.time(case, "avx2"), host.time(case, "avx2"))),
         ),
         "Small inputs, as a share of the serial time": beside(suites["small"], "avx2", "serial"),
+        "Functors, as a share of the plain loop's time": beside(suites["functors"], "avx2", "plain"),
         **{
             f"Sorts, as shares of the time of {peer}": means_and_worst(suites[name], peer)
             for name, peer in GRIDS.items()

@@ -1,11 +1,15 @@
 // avx2 really calls lanewise functors with packs.
+#include "support/accuracy.hpp"
 #include "support/conformance.hpp"
 #include "support/data.hpp"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cfenv>
+#include <cmath>
 #include <functional>
+#include <limits>
 #include <numeric>
 #include <stdexcept>
 #include <tuple>
@@ -52,6 +56,134 @@ TEST_F(packs, carry_nearly_all_calls_of_every_primitive) {
     EXPECT_TRUE(mostly_packs());
     par::sum(weft::transform_iterator(in.begin(), f), many);
     EXPECT_TRUE(mostly_packs());
+}
+
+TEST_F(packs, share_a_loop_with_scalars_and_run_each_element_once) {
+    const auto scope = weft::context<weft::avx2>(1).make_current();
+    const std::size_t n = 20'003;
+    std::vector<u32> rounds = random_below<u32>(n, 9, 1), visits(n), is_scalar(n), out(n);
+    rounds[n / 2] = 5000;
+    const weft::pointer<weft::avx2, u32> lengths(rounds), counts(visits), forms(is_scalar);
+    const auto walk = weft::lanewise([=]<class U>(U i) {
+        U round = 0u;
+        weft::while_([&] { return round < weft::load(lengths, i); }, [&] {
+            weft::store(counts, i, weft::load(counts, i) + 1u);
+            ++round;
+        });
+        weft::store(forms, i, std::is_arithmetic_v<U>);
+        return round;
+    });
+    const auto expect_both_forms_once = [&] {
+        EXPECT_TRUE(same(visits, rounds));
+        EXPECT_GT(std::ranges::count(is_scalar, 1u), 8);
+        EXPECT_GT(std::ranges::count(is_scalar, 0u), 8);
+        std::ranges::fill(visits, 0);
+    };
+    par::for_each(weft::counting_iterator(0u), n, walk);
+    expect_both_forms_once();
+    par::transform(weft::counting_iterator(0u), n, out.begin(), walk);
+    expect_both_forms_once();
+    EXPECT_TRUE(same(out, rounds));
+}
+
+TEST(standings, change_after_several_losses_and_charge_packs_for_idle_lanes) {
+    weft::detail::avx2_impl::standings race;
+    const auto heats = [&](int count, double packs, double scalars) {
+        for (int k = 0; k < count; ++k)
+            race.judge(race.heat(), race.packs_lead() ? packs : scalars,
+                       race.packs_lead() ? scalars : packs, {.rounds = 100, .lanes = 800});
+        return race.packs_lead();
+    };
+    EXPECT_TRUE(heats(20, 1, 2));
+    EXPECT_GT(race.stint(), 100 * race.heat());
+    EXPECT_TRUE(heats(2, 2, 1));
+    EXPECT_FALSE(heats(5, 2, 1));
+    EXPECT_TRUE(heats(10, 1, 2));
+    race.remember({.rounds = 100'000, .lanes = 100'000});
+    EXPECT_FALSE(heats(10, 1, 2));
+}
+
+/// Special values, numbers of every size, and many of the sizes that are usual.
+template <class T>
+std::vector<T> elementary_arguments() {
+    using limits = std::numeric_limits<T>;
+    std::vector<T> all = random_bits<T>(1000, 1);
+    for (const T x : random_below<T>(3000, 1 << 24, 2))
+        all.push_back(std::ldexp(x, -13 - static_cast<int>(all.size() % 14)));
+    for (int k = 0; k < 500; ++k)
+        all.push_back(static_cast<T>(k * k * 1.5707963267948966));
+    all.insert(all.end(), {1, limits::min(), limits::denorm_min(), limits::infinity()});
+    for (std::size_t i = all.size(); i-- > 0;)
+        all.push_back(-all[i]);
+    return all;
+}
+
+/// `exact` is the C library's function for `long double`.
+template <class T, class F>
+void expect_elementary(const char* name, F f, long double (*exact)(long double)) {
+    const std::vector<T> in = elementary_arguments<T>();
+    std::vector<T> on_packs(in.size()), on_scalars(in.size());
+    for (const int mode : {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
+        std::fesetround(mode);
+        par::transform(in.data(), in.size(), on_packs.data(), weft::lanewise(f));
+        std::ranges::transform(in, on_scalars.begin(), f);
+        std::fesetround(FE_TONEAREST);
+        EXPECT_TRUE(same(on_packs, on_scalars)) << name << " in mode " << mode;
+        for (std::size_t i = 0; i < in.size(); ++i)
+            ASSERT_TRUE((agrees<weft::avx2, T>(on_packs[i], static_cast<T>(exact(in[i])),
+                                               accuracy<weft::avx2>::functions)))
+                << name << " of " << in[i] << " in mode " << mode << " is " << on_packs[i];
+    }
+}
+
+template <class T>
+void expect_elementary_functions() {
+    expect_elementary<T>("exp", [](auto x) { return weft::exp(x); }, expl);
+    expect_elementary<T>("exp2", [](auto x) { return weft::exp2(x); }, exp2l);
+    expect_elementary<T>("log", [](auto x) { return weft::log(x); }, logl);
+    expect_elementary<T>("log2", [](auto x) { return weft::log2(x); }, log2l);
+    expect_elementary<T>("log10", [](auto x) { return weft::log10(x); }, log10l);
+    expect_elementary<T>("sin", [](auto x) { return weft::sin(x); }, sinl);
+    expect_elementary<T>("cos", [](auto x) { return weft::cos(x); }, cosl);
+    expect_elementary<T>("tanh", [](auto x) { return weft::tanh(x); }, tanhl);
+
+    for (int k = 0; k <= 10; ++k) {
+        EXPECT_EQ(weft::log10(static_cast<T>(std::pow(10.0, k))), k);
+        EXPECT_EQ(weft::log2(weft::exp2(static_cast<T>(-k))), -k);
+    }
+    EXPECT_EQ(weft::exp(T{0}), 1);
+    EXPECT_EQ(weft::cos(T{0}), 1);
+}
+
+TEST_F(packs, give_elementary_functions_the_bits_of_scalars_in_every_rounding_mode) {
+    expect_elementary_functions<float>();
+    expect_elementary_functions<double>();
+}
+
+TEST_F(packs, find_the_argmin_and_argmax_that_a_serial_fold_does) {
+    const double inf = std::numeric_limits<double>::infinity(), nan = std::nan("");
+    const std::vector<double> choices[] = {{3, 1, 2, nan}, {0.0, -0.0}, {nan},
+                                           {nan, inf},     {nan, -inf}, {-inf, 0, inf}};
+    const auto expect_serial = [](const std::vector<double>& in, u32 first_index, auto op) {
+        const weft::zip_iterator pairs(in.data(), weft::counting_iterator(first_index));
+        const std::tuple<double, u32> init(std::nan(""), 0);
+        std::tuple<double, u32> expected = init;
+        for (u32 i = 0; i < in.size(); ++i)
+            expected = op(expected, std::tuple(in[i], first_index + i));
+        const auto [value, index] = par::reduce(pairs, in.size(), init, op);
+        EXPECT_TRUE(same<double>({value}, {std::get<0>(expected)}));
+        EXPECT_EQ(index, std::get<1>(expected));
+    };
+    for (const std::vector<double>& values : choices)
+        for (const std::size_t n : {64, 333, 9001}) {
+            std::vector<double> in;
+            for (const u32 k : random_below<u32>(n, 40, n))
+                in.push_back(k < values.size() ? values[k] : nan);
+            for (const u32 first_index : {5u, ~u32{0} - 40}) {
+                expect_serial(in, first_index, weft::minimum{});
+                expect_serial(in, first_index, weft::maximum{});
+            }
+        }
 }
 
 template <class F>

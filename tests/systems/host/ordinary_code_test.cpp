@@ -7,6 +7,7 @@
 #include <weft/algorithms/unique.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <deque>
 #include <functional>
@@ -100,6 +101,28 @@ TYPED_TEST(ordinary_code, elements_may_own_memory) {
                                   out.begin(), join));
     out_keys.resize(out.size());
     EXPECT_TRUE(std::pair(out_keys, out) == serial::reduce_by_key(keys, words, join));
+}
+
+TYPED_TEST(ordinary_code, folds_short_and_long_runs_in_turn_and_never_across_two) {
+    std::vector<u32> keys, run_lengths;
+    for (const u32 draw : random_below<u32>(20'000, 1000, 1)) {
+        run_lengths.push_back(1 + (draw < 970 ? draw % 4 : draw % 300));
+        keys.insert(keys.end(), run_lengths.back(), static_cast<u32>(run_lengths.size()));
+    }
+    // A value is its key, and the number of elements in it.
+    std::vector<u64> values(keys.size()), out(run_lengths.size()), expected;
+    std::ranges::transform(keys, values.begin(), [](u64 key) { return key << 32 | 1; });
+    for (const u32 length : run_lengths)
+        expected.push_back((expected.size() + 1) << 32 | length);
+    std::atomic<int> crossings = 0;
+    weft::parallel<TypeParam>::reduce_by_key(keys.begin(), keys.end(), values.begin(),
+                                             weft::discard_iterator{}, out.begin(),
+                                             [&](u64 a, u64 b) {
+                                                 if (a >> 32 != b >> 32) ++crossings;
+                                                 return a + static_cast<u32>(b);
+                                             });
+    EXPECT_TRUE(same(out, expected));
+    EXPECT_EQ(crossings, 0);
 }
 
 TYPED_TEST(ordinary_code, sorts_long_double_and_bool) {

@@ -23,26 +23,71 @@ namespace weft::detail::avx2_impl {
 
 /// The form that leads runs alone for a *stint*. Then each form is timed on a few neighbouring
 /// elements, a *heat*. Each win doubles the leader's stint, and a few losses in a row unseat it.
+class standings {
+public:
+    bool packs_lead() const { return packs_lead_; }
+    std::size_t heat() const { return heat_; }
+    std::size_t stint() const { return heat_ << lead_; }
+
+    /// Takes note of the loops that packs have run.
+    void remember(loop_tally recent) {
+        if (recent.rounds > 0 && usual_.rounds > tuning::remembered_rounds)
+            usual_ = {usual_.rounds / 2, usual_.lanes / 2};
+        usual_.add(recent);
+    }
+
+    /// Each form has run a heat of `size` elements, in which the packs ran the loops `in_heat`.
+    void judge(std::size_t size, double leader_seconds, double rival_seconds, loop_tally in_heat) {
+        const bool is_brief = std::min(leader_seconds, rival_seconds) < tuning::heat_seconds;
+        heat_ = std::clamp<std::size_t>(is_brief ? 2 * size : whole_packs(size / 2), pack_width,
+                                        tuning::max_heat_size);
+
+        // A heat seldom meets one of the few long rows that may hold most of the work. So packs
+        // are charged for the idle lanes that they have had in the long run.
+        (packs_lead_ ? leader_seconds : rival_seconds) *=
+            std::max(1.0, lanes_per_round(in_heat) / lanes_per_round(usual_));
+        if (leader_seconds <= rival_seconds)
+            lead_ = std::min(lead_ + 1, tuning::max_lead);
+        else if (lead_ > 0)
+            lead_ /= 2;
+        else
+            packs_lead_ = !packs_lead_;
+    }
+
+private:
+    static double lanes_per_round(loop_tally tally) {
+        return static_cast<double>(tally.lanes + 1) / static_cast<double>(tally.rounds + 1);
+    }
+
+    bool packs_lead_ = true;
+    unsigned lead_ = tuning::first_lead;
+    std::size_t heat_ = pack_width;
+    loop_tally usual_{1, pack_width};
+};
+
 class race {
 public:
     /// Covers `n` elements, which are whole packs, with calls of the two forms, in order.
     void run(std::size_t n, function_ref<tile> packs, function_ref<tile> scalars) {
         for (std::size_t done = 0; done < n;) {
-            const function_ref<tile> leader = packs_lead_ ? packs : scalars,
-                                     rival = packs_lead_ ? scalars : packs;
-            const std::size_t left = n - done, heat = std::min(heat_, whole_packs(left / 2));
+            const function_ref<tile> leader = standings_.packs_lead() ? packs : scalars,
+                                     rival = standings_.packs_lead() ? scalars : packs;
+            const std::size_t left = n - done, stint = standings_.stint(),
+                              heat = std::min(standings_.heat(), whole_packs(left / 2));
             recent_loops = {};
-            if (stint_ > 0 || heat == 0) {
-                const tile part{done, heat == 0 ? left : std::min(stint_, left)};
-                stint_ -= std::min(stint_, part.size);
+            if (since_heat_ < stint || heat == 0) {
+                const tile part{done, heat == 0 ? left : std::min(stint - since_heat_, left)};
+                since_heat_ += part.size;
                 leader(part);
                 done = part.end();
             } else {
-                const double leader_seconds = seconds_for(leader, {done, heat});
-                judge(heat, leader_seconds, seconds_for(rival, {done + heat, heat}));
+                const double leader_seconds = seconds_for(leader, {done, heat}),
+                             rival_seconds = seconds_for(rival, {done + heat, heat});
+                standings_.judge(heat, leader_seconds, rival_seconds, recent_loops);
+                since_heat_ = 0;
                 done += 2 * heat;
             }
-            remember(recent_loops);
+            standings_.remember(recent_loops);
         }
     }
 
@@ -54,39 +99,8 @@ private:
         return std::chrono::duration<double>(clock::now() - start).count();
     }
 
-    static double lanes_per_round(loop_tally tally) {
-        return static_cast<double>(tally.lanes + 1) / static_cast<double>(tally.rounds + 1);
-    }
-
-    void remember(loop_tally recent) {
-        if (recent.rounds > 0 && usual_.rounds > tuning::remembered_rounds)
-            usual_ = {usual_.rounds / 2, usual_.lanes / 2};
-        usual_.add(recent);
-    }
-
-    void judge(std::size_t heat, double leader_seconds, double rival_seconds) {
-        const bool is_brief = std::min(leader_seconds, rival_seconds) < tuning::heat_seconds;
-        heat_ = std::clamp<std::size_t>(is_brief ? 2 * heat : whole_packs(heat / 2), pack_width,
-                                        tuning::max_heat_size);
-
-        // A heat seldom meets one of the few long rows that may hold most of the work. So packs
-        // are charged for the idle lanes that they have had in the long run.
-        (packs_lead_ ? leader_seconds : rival_seconds) *=
-            std::max(1.0, lanes_per_round(recent_loops) / lanes_per_round(usual_));
-        if (leader_seconds <= rival_seconds)
-            lead_ = std::min(lead_ + 1, tuning::max_lead);
-        else if (lead_ > 0)
-            lead_ /= 2;
-        else
-            packs_lead_ = !packs_lead_;
-        stint_ = heat_ << lead_;
-    }
-
-    bool packs_lead_ = true;
-    unsigned lead_ = tuning::first_lead;
-    std::size_t heat_ = pack_width;
-    std::size_t stint_ = std::size_t{pack_width} << tuning::first_lead;
-    loop_tally usual_{1, pack_width};
+    standings standings_;
+    std::size_t since_heat_ = 0;
 };
 
 /// Covers `n` elements with calls of `packs(part)` and `scalars(part)`. The scalars get at least the

@@ -45,16 +45,27 @@ inline std::size_t after_last_mark(const mark_word* marks, std::size_t n) {
         ahead.fetch(base + k);
 }
 
+/// The word of marks from element `base` on, without those from `n` on.
+inline mark_word marks_below(std::size_t n, const mark_word* marks, std::size_t base) {
+    const mark_word word = marks[base / mark_bits];
+    return n - base < mark_bits ? word & ((mark_word{1} << (n - base)) - 1) : word;
+}
+
+/// Calls `visit(k)` for each bit `k` that is set, in order.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_bit(mark_word word, Visit visit) {
+    for (; word != 0; word &= word - 1)
+        visit(static_cast<std::size_t>(std::countr_zero(word)));
+}
+
 /// Calls `visit(i)` for each marked `i` below `n`, in order.
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_mark(const mark_word* marks, std::size_t n, Visit visit,
                                                  const lookahead* ahead = nullptr) {
     for (std::size_t base = 0; base < n; base += mark_bits) {
         if (ahead != nullptr) fetch_with_word(*ahead, base);
-        mark_word word = marks[base / mark_bits];
-        if (n - base < mark_bits) word &= (mark_word{1} << (n - base)) - 1;
-        for (; word != 0; word &= word - 1)
-            visit(base + static_cast<std::size_t>(std::countr_zero(word)));
+        for_each_bit(marks_below(n, marks, base),
+                     [&](std::size_t k) __attribute__((always_inline)) { visit(base + k); });
     }
 }
 

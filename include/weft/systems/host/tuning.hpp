@@ -38,6 +38,12 @@ inline constexpr std::size_t prefetch_streams = 4;
 /// cpu's reduction keeps this many totals, which hides the operator's latency.
 inline constexpr std::size_t scalar_totals = 16;
 
+/// cpu folds the runs of 64 elements without a loop for each if this many end there. Longer runs
+/// would wait for their totals to pass through memory for longer than a misprediction takes.
+inline constexpr int short_runs_per_word = 6;
+/// That copies the accumulator twice more, which is cheap while one register holds it.
+inline constexpr std::size_t light_accumulator_bytes = 16;
+
 /// Allocations of this size ask for huge pages.
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
@@ -48,7 +54,8 @@ inline constexpr int patience_microseconds = 20;
 
 /// A heat lasts about this long, which is some thirty readings of the clock.
 inline constexpr double heat_seconds = 1.5e-6;
-/// The cheapest loops take that long for this many elements. It bounds a heat if the clock is coarse.
+/// The cheapest loops take that long for this many elements. It bounds a heat if the clock is
+/// coarse.
 inline constexpr std::size_t max_heat_size = 1024;
 /// A stint is at most 2 to this power heats, so a form that is five times as slow costs 1%.
 inline constexpr unsigned max_lead = 9;
