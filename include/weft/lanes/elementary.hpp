@@ -53,7 +53,8 @@ WEFT_HD inline U from_bits(const Bits& bits) {
     return weft::bit_cast<plain_t<U>>(bits);
 }
 
-/// Horner's rule in `square`, on pairs of terms. Its chain is half as long as that of the plain rule.
+/// Horner's rule in `square`, on pairs of terms. Its chain is half as long as that of the plain
+/// rule.
 template <class U, class... Rest>
 WEFT_HD inline U by_pairs(const U& x, const U& square, plain_t<U> first, plain_t<U> second,
                           Rest... rest) {
@@ -115,12 +116,13 @@ WEFT_HD inline U minus_ln2_times(const U& n, const U& x) {
 template <class U>
 WEFT_HD inline U exp_tail(const U& r) {
     if constexpr (std::same_as<plain_t<U>, float>)
-        return polynomial(r, 0.49999997f, 0.166665435f, 0.0416672006f, 0.00836658012f, 0.00138825085f);
+        return polynomial(r, 0.49999997f, 0.166665435f, 0.0416672006f, 0.00836658012f,
+                          0.00138825085f);
     else
         return polynomial(r, 0.5000000000000006, 0.16666666666666588, 0.04166666666657611,
-                      0.008333333333389958, 0.0013888888931794744, 0.00019841269718345625,
-                      2.4801504979169024e-05, 2.75574078607171e-06, 2.7626161313919905e-07,
-                      2.5053777990350894e-08);
+                          0.008333333333389958, 0.0013888888931794744, 0.00019841269718345625,
+                          2.4801504979169024e-05, 2.75574078607171e-06, 2.7626161313919905e-07,
+                          2.5053777990350894e-08);
 }
 
 template <class U>
@@ -207,8 +209,8 @@ private:
             return polynomial(square, 0.666667759f, 0.399775326f, 0.298719972f);
         else
             return polynomial(square, 0.6666666666666734, 0.39999999999413965, 0.2857142874256193,
-                          0.2222219855382584, 0.1818356540445242, 0.15314021204311032,
-                          0.1479626019720681);
+                              0.2222219855382584, 0.1818356540445242, 0.15314021204311032,
+                              0.1479626019720681);
     }
 };
 
@@ -277,8 +279,9 @@ private:
         if constexpr (std::same_as<plain_t<U>, float>)
             return polynomial(square, -0.166666538f, 0.0083321128f, -0.000195087414f);
         else
-            return polynomial(square, -0.16666666666666627, 0.00833333333332094, -0.0001984126982861873,
-                          2.7557313275996527e-06, -2.5050692470952752e-08, 1.58929614358298e-10);
+            return polynomial(square, -0.16666666666666627, 0.00833333333332094,
+                              -0.0001984126982861873, 2.7557313275996527e-06,
+                              -2.5050692470952752e-08, 1.58929614358298e-10);
     }
 
     /// `(cos(r) - 1) / r^2`.
@@ -288,8 +291,8 @@ private:
             return polynomial(square, -0.5f, 0.0416666158f, -0.001388659f, 2.4375071e-05f);
         else
             return polynomial(square, -0.5, 0.04166666666666644, -0.0013888888888859143,
-                          2.480158728262534e-05, -2.755731273715021e-07, 2.0875533951915418e-09,
-                          -1.1350903125687681e-11);
+                              2.480158728262534e-05, -2.755731273715021e-07, 2.0875533951915418e-09,
+                              -1.1350903125687681e-11);
     }
 };
 

@@ -74,19 +74,21 @@ WEFT_HD inline lane<bool, U> isfinite(U x) {
 }
 
 // `weft::name`, which applies its tag. math.hpp uses these two macros too, and undefines them.
-#define WEFT_FUNCTION_OF_REALS(name) \
-    template <detail::operand... U> \
-    WEFT_HD inline auto name(U... x) { \
-        return detail::apply_as<detail::real_of<U...>>(detail::op::name{}, x...); \
+#define WEFT_FUNCTION_OF_REALS(name)                                                               \
+    template <detail::operand... U>                                                                \
+    WEFT_HD inline auto name(U... x) {                                                             \
+        return detail::apply_as<detail::real_of<U...>>(detail::op::name{}, x...);                  \
     }
 
 // `weft::name` and its tag, both meaning `std::name`.
-#define WEFT_REAL_FUNCTION(name) \
-    namespace detail::op { \
-    struct name { \
-        WEFT_HD auto operator()(auto... x) const { return std::name(x...); } \
-    }; \
-    } \
+#define WEFT_REAL_FUNCTION(name)                                                                   \
+    namespace detail::op {                                                                         \
+    struct name {                                                                                  \
+        WEFT_HD auto operator()(auto... x) const {                                                 \
+            return std::name(x...);                                                                \
+        }                                                                                          \
+    };                                                                                             \
+    }                                                                                              \
     WEFT_FUNCTION_OF_REALS(name)
 
 WEFT_REAL_FUNCTION(floor)

@@ -38,8 +38,12 @@ WEFT_HD inline T elementary_of(T x) {
     namespace detail::op {                                                                         \
     struct name {                                                                                  \
         using own = elementary::name;                                                              \
-        WEFT_HD static auto library(auto x) { return std::name(x); }                               \
-        WEFT_HD auto operator()(auto x) const { return elementary_of<name>(x); }                   \
+        WEFT_HD static auto library(auto x) {                                                      \
+            return std::name(x);                                                                   \
+        }                                                                                          \
+        WEFT_HD auto operator()(auto x) const {                                                    \
+            return elementary_of<name>(x);                                                         \
+        }                                                                                          \
     };                                                                                             \
     }                                                                                              \
     WEFT_FUNCTION_OF_REALS(name)

@@ -66,10 +66,11 @@ TEST_F(packs, share_a_loop_with_scalars_and_run_each_element_once) {
     const weft::pointer<weft::avx2, u32> lengths(rounds), counts(visits), forms(is_scalar);
     const auto walk = weft::lanewise([=]<class U>(U i) {
         U round = 0u;
-        weft::while_([&] { return round < weft::load(lengths, i); }, [&] {
-            weft::store(counts, i, weft::load(counts, i) + 1u);
-            ++round;
-        });
+        weft::while_([&] { return round < weft::load(lengths, i); },
+                     [&] {
+                         weft::store(counts, i, weft::load(counts, i) + 1u);
+                         ++round;
+                     });
         weft::store(forms, i, std::is_arithmetic_v<U>);
         return round;
     });

@@ -27,9 +27,9 @@ concept long_index = std::integral<T> && sizeof(T) >= 4;
 template <class Op, class In, class Acc>
 inline constexpr bool is_argmin = false;
 template <class Op, class Values, long_index Count, lane_number T, long_index Index>
-inline constexpr bool is_argmin<Op, zip_iterator<Values, counting_iterator<Count>>,
-                                std::tuple<T, Index>> =
-    is_operator<Op, std::tuple<T, Index>, minimum<>, maximum<>>;
+inline constexpr bool
+    is_argmin<Op, zip_iterator<Values, counting_iterator<Count>>, std::tuple<T, Index>> =
+        is_operator<Op, std::tuple<T, Index>, minimum<>, maximum<>>;
 
 /// The value that any other beats.
 template <bool IsMinimum, class T>

@@ -103,8 +103,8 @@ private:
     std::size_t since_heat_ = 0;
 };
 
-/// Covers `n` elements with calls of `packs(part)` and `scalars(part)`. The scalars get at least the
-/// last few, which fill no pack.
+/// Covers `n` elements with calls of `packs(part)` and `scalars(part)`. The scalars get at least
+/// the last few, which fill no pack.
 template <class Packs, class Scalars>
 void run_in_best_form(on<avx2> system, std::size_t n, const Packs& packs, const Scalars& scalars) {
     // A thread's race for this kernel outlasts a call, since its share of one may be short.
