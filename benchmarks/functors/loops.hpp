@@ -31,10 +31,11 @@ struct page_rank {
         auto edge = weft::load(offsets, row);
         const auto end = weft::load(offsets, row + 1u);
         weft::lane<float, U> sum = 0.0f;
-        weft::while_([&] { return edge < end; }, [&] {
-            sum += weft::load(shares, weft::load(sources, edge));
-            edge += 1u;
-        });
+        weft::while_([&] { return edge < end; },
+                     [&] {
+                         sum += weft::load(shares, weft::load(sources, edge));
+                         edge += 1u;
+                     });
         weft::store(ranks, row, 0.15f + 0.85f * sum);
     }
 };
@@ -46,12 +47,13 @@ struct search {
     template <class U>
     WEFT_HD U operator()(U needle) const {
         U low = 0u, high = static_cast<u32>(sorted.size());
-        weft::while_([&] { return low < high; }, [&] {
-            const U middle = (low + high) >> 1u;
-            const auto is_below = weft::load(sorted, middle) < needle;
-            low = weft::select(is_below, middle + 1u, low);
-            high = weft::select(is_below, high, middle);
-        });
+        weft::while_([&] { return low < high; },
+                     [&] {
+                         const U middle = (low + high) >> 1u;
+                         const auto is_below = weft::load(sorted, middle) < needle;
+                         low = weft::select(is_below, middle + 1u, low);
+                         high = weft::select(is_below, high, middle);
+                     });
         return low;
     }
 };
@@ -62,10 +64,11 @@ struct collatz {
     template <class U>
     WEFT_HD U operator()(U x) const {
         U count = 0u;
-        weft::while_([&] { return x > 1u; }, [&] {
-            x = weft::select((x & 1u) == 0u, x >> 1u, x * 3u + 1u);
-            count += 1u;
-        });
+        weft::while_([&] { return x > 1u; },
+                     [&] {
+                         x = weft::select((x & 1u) == 0u, x >> 1u, x * 3u + 1u);
+                         count += 1u;
+                     });
         return count;
     }
 };
@@ -82,12 +85,13 @@ struct mandelbrot {
                 b = weft::cast<float>(i / side) * pixel - 1.5f;
         F x = 0.0f, y = 0.0f;
         U count = 0u;
-        weft::while_([&] { return count < 200u && x * x + y * y < 4.0f; }, [&] {
-            const F next = x * x - y * y + a;
-            y = 2.0f * x * y + b;
-            x = next;
-            count += 1u;
-        });
+        weft::while_([&] { return count < 200u && x * x + y * y < 4.0f; },
+                     [&] {
+                         const F next = x * x - y * y + a;
+                         y = 2.0f * x * y + b;
+                         x = next;
+                         count += 1u;
+                     });
         return count;
     }
 };
@@ -99,10 +103,11 @@ struct shuffle_bits {
     template <class U>
     WEFT_HD U operator()(U rounds) const {
         U x = rounds, round = 0u;
-        weft::while_([&] { return round < rounds; }, [&] {
-            x = (x ^ x >> 15u) * 0x2c1b3c6du + round;
-            round += 1u;
-        });
+        weft::while_([&] { return round < rounds; },
+                     [&] {
+                         x = (x ^ x >> 15u) * 0x2c1b3c6du + round;
+                         round += 1u;
+                     });
         return x;
     }
 };
@@ -159,7 +164,8 @@ inline std::vector<u32> even_offsets(std::size_t edges, u32 length, u32 hub_dist
 /// Each task runs the body of its loop about `rounds` times.
 inline void enter_loops(std::size_t rounds) {
     using par = weft::parallel<weft::avx2>;
-    const std::vector<u32> power_law = segment_lengths{"", 0}.offsets(rounds), hubs = even_offsets(rounds, 30, 1000);
+    const std::vector<u32> power_law = segment_lengths{"", 0}.offsets(rounds),
+                           hubs = even_offsets(rounds, 30, 1000);
     enter_page_rank("all 4", even_offsets(rounds, 4));
     enter_page_rank("all 200", even_offsets(rounds, 200));
     enter_page_rank("mean 8", segment_lengths{"", 8}.offsets(rounds));

@@ -21,14 +21,22 @@ void evaluate(formula which, const T* in, std::size_t n, T* out) {
         return each([](T u) {
             return std::exp(T(0.2) * std::sqrt(-2 * std::log(u)) * std::cos(T(6.25) * u));
         });
-    case formula::exp: return each([](T u) { return std::exp(20 * u); });
-    case formula::exp2: return each([](T u) { return std::exp2(20 * u); });
-    case formula::log: return each([](T u) { return std::log(u); });
-    case formula::log2: return each([](T u) { return std::log2(u); });
-    case formula::log10: return each([](T u) { return std::log10(u); });
-    case formula::sin: return each([](T u) { return std::sin(20 * u); });
-    case formula::cos: return each([](T u) { return std::cos(20 * u); });
-    case formula::tanh: return each([](T u) { return std::tanh(4 * u); });
+    case formula::exp:
+        return each([](T u) { return std::exp(20 * u); });
+    case formula::exp2:
+        return each([](T u) { return std::exp2(20 * u); });
+    case formula::log:
+        return each([](T u) { return std::log(u); });
+    case formula::log2:
+        return each([](T u) { return std::log2(u); });
+    case formula::log10:
+        return each([](T u) { return std::log10(u); });
+    case formula::sin:
+        return each([](T u) { return std::sin(20 * u); });
+    case formula::cos:
+        return each([](T u) { return std::cos(20 * u); });
+    case formula::tanh:
+        return each([](T u) { return std::tanh(4 * u); });
     }
 }
 
