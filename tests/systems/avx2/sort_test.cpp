@@ -151,6 +151,23 @@ TEST_F(avx2_sort, sorts_alone_as_a_team_and_after_the_radix_partition) {
     }
 }
 
+TEST_F(avx2_sort, sorts_keys_of_every_magnitude_between_splitters) {
+    const auto scope = weft::context<weft::avx2>(8).make_current();
+    // The frequent keys fill a bucket that is partitioned again, and tie for the last splitters.
+    const std::size_t n = 2 * tuning::least_sampled_rows + 3;
+    std::vector<u64> keys = random_bits<u64>(n, 1);
+    for (std::size_t i = 0; i < n; ++i)
+        keys[i] = i % 7 == 0 ? u64{1} << 60 : i % 50 == 1 ? ~u64{0} : keys[i] >> (12 + i % 47);
+    expect_both_orders(keys);
+
+    std::vector<u64> places(n), expected(n);
+    std::iota(places.begin(), places.end(), 0);
+    std::iota(expected.begin(), expected.end(), 0);
+    std::ranges::stable_sort(expected, {}, [&](u64 place) { return keys[place]; });
+    weft::parallel<weft::avx2>::sort_by_key(keys, places);
+    EXPECT_TRUE(same(places, expected));
+}
+
 // This plays the adversary of McIlroy: before each split, the keys that are about to be sampled
 // turn out to be the least of all. Without the limit on patience there would be thousands of
 // splits.

@@ -63,7 +63,7 @@ void sort_words(const key_kernels<stored<Word>>& kernels, key_sorter<Word> sorte
     const std::size_t workers = sort_workers<avx2>(n);
     if (workers > tuning::max_quicksort_workers) {
         radix_sorter<avx2, stored<Word>, no_value, key_sorter<Word>>(kernels, n, sorter)
-            .sort(data, spare, n, {0, key_bits<Word>}, false);
+            .sort(data, spare, n, key_bits<Word>);
     } else {
         const quicksort_team<Word> team(workers);
         sorter.sort(data, spare, n, false, &team);

@@ -4,6 +4,7 @@
 #include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/common/rows.hpp>
 #include <weft/systems/host/key_kernels.hpp>
+#include <weft/systems/host/splitters.hpp>
 #include <weft/systems/host/traffic.hpp>
 #include <weft/systems/host/tuning.hpp>
 
@@ -19,18 +20,31 @@ template <class T>
     prefetch(reinterpret_cast<std::uintptr_t>(column) + i * sizeof(T));
 }
 
+template <class Key>
+void find_digits(const key_kernels<Key>& kernels, const Key* keys, std::size_t n, bit_range digit,
+                 std::uint32_t* out) {
+    kernels.digits(keys, n, digit, out);
+}
+
+template <class Key>
+void find_digits(const key_kernels<Key>& kernels, const Key* keys, std::size_t n,
+                 const classifier<Key>& by, std::uint32_t* out) {
+    if (by.sampled != nullptr) return by.sampled->classify(kernels, keys, n, out);
+    kernels.digits(keys, n, by.digit, out);
+}
+
 /// Calls `visit(i, digit)` for each key in order. Digits are extracted a block ahead, which avx2
 /// does on packs, and which leaves the scalar loop nothing to do but count or move. Meanwhile it
 /// prefetches `n` rows of `wanted`, from row `ahead` on.
-template <class Key, class Wanted, class Visit>
+template <class Key, class Digit, class Wanted, class Visit>
 [[gnu::always_inline]] inline void for_each_digit(const key_kernels<Key>& kernels, const Key* keys,
-                                                  std::size_t n, bit_range digit, Wanted wanted,
+                                                  std::size_t n, Digit digit, Wanted wanted,
                                                   std::size_t ahead, Visit visit) {
     constexpr std::size_t block = tuning::digit_block_rows, round = 8;
     alignas(64) std::uint32_t digits[block];
     for (std::size_t base = 0; base < n; base += block) {
         const std::size_t count = std::min(block, n - base);
-        kernels.digits(keys + base, count, digit, digits);
+        find_digits(kernels, keys + base, count, digit, digits);
         std::size_t i = 0;
         for (; i + round <= count; i += round) {
             prefetch(wanted.keys, ahead + base + i);

@@ -6,6 +6,7 @@
 #include <weft/systems/host/digits.hpp>
 #include <weft/systems/host/key_kernels.hpp>
 #include <weft/systems/host/serial_sort.hpp>
+#include <weft/systems/host/splitters.hpp>
 #include <weft/systems/host/tuning.hpp>
 
 #include <algorithm>
@@ -28,10 +29,10 @@ inline int partition_bits(std::size_t bytes) {
 }
 
 template <class Key>
-void count_digits(const key_kernels<Key>& kernels, const Key* keys, std::size_t n, bit_range digit,
-                  std::size_t* counts) {
-    std::fill_n(counts, std::size_t{1} << digit.width(), 0);
-    for_each_digit(kernels, keys, n, digit, rows<const Key, no_value>{keys}, tuning::rows_ahead,
+void count_digits(const key_kernels<Key>& kernels, const Key* keys, std::size_t n,
+                  classifier<Key> by, std::size_t* counts) {
+    std::fill_n(counts, by.buckets(), 0);
+    for_each_digit(kernels, keys, n, by, rows<const Key, no_value>{keys}, tuning::rows_ahead,
                    [=](std::size_t, std::uint32_t d) { ++counts[d]; });
 }
 
@@ -39,10 +40,10 @@ void count_digits(const key_kernels<Key>& kernels, const Key* keys, std::size_t 
 /// go out together, so that memory sees whole cache lines and never has to read them first.
 template <class Key, class Value>
 void scatter_rows(const key_kernels<Key>& kernels, rows<Key, Value> from, std::size_t n,
-                  rows<Key, Value> to, bit_range digit, std::size_t* place, rows<Key, Value> lines,
-                  stores mode) {
+                  rows<Key, Value> to, classifier<Key> by, std::size_t* place,
+                  rows<Key, Value> lines, stores mode) {
     constexpr std::size_t line = tuning::line_rows;
-    const std::size_t buckets = std::size_t{1} << digit.width();
+    const std::size_t buckets = by.buckets();
     const std::size_t phase = reinterpret_cast<std::uintptr_t>(to.keys) / sizeof(Key);
     // A row takes the slot that matches its address, so only a bucket's first line is ragged.
     const auto first_slot = [&](std::size_t d) { return d * line + (phase + place[d]) % line; };
@@ -57,7 +58,7 @@ void scatter_rows(const key_kernels<Key>& kernels, rows<Key, Value> from, std::s
 
     for (std::size_t d = 0; d < buckets; ++d)
         slot[d] = static_cast<std::uint32_t>(first_slot(d));
-    for_each_digit(kernels, from.keys, n, digit, from, tuning::rows_ahead,
+    for_each_digit(kernels, from.keys, n, by, from, tuning::rows_ahead,
                    [&, from, lines](std::size_t i, std::uint32_t d) {
                        const std::uint32_t taken = slot[d]++;
                        lines.put(taken, from, i);

@@ -2,7 +2,8 @@
 //
 // One parallel pass over memory partitions the rows by the highest digit in which their keys
 // differ. Each bucket is then small enough for one thread to sort in its cache; a bucket that is
-// not, because the keys are many or skewed, is partitioned again.
+// not, because the keys are many or skewed, is partitioned again. If the digit would leave most
+// rows together, sampled splitters take its place.
 #pragma once
 
 #include <weft/core/arguments.hpp>
@@ -16,10 +17,15 @@
 #include <weft/systems/host/presorted.hpp>
 #include <weft/systems/host/schedule.hpp>
 #include <weft/systems/host/serial_sort.hpp>
+#include <weft/systems/host/splitters.hpp>
 #include <weft/systems/host/tuning.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
 #include <utility>
 
 namespace weft::detail::host_impl {
@@ -73,9 +79,16 @@ public:
         : kernels_(kernels), sort_bucket_(sort_bucket), workers_(sort_workers<System>(n)),
           memory_(workers_), mode_(stores{n >= tuning::streaming_bytes / row_bytes}) {}
 
+    void sort(table data, table spare, std::size_t n, int bits) {
+        sort(data, spare, n, {0, bits}, false, n >= tuning::least_sampled_rows);
+    }
+
+private:
     /// Sorts `n` rows of `data`. They end in `spare` if `move`, else where they began. Their keys
-    /// differ in the `possible` bits at most.
-    void sort(table data, table spare, std::size_t n, bit_range possible, bool move) {
+    /// differ in the `possible` bits at most. Only the first partition `may_sample`, so that all
+    /// others use up bits and the recursion ends.
+    void sort(table data, table spare, std::size_t n, bit_range possible, bool move,
+              bool may_sample) {
         const std::size_t chunk_count = workers_ * tuning::chunks_per_worker;
         const tiling chunks{n, divide_up(n, chunk_count)};
 
@@ -90,23 +103,27 @@ public:
         }
         const bit_range digit = open.top(std::clamp(
             partition_bits(n * row_bytes), tuning::min_partition_bits, tuning::max_partition_bits));
-        const std::size_t buckets = std::size_t{1} << digit.width();
+        std::optional<splitters<Key>> sampled;
+        if (may_sample && open.width() > tuning::max_unsampled_bits &&
+            splitters<Key>::are_needed(kernels_, data.keys, n, digit))
+            sampled.emplace(kernels_, data.keys, n);
+        const classifier<Key> by{digit, sampled ? &*sampled : nullptr};
 
         std::size_t bounds[max_buckets + 1];
-        count(data.keys, chunks, digit, bounds);
+        count(data.keys, chunks, by, bounds);
         for_jobs(chunks.count(), [&](std::size_t k, worker_memory& own) {
-            scatter_rows(kernels_, data + chunks[k].offset, chunks[k].size, spare, digit,
+            scatter_rows(kernels_, data + chunks[k].offset, chunks[k].size, spare, by,
                          chunk_at(k).place, own.rows(), mode_);
         });
 
         if (digit.low == open.low) {
             if (!move) do_move_rows(on<System>{}, spare, n, data, mode_);
         } else {
-            sort_buckets(spare, data, bounds, buckets, {open.low, digit.low}, !move);
+            sort_buckets(spare, data, bounds, by.buckets(),
+                         {open.low, sampled ? open.high : digit.low}, !move);
         }
     }
 
-private:
     chunk& chunk_at(std::size_t k) const {
         return memory_.data()[k / tuning::chunks_per_worker].chunks[k % tuning::chunks_per_worker];
     }
@@ -131,11 +148,10 @@ private:
     }
 
     /// Finds the bounds of the buckets, and each chunk's place within each bucket.
-    void count(const Key* keys, tiling chunks, bit_range digit, std::size_t* bounds) const {
-        const std::size_t buckets = std::size_t{1} << digit.width();
+    void count(const Key* keys, tiling chunks, classifier<Key> by, std::size_t* bounds) const {
+        const std::size_t buckets = by.buckets();
         for_jobs(chunks.count(), [&](std::size_t k, worker_memory&) {
-            count_digits(kernels_, keys + chunks[k].offset, chunks[k].size, digit,
-                         chunk_at(k).place);
+            count_digits(kernels_, keys + chunks[k].offset, chunks[k].size, by, chunk_at(k).place);
         });
         std::size_t total = 0;
         for (std::size_t d = 0; d < buckets; ++d) {
@@ -146,26 +162,46 @@ private:
         bounds[buckets] = total;
     }
 
-    /// Small buckets take a worker each. One that would keep the others waiting gets all of them.
+    /// Buckets take a worker each, the heavy ones first, so that the light ones fill the gaps. One
+    /// that would keep the others waiting even so gets all workers.
     void sort_buckets(table data, table spare, const std::size_t* bounds, std::size_t buckets,
                       bit_range possible, bool move) {
-        const std::size_t large =
-            std::clamp(bounds[buckets] / (8 * workers_), 2 * tuning::serial_sort_rows,
-                       tuning::largest_bucket_rows);
-        // A sort prefetches the rows after its own, so a worker takes neighbours.
-        const tiling batches{buckets, std::max<std::size_t>(buckets / (32 * workers_), 1)};
-        for_jobs(batches.count(), [&](std::size_t k, worker_memory& own) {
-            for (std::size_t d = batches[k].offset; d < batches[k].end(); ++d) {
-                const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
-                if (n <= large)
-                    sort_bucket_(kernels_, data + offset, spare + offset, n, move, own.rows(),
-                                 mode_);
-            }
-        });
-        for (std::size_t d = 0; d < buckets; ++d) {
-            const std::size_t offset = bounds[d], n = bounds[d + 1] - offset;
-            if (n > large) sort(data + offset, spare + offset, n, possible, move);
+        const auto size_of = [=](std::size_t d) { return bounds[d + 1] - bounds[d]; };
+        const std::size_t shares = std::max(workers_, tuning::least_shares),
+                          light =
+                              std::min(bounds[buckets] / shares / tuning::light_buckets_per_share,
+                                       tuning::largest_bucket_rows);
+        std::uint16_t heavy[max_buckets];
+        std::size_t heavy_count = 0;
+        for (std::size_t d = 0; d < buckets; ++d)
+            if (size_of(d) > light) heavy[heavy_count++] = static_cast<std::uint16_t>(d);
+        std::ranges::sort(heavy, heavy + heavy_count, std::greater{}, size_of);
+
+        // The first of those are large: each exceeds a worker's share of the rows that remain.
+        std::size_t large_count = 0;
+        for (std::size_t rest = bounds[buckets]; large_count < heavy_count; ++large_count) {
+            const std::size_t n = size_of(heavy[large_count]);
+            if (n <= std::clamp(rest / shares, 2 * tuning::serial_sort_rows,
+                                tuning::largest_bucket_rows))
+                break;
+            rest -= n;
         }
+        const std::size_t alone = heavy_count - large_count;
+
+        // A sort prefetches the rows after its own, so a worker takes light neighbours.
+        const tiling batches{buckets, std::max<std::size_t>(buckets / (32 * workers_), 1)};
+        for_jobs(alone + batches.count(), [&](std::size_t k, worker_memory& own) {
+            const auto sort_alone = [&](std::size_t d) {
+                sort_bucket_(kernels_, data + bounds[d], spare + bounds[d], size_of(d), move,
+                             own.rows(), mode_);
+            };
+            if (k < alone) return sort_alone(heavy[large_count + k]);
+            const tile batch = batches[k - alone];
+            for (std::size_t d = batch.offset; d < batch.end(); ++d)
+                if (size_of(d) <= light) sort_alone(d);
+        });
+        for (const std::size_t d : std::span(heavy, large_count))
+            sort(data + bounds[d], spare + bounds[d], size_of(d), possible, move, false);
     }
 
     const key_kernels<Key>& kernels_;
@@ -183,7 +219,7 @@ void sort_rows(const key_kernels<Key>& kernels, rows<Key, Value> data, rows<Key,
     else if (!settle_if_ordered<System>(kernels, data, n))
         radix_sorter<System, Key, Value, decltype(&sort_bucket<Key, Value>)>(
             kernels, n, sort_bucket<Key, Value>)
-            .sort(data, spare, n, {0, bits}, false);
+            .sort(data, spare, n, bits);
 }
 
 template <host_system System, class Key, class Value, class Order>

@@ -72,6 +72,11 @@ inline constexpr std::size_t counting_sort_rows = 24;
 inline constexpr std::size_t serial_sort_rows = 32768;
 /// A larger bucket is partitioned again by all threads, whatever its share of the input.
 inline constexpr std::size_t largest_bucket_rows = std::size_t{1} << 22;
+/// One worker sorts a bucket of up to its share of the rows. Fewer workers count as this many,
+/// since a larger bucket needs another pass over memory anyway.
+inline constexpr std::size_t least_shares = 8;
+/// Buckets that are larger than one in so many of a share start first, since a late one would show.
+inline constexpr std::size_t light_buckets_per_share = 16;
 /// A partition aims at buckets that fit L1.
 inline constexpr std::size_t bucket_bytes = std::size_t{32} << 10;
 /// A worker takes several chunks of a partition, so that a slow thread holds up little.
@@ -81,6 +86,18 @@ inline constexpr std::size_t digit_block_rows = 256;
 /// The digit of a partition. Fewer buckets would not spread over the workers, and the
 /// write-combining lines of more would leave L2.
 inline constexpr int min_partition_bits = 6, max_partition_bits = 11;
+/// Splitters replace a digit that leaves this many of so many samples together. They cost as much
+/// as one more pass, and such keys would need two or three more.
+inline constexpr std::size_t crowding_samples = 128;
+inline constexpr std::ptrdiff_t crowded_samples = 90;
+/// Keys that differ in no more bits than this cannot take enough passes for that.
+inline constexpr int max_unsampled_bits = 32;
+/// Each bit costs a step of the search. These buckets are many enough for 64 workers, and with
+/// these samples few have more than twice their share.
+inline constexpr int splitter_bits = 8;
+inline constexpr std::size_t samples_per_splitter = 4;
+/// One thread sorts those samples in 50 microseconds, which would show on fewer rows.
+inline constexpr std::size_t least_sampled_rows = std::size_t{1} << 18;
 /// A larger bucket and its spare rows would not fit L2, so one thread splits it first.
 inline constexpr std::size_t cached_sort_bytes = std::size_t{256} << 10;
 /// The digit of such a split, which writes to no more pages than the first TLB holds.
