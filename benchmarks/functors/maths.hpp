@@ -43,7 +43,7 @@ void enter_maths(std::size_t n) {
         enter_run("fast-math",
                   [&, which, n] { plain::evaluate<true>(which, in.data(), n, out.data()); });
         enter_run("avx2", [&, f, n] {
-            weft::parallel<weft::avx2>::transform(in.data(), n, out.data(), weft::lanewise(f));
+            weft::parallel<weft::avx2>::transform(in.data(), n, out.data(), weft::lanewise{f});
         });
         enter_run("cpu",
                   [&, f, n] { weft::parallel<weft::cpu>::transform(in.data(), n, out.data(), f); });

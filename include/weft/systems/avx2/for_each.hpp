@@ -115,6 +115,7 @@ template <class F, class In>
 WEFT_AVX2_KERNEL void for_each_scalars(In first, std::size_t n, F f) {
     const rules_scope stated_here({});
     for (std::size_t i = 0; i < n; ++i) {
+        current_rules.idle = false; // clang forgets it, and would test it at each load
         auto&& element = at(first, i);
         f(element);
     }
@@ -145,6 +146,7 @@ template <class F, class In, class Out>
 WEFT_AVX2_KERNEL void transform_scalars(In first, std::size_t n, Out out, F f) {
     const rules_scope stated_here(cpu_impl::rules_of_transform<In>());
     for (std::size_t i = 0; i < n; ++i) {
+        current_rules.idle = false; // as above
         const value_of<In>& element = at(first, i);
         at(out, i) = static_cast<value_of<Out>>(f(element));
     }

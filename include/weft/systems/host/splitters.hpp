@@ -51,20 +51,18 @@ public:
         }
     }
 
-    /// The buckets of up to `tuning::digit_block_rows` keys. Eight searches at a time, without a
-    /// branch, hide each other's latency. `out` has room for a whole block.
+    /// The buckets of up to `tuning::digit_block_rows` keys. `out` has room for a whole block.
     void classify(const key_kernels<Key>& kernels, const Key* keys, std::size_t n,
                   std::uint32_t* out) const {
-        constexpr std::size_t ways = 8;
         rank ranks[tuning::digit_block_rows] = {};
         kernels.ranks(keys, n, ranks);
-        for (std::size_t i = 0; i < n; i += ways)
+        for (std::size_t i = 0; i < n; i += tuning::searches_at_once)
             [&]<std::size_t... k>(std::index_sequence<k...>) {
                 std::size_t node[] = {(void(k), 1)...};
                 for (int level = 0; level < tuning::splitter_bits; ++level)
                     ((node[k] = 2 * node[k] + 1 - (ranks[i + k] < tree_[node[k]])), ...);
                 ((out[i + k] = static_cast<std::uint32_t>(node[k] - buckets)), ...);
-            }(std::make_index_sequence<ways>{});
+            }(std::make_index_sequence<tuning::searches_at_once>{});
     }
 
 private:

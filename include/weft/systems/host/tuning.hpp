@@ -96,6 +96,8 @@ inline constexpr int max_unsampled_bits = 32;
 /// these samples few have more than twice their share.
 inline constexpr int splitter_bits = 8;
 inline constexpr std::size_t samples_per_splitter = 4;
+/// So many searches, which have no branch, hide each other's latency and still fit the registers.
+inline constexpr std::size_t searches_at_once = 8;
 /// One thread sorts those samples in 50 microseconds, which would show on fewer rows.
 inline constexpr std::size_t least_sampled_rows = std::size_t{1} << 18;
 /// A larger bucket and its spare rows would not fit L2, so one thread splits it first.
