@@ -18,6 +18,9 @@ struct avx2_tag : host_tag {
     /// Whether a functor of the call has a `while_`, and whether one may round differently on packs
     /// than on scalars.
     bool loops = false, rounds_by_form = false;
+    /// Whether one calls `exp` or its like. Its results then come too slowly to stream: loads would
+    /// wait behind the streamed stores, which more than doubles the time.
+    bool computes_long = false;
 
     /// Whether the clock may choose between packs and scalars.
     bool races() const { return uses_packs && loops && !rounds_by_form; }

@@ -8,8 +8,11 @@
 #include <weft/systems/avx2/pack_access.hpp>
 #include <weft/systems/avx2/race.hpp>
 #include <weft/systems/cpu/for_each.hpp>
+#include <weft/systems/host/traffic.hpp>
+#include <weft/systems/host/tuning.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <tuple>
 #include <type_traits>
@@ -132,11 +135,27 @@ WEFT_AVX2 void for_each_tile([[maybe_unused]] on<avx2> system, In first, std::si
         for_each_tile<F>(on<cpu>{}, first, n, f);
 }
 
+/// Whether each store lands just ahead of the next loads in the low 12 bits of its address. The
+/// processor then holds those loads back for it (4K aliasing), which takes long if it streams.
+template <class Out, class In>
+bool shadows([[maybe_unused]] const Out& out, [[maybe_unused]] const In& in) {
+    if constexpr (std::is_pointer_v<In> && std::is_pointer_v<Out>) {
+        const std::size_t ahead =
+            (reinterpret_cast<std::uintptr_t>(out) - reinterpret_cast<std::uintptr_t>(in)) % 4096;
+        return sizeof(*in) == sizeof(*out) && ahead > 0 && ahead < tuning::shadow_bytes;
+    } else {
+        return false;
+    }
+}
+
 template <class Result, class F, class In, class Out>
 WEFT_AVX2_KERNEL void transform_packs(In first, std::size_t n, Out out, F f, stores mode) {
     const rules_scope stated_here(cpu_impl::rules_of_transform<In>());
     const lane_scope scope;
     for (std::size_t i = 0; i < n; i += pack_width) {
+        // A long functor fills the processor's window, so that few loads would be under way.
+        if constexpr (std::is_pointer_v<In> && declared_lanewise<F>)
+            prefetch(reinterpret_cast<std::uintptr_t>(first + i) + tuning::functor_ahead_bytes);
         auto lanes = read_lanes(first, i);
         write_lanes(out, i, lanes_as<Result>(call_packed(f, lanes)), mode);
     }
@@ -156,10 +175,11 @@ template <class F, class In, class Out>
 WEFT_AVX2 void transform_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, Out out,
                               F f, stores mode) {
     if constexpr (maps_packs<F, In>) {
+        const bool streams = !system.computes_long && !shadows(out, first);
         const auto packs = [&](tile part) {
             const Out to = advanced(out, part.offset);
             transform_packs<result_of<F, In>, F>(advanced(first, part.offset), part.size, to, f,
-                                                 stores_at(to, mode));
+                                                 streams ? stores_at(to, mode) : stores::cached);
         };
         const auto scalars = [&](tile part) {
             transform_scalars<F>(advanced(first, part.offset), part.size,

@@ -25,7 +25,7 @@ public:
 
 /// What the functor under inspection has done so far.
 struct habits {
-    bool loops = false, has_floats = false;
+    bool loops = false, has_floats = false, has_elementary = false;
 };
 
 inline constinit thread_local habits inspected_habits;
@@ -51,6 +51,7 @@ struct inspected_lanes {
     static nothing apply(Op, const Operands&...) {
         if constexpr ((one_of<Operands, storage<float>, storage<double>> || ...))
             inspected_habits.has_floats = true;
+        if constexpr (requires { typename Op::own; }) inspected_habits.has_elementary = true;
         return {};
     }
 

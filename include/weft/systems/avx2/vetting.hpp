@@ -75,6 +75,7 @@ void inspect(on<avx2>& system, bool is_noexcept, function_ref<> call) {
     inspected_habits = {};
     system.uses_packs = suits_packs<F>(is_noexcept, call);
     system.loops |= inspected_habits.loops;
+    system.computes_long |= inspected_habits.has_elementary;
     system.rounds_by_form |= rounds_freely && inspected_habits.has_floats;
 }
 

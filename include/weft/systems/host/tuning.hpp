@@ -26,6 +26,14 @@ inline constexpr std::size_t scattered_bytes = std::size_t{1} << 20, scatter_blo
 /// An output of this size would not stay in the cache, so it is written past it.
 inline constexpr std::size_t streaming_bytes = std::size_t{8} << 20;
 
+/// An output that is less far ahead of its input within a page is not streamed. On Ice Lake a
+/// polynomial would take ten times as long at 48 bytes, and twice as long at 256.
+inline constexpr std::size_t shadow_bytes = 512;
+
+/// How far ahead avx2 prefetches the input of a user's functor: a memory latency's worth of a short
+/// one.
+inline constexpr std::size_t functor_ahead_bytes = 2048;
+
 /// The eighths of the next tile that are prefetched while a tile emits. The rest is prefetched
 /// while the first part is marked.
 inline constexpr unsigned early_eighths = 6;
