@@ -173,7 +173,9 @@ def tables(suites: dict[str, Suite]) -> dict[str, str]:
             lambda case: shown(ratio(busy.time(case, "avx2"), host.time(case, "avx2"))),
         ),
         "Small inputs, as a share of the serial time": beside(suites["small"], "avx2", "serial"),
-        "Functors, as a share of the plain loop's time": beside(suites["functors"], "avx2", "plain"),
+        "Functors, as a share of the plain loop's time": beside(
+            suites["functors"], "avx2", "plain"
+        ),
         **{
             f"Sorts, as shares of the time of {peer}": means_and_worst(suites[name], peer)
             for name, peer in GRIDS.items()
