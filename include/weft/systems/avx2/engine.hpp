@@ -4,6 +4,7 @@
 #include <weft/core/effects.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/atomics.hpp>
+#include <weft/lanes/math.hpp>
 #include <weft/lanes/operations.hpp>
 #include <weft/lanes/stack_watch.hpp>
 #include <weft/lanes/varying.hpp>
@@ -28,6 +29,19 @@ WEFT_AVX2 void activate(const pack<bool>& lanes) {
     overwrite(active_lanes, lanes);
 }
 
+/// The rounds that loops on packs have run, and the lanes that were active in them.
+struct loop_tally {
+    std::uint64_t rounds = 0, lanes = 0;
+
+    void add(loop_tally more) {
+        rounds += more.rounds;
+        lanes += more.lanes;
+    }
+};
+
+/// What race.hpp has not yet collected from this thread.
+inline constinit thread_local loop_tally recent_loops;
+
 /// Restores the active lanes when it ends, also if the functor throws.
 class lane_scope {
 public:
@@ -47,6 +61,13 @@ WEFT_AVX2 void activate_one_lane() {
 
 WEFT_AVX2 pack<std::uint32_t> interleaved(const pack<std::uint32_t>& index) {
     return make_pack<std::uint32_t>(low(index) * pack_width + low(iota(0u)));
+}
+
+/// Puts the C library's results into the `lanes` of `results`.
+template <class Op, class T>
+[[gnu::noinline, gnu::cold]] void ask_library(unsigned lanes, const T* arguments, T* results) {
+    for (; lanes != 0; lanes &= lanes - 1)
+        results[std::countr_zero(lanes)] = Op::library(arguments[std::countr_zero(lanes)]);
 }
 
 struct pack_lanes {
@@ -69,6 +90,23 @@ struct pack_lanes {
     template <class Op, class... T>
     WEFT_AVX2 static auto apply(Op op, const pack<T>&... operands) {
         return compute(op, operands...);
+    }
+
+    /// The functions of lanes/elementary.hpp.
+    template <class Op, class T>
+        requires requires { typename Op::own; }
+    WEFT_AVX2_KERNEL static pack<T> apply(Op, const pack<T>& x) {
+        const varying<T, pack_lanes> lanes(computed{}, op::copy{}, x);
+        pack<T> result = recast<T>(Op::own::of(lanes).storage());
+        const unsigned covered = bits_of(Op::own::covers(lanes).storage());
+        if (covered != all_lanes) [[unlikely]] {
+            if (const unsigned others = bits_of(active_lanes) & ~covered; others != 0) {
+                spilled mended(result);
+                ask_library<Op>(others, spilled(x).lanes, mended.lanes);
+                overwrite(result, load_pack(mended.lanes));
+            }
+        }
+        return recast<T>(result);
     }
 
     template <class T>
@@ -113,13 +151,17 @@ struct pack_lanes {
     WEFT_AVX2_KERNEL static void apply(op::loop, Condition& condition, Body& body) {
         const pack<bool> outer = recast<bool>(active_lanes);
         pack<bool> running = recast<bool>(outer);
+        loop_tally tally;
         for (;;) {
             overwrite(running,
                       compute(std::logical_and<>{}, running, convert<bool>(condition().storage())));
-            if (bits_of(running) == 0) break;
+            const unsigned lanes = bits_of(running);
+            if (lanes == 0) break;
+            tally.add({1, static_cast<std::uint64_t>(_mm_popcnt_u64(lanes))});
             activate(running);
             body();
         }
+        recent_loops.add(tally);
         activate(outer);
     }
 

@@ -6,9 +6,13 @@
 #include <weft/systems/avx2/engine.hpp>
 #include <weft/systems/avx2/memory.hpp>
 #include <weft/systems/avx2/pack_access.hpp>
+#include <weft/systems/avx2/race.hpp>
 #include <weft/systems/cpu/for_each.hpp>
+#include <weft/systems/host/traffic.hpp>
+#include <weft/systems/host/tuning.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <tuple>
 #include <type_traits>
@@ -108,13 +112,40 @@ WEFT_AVX2_KERNEL void for_each_packs(In first, std::size_t n, F f) {
     }
 }
 
+/// cpu's loop, with the functor inlined. g++ would not flatten through cpu's own, which is
+/// `always_inline`, and a call for each element more than doubles the time of a short row.
+template <class F, class In>
+WEFT_AVX2_KERNEL void for_each_scalars(In first, std::size_t n, F f) {
+    const rules_scope stated_here({});
+    for (std::size_t i = 0; i < n; ++i) {
+        current_rules.idle = false; // clang forgets it, and would test it at each load
+        auto&& element = at(first, i);
+        f(element);
+    }
+}
+
 template <class F, class In>
 WEFT_AVX2 void for_each_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, F f) {
-    std::size_t done = 0;
-    if constexpr (visits_packs<F, In>) {
-        if (system.uses_packs) for_each_packs<F>(first, done = whole_packs(n), f);
+    if constexpr (visits_packs<F, In>)
+        run_in_best_form(
+            system, n,
+            [&](tile part) { for_each_packs<F>(advanced(first, part.offset), part.size, f); },
+            [&](tile part) { for_each_scalars<F>(advanced(first, part.offset), part.size, f); });
+    else
+        for_each_tile<F>(on<cpu>{}, first, n, f);
+}
+
+/// Whether each store lands just ahead of the next loads in the low 12 bits of its address. The
+/// processor then holds those loads back for it (4K aliasing), which takes long if it streams.
+template <class Out, class In>
+bool shadows([[maybe_unused]] const Out& out, [[maybe_unused]] const In& in) {
+    if constexpr (std::is_pointer_v<In> && std::is_pointer_v<Out>) {
+        const std::size_t ahead =
+            (reinterpret_cast<std::uintptr_t>(out) - reinterpret_cast<std::uintptr_t>(in)) % 4096;
+        return sizeof(*in) == sizeof(*out) && ahead > 0 && ahead < tuning::shadow_bytes;
+    } else {
+        return false;
     }
-    for_each_tile<F>(on<cpu>{}, advanced(first, done), n - done, f);
 }
 
 template <class Result, class F, class In, class Out>
@@ -122,21 +153,42 @@ WEFT_AVX2_KERNEL void transform_packs(In first, std::size_t n, Out out, F f, sto
     const rules_scope stated_here(cpu_impl::rules_of_transform<In>());
     const lane_scope scope;
     for (std::size_t i = 0; i < n; i += pack_width) {
+        // A long functor fills the processor's window, so that few loads would be under way.
+        if constexpr (std::is_pointer_v<In> && declared_lanewise<F>)
+            prefetch(reinterpret_cast<std::uintptr_t>(first + i) + tuning::functor_ahead_bytes);
         auto lanes = read_lanes(first, i);
         write_lanes(out, i, lanes_as<Result>(call_packed(f, lanes)), mode);
     }
 }
 
 template <class F, class In, class Out>
+WEFT_AVX2_KERNEL void transform_scalars(In first, std::size_t n, Out out, F f) {
+    const rules_scope stated_here(cpu_impl::rules_of_transform<In>());
+    for (std::size_t i = 0; i < n; ++i) {
+        current_rules.idle = false; // as above
+        const value_of<In>& element = at(first, i);
+        at(out, i) = static_cast<value_of<Out>>(f(element));
+    }
+}
+
+template <class F, class In, class Out>
 WEFT_AVX2 void transform_tile([[maybe_unused]] on<avx2> system, In first, std::size_t n, Out out,
                               F f, stores mode) {
-    std::size_t done = 0;
     if constexpr (maps_packs<F, In>) {
-        if (system.uses_packs)
-            transform_packs<result_of<F, In>, F>(first, done = whole_packs(n), out, f,
-                                                 stores_at(out, mode));
+        const bool streams = !system.computes_long && !shadows(out, first);
+        const auto packs = [&](tile part) {
+            const Out to = advanced(out, part.offset);
+            transform_packs<result_of<F, In>, F>(advanced(first, part.offset), part.size, to, f,
+                                                 streams ? stores_at(to, mode) : stores::cached);
+        };
+        const auto scalars = [&](tile part) {
+            transform_scalars<F>(advanced(first, part.offset), part.size,
+                                 advanced(out, part.offset), f);
+        };
+        run_in_best_form(system, n, packs, scalars);
+    } else {
+        transform_tile<F>(on<cpu>{}, first, n, out, f, mode);
     }
-    transform_tile<F>(on<cpu>{}, advanced(first, done), n - done, advanced(out, done), f, mode);
 }
 
 } // namespace weft::detail::avx2_impl

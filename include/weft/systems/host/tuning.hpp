@@ -26,6 +26,14 @@ inline constexpr std::size_t scattered_bytes = std::size_t{1} << 20, scatter_blo
 /// An output of this size would not stay in the cache, so it is written past it.
 inline constexpr std::size_t streaming_bytes = std::size_t{8} << 20;
 
+/// An output that is less far ahead of its input within a page is not streamed. On Ice Lake a
+/// polynomial would take ten times as long at 48 bytes, and twice as long at 256.
+inline constexpr std::size_t shadow_bytes = 512;
+
+/// How far ahead avx2 prefetches the input of a user's functor: a memory latency's worth of a short
+/// one.
+inline constexpr std::size_t functor_ahead_bytes = 2048;
+
 /// The eighths of the next tile that are prefetched while a tile emits. The rest is prefetched
 /// while the first part is marked.
 inline constexpr unsigned early_eighths = 6;
@@ -38,11 +46,31 @@ inline constexpr std::size_t prefetch_streams = 4;
 /// cpu's reduction keeps this many totals, which hides the operator's latency.
 inline constexpr std::size_t scalar_totals = 16;
 
+/// cpu folds the runs of 64 elements without a loop for each if this many end there. Longer runs
+/// would wait for their totals to pass through memory for longer than a misprediction takes.
+inline constexpr int short_runs_per_word = 6;
+/// That copies the accumulator twice more, which is cheap while one register holds it.
+inline constexpr std::size_t light_accumulator_bytes = 16;
+
 /// Allocations of this size ask for huge pages.
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 
 /// How long a worker waits for an earlier tile beyond the time its own took, before recomputing it.
 inline constexpr int patience_microseconds = 20;
+
+// avx2's race between packs and scalars.
+
+/// A heat lasts about this long, which is some thirty readings of the clock.
+inline constexpr double heat_seconds = 1.5e-6;
+/// The cheapest loops take that long for this many elements. It bounds a heat if the clock is
+/// coarse.
+inline constexpr std::size_t max_heat_size = 1024;
+/// A stint is at most 2 to this power heats, so a form that is five times as slow costs 1%.
+inline constexpr unsigned max_lead = 9;
+/// Packs begin with this lead, so a thread's first few hundred elements are not timed at all.
+inline constexpr unsigned first_lead = 5;
+/// The share of idle lanes is taken over about this many rounds, which is a millisecond of packs.
+inline constexpr std::size_t remembered_rounds = std::size_t{1} << 18;
 
 // The sort.
 
@@ -52,6 +80,11 @@ inline constexpr std::size_t counting_sort_rows = 24;
 inline constexpr std::size_t serial_sort_rows = 32768;
 /// A larger bucket is partitioned again by all threads, whatever its share of the input.
 inline constexpr std::size_t largest_bucket_rows = std::size_t{1} << 22;
+/// One worker sorts a bucket of up to its share of the rows. Fewer workers count as this many,
+/// since a larger bucket needs another pass over memory anyway.
+inline constexpr std::size_t least_shares = 8;
+/// Buckets that are larger than one in so many of a share start first, since a late one would show.
+inline constexpr std::size_t light_buckets_per_share = 16;
 /// A partition aims at buckets that fit L1.
 inline constexpr std::size_t bucket_bytes = std::size_t{32} << 10;
 /// A worker takes several chunks of a partition, so that a slow thread holds up little.
@@ -61,6 +94,20 @@ inline constexpr std::size_t digit_block_rows = 256;
 /// The digit of a partition. Fewer buckets would not spread over the workers, and the
 /// write-combining lines of more would leave L2.
 inline constexpr int min_partition_bits = 6, max_partition_bits = 11;
+/// Splitters replace a digit that leaves this many of so many samples together. They cost as much
+/// as one more pass, and such keys would need two or three more.
+inline constexpr std::size_t crowding_samples = 128;
+inline constexpr std::ptrdiff_t crowded_samples = 90;
+/// Keys that differ in no more bits than this cannot take enough passes for that.
+inline constexpr int max_unsampled_bits = 32;
+/// Each bit costs a step of the search. These buckets are many enough for 64 workers, and with
+/// these samples few have more than twice their share.
+inline constexpr int splitter_bits = 8;
+inline constexpr std::size_t samples_per_splitter = 4;
+/// So many searches, which have no branch, hide each other's latency and still fit the registers.
+inline constexpr std::size_t searches_at_once = 8;
+/// One thread sorts those samples in 50 microseconds, which would show on fewer rows.
+inline constexpr std::size_t least_sampled_rows = std::size_t{1} << 18;
 /// A larger bucket and its spare rows would not fit L2, so one thread splits it first.
 inline constexpr std::size_t cached_sort_bytes = std::size_t{256} << 10;
 /// The digit of such a split, which writes to no more pages than the first TLB holds.
