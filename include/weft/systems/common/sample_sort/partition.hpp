@@ -23,11 +23,18 @@ WEFT_HD inline U spread(const U& splitter) {
     return splitter + splitter / 32u;
 }
 
+/// Of `partition::shares`, for each chunk and bucket.
+template <class U>
+WEFT_HD inline U share_words(const U& chunk_bits) {
+    return ((1u << chunk_bits) + 1u) / 2u;
+}
+
 template <class Key>
 struct partition : level<Key> {
     columns<Key> from, to;
     std::uint32_t* totals;
-    /// Of each tile and bucket: the rows in the chunk's earlier tiles, above 16 bits with its own.
+    /// Of each tile and bucket: the low 16 bits of the chunk's rows up to the tile's end. Two tiles
+    /// of a chunk share a word.
     std::uint32_t* shares;
 
 protected:
@@ -40,8 +47,9 @@ protected:
     }
 
     template <class Tile, class U>
-    WEFT_HD U entry_of_tile(const Tile& tile, const U& number) const {
-        return number * this->most_buckets + tile.thread;
+    WEFT_HD U entry_of_tile(const Tile& tile, const U& chunk_number, const U& turn) const {
+        const U words = share_words(U(this->chunk_bits));
+        return (chunk_number * words + turn / 2u) * this->most_buckets + tile.thread;
     }
 
     /// Puts the splitters in shared memory, and passes a barrier. The last fills what is left.
@@ -96,7 +104,7 @@ struct count_buckets : partition<Key> {
         const auto plan = tile.read(this->plans, own.segment);
         weft::store(tile.room, tile.thread, 0u);
         this->stage_splitters(tile, plan);
-        U count = 0u, done = 0u, number = tile.group.index() << U(this->chunk_bits);
+        U count = 0u, done = 0u, turn = 0u;
         const auto count_tile = [&] {
             const U first = own.first + done, n = weft::min(own.size - done, tile.size());
             const U before = count;
@@ -114,8 +122,8 @@ struct count_buckets : partition<Key> {
                 },
                 [&] { count += weft::select(tile.thread == 0u, n, 0u); });
             weft::if_(tile.thread < plan.buckets, [&] {
-                tile.write(this->shares, this->entry_of_tile(tile, number),
-                           before << 16 | (count - before));
+                tile.write(this->shares, this->entry_of_tile(tile, U(tile.group.index()), turn),
+                           weft::select(turn % 2u == 0u, count & 0xffffu, count << 16 | before));
             });
             weft::if_(U(copies) != 0u, [&] {
                 move_rows(
@@ -123,7 +131,7 @@ struct count_buckets : partition<Key> {
                     in_tile_at(tile, first));
             });
             done += n;
-            ++number;
+            ++turn;
         };
         weft::while_([&] { return done < own.size; }, count_tile);
         weft::if_(tile.thread < this->most_buckets, [&] {
@@ -139,15 +147,19 @@ struct scatter_rows : partition<Key> {
     template <class Tile, class U = typename Tile::number>
     WEFT_HD void operator()(const Tile& tile) const {
         const U number = tile.group.index(), in_chunk = number >> U(this->chunk_bits),
-                skipped = (number - (in_chunk << U(this->chunk_bits))) * tile.size();
+                turn = number - (in_chunk << U(this->chunk_bits)), skipped = turn * tile.size();
         const chunk<U> own = tile.read(this->chunks, in_chunk);
         weft::if_(own.size > skipped, [&] {
             const U first = own.first + skipped, n = weft::min(own.size - skipped, tile.size());
             const auto plan = tile.read(this->plans, own.segment);
-            U start = 0u, share = 0u;
+            U start = 0u, pair = 0u, earlier_pair = 0u;
             weft::if_(tile.thread < plan.buckets, [&] {
                 start = tile.read(this->totals, this->entry_of_chunk(tile, plan, in_chunk));
-                share = tile.read(this->shares, this->entry_of_tile(tile, number));
+                pair = tile.read(this->shares, this->entry_of_tile(tile, in_chunk, turn));
+                weft::if_(turn > 0u, [&] {
+                    earlier_pair =
+                        tile.read(this->shares, this->entry_of_tile(tile, in_chunk, U(turn - 1u)));
+                });
             });
             auto keys = tile.read_rows(this->from.keys, first, n);
             this->stage_splitters(tile, plan);
@@ -156,10 +168,12 @@ struct scatter_rows : partition<Key> {
                 in_chunk == plan.chunks.first && skipped == 0u && tile.thread < plan.buckets,
                 [&] { tile.write(this->buckets.starts, plan.first_bucket + tile.thread, start); });
             auto found = this->buckets_of(tile, tile.ranks_of(keys, this->rank_of_key), plan);
-            start += share >> 16;
+            const U shift = turn % 2u * 16u, before = earlier_pair >> (16u - shift) & 0xffffu;
+            start += before;
             if constexpr (std::integral<Key>) {
                 if (!tile.shape.has_values())
-                    return scatter_keys(tile, keys, found, n, plan, start, U(share & 0xffffu));
+                    return scatter_keys(tile, keys, found, n, plan, start,
+                                        U(((pair >> shift) - before) & 0xffffu));
             }
             U place = 0u;
             const auto tags = order_by_digit(tile, n, found, plan.buckets, place);

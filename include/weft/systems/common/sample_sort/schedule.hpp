@@ -57,7 +57,8 @@ public:
                                     n / (tile << chunk_bits) + segments,
                                     n / rows + segments,
                                     rows,
-                                    segments == 1 ? parts : std::min(2 * parts, widest),
+                                    segments == 1 ? parts
+                                                  : std::min(divide_up(3 * parts, 2), widest),
                                     2 * rows <= last_tile ? 16u : 32u};
             segments += n / rows;
         }

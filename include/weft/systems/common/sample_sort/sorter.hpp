@@ -178,7 +178,7 @@ private:
     std::size_t entries_ =
         levels_.most([](const level_size& each) { return each.chunks * each.most_buckets; });
 
-    temporary<System, u32> table_{entries_ + (entries_ << levels_.chunk_bits)};
+    temporary<System, u32> table_{entries_ * (1 + share_words(levels_.chunk_bits))};
     temporary<System, u32> lists_{buckets_ > 0 ? 4 * (buckets_ + 1) : 0};
     temporary<System, plan> plans_{levels_.most(&level_size::segments)};
     temporary<System, chunk<u32>> chunks_{levels_.most(&level_size::chunks)};
