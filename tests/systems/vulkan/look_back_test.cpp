@@ -104,6 +104,22 @@ TEST_F(vulkan_test, the_tile_sizes_of_a_gpu_work_on_any_device) {
     expect_serial_primitives(many);
 }
 
+TEST_F(vulkan_test, keys_that_overfill_the_shared_memory_get_fewer_threads) {
+    const vulkan_context usual = pretending();
+    const unsigned threads = usual.native().runtime().threads();
+    pretend.properties = [=](VkPhysicalDeviceProperties& all) {
+        all.limits.maxComputeSharedMemorySize = 14 * threads;
+    };
+    const vulkan_context own = pretending();
+    const auto scope = own.make_current();
+    const on_vulkan<u64> keys(1001, 5);
+    on_vulkan<u32> length(1);
+    ASSERT_EQ(vulkan::run_length_encode(keys.begin(), keys.size(), weft::discard_iterator{},
+                                        length.begin()),
+              1u);
+    EXPECT_EQ(length.get(0), 1001u);
+}
+
 TEST_F(vulkan_test, one_run_of_100000_equal_keys) {
     const on_vulkan<u32> keys(100'000, 5);
     on_vulkan<u32> key(1), length(1);

@@ -82,9 +82,7 @@ public:
     template <class Folded, class OutKeys, class OutValues, class Op>
     void fold_runs(OutKeys out_keys, OutValues out_values, std::size_t room, Op& op,
                    pointer<System, std::size_t> count) {
-        // reduce_by_key parts NaNs, and on a GPU its floating sums differ from run to run.
-        if constexpr (has_only_integers<Key> &&
-                      (host_system<System> || has_only_integers<Folded>)) {
+        if constexpr (has_only_integers<Key>) { // reduce_by_key would part NaNs
             folding<System, Folded>(values(), n_.bound(), op, [&](auto system) {
                 do_reduce_by_key<Folded>(system, unwrap(keys()), for_system(n_), unwrap(values()),
                                          unwrap(out_keys), unwrap(out_values), room, op,
@@ -94,19 +92,9 @@ public:
             const temporary<System, std::size_t> memory(n_.bound() + 2);
             const auto found = memory.view().subspan(0, 1), offsets = memory.view().subspan(1);
             const size_on<System> runs(std::min(room, n_.bound()), found);
-            if constexpr (has_only_integers<Key>) {
-                const auto ends = offsets.begin() + 1;
-                purely<OutKeys>([&] {
-                    do_run_length_encode<std::uint64_t>(
-                        vetting<System>(n_.bound()).system(), unwrap(keys()), for_system(n_),
-                        unwrap(out_keys), unwrap(ends), room, found.data());
-                });
-                parallel<System>::inclusive_scan(ends, runs, ends, std::plus<>{});
-            } else {
-                parallel<System>::copy_if(counting_iterator<std::size_t>(0), n_, offsets.begin(),
-                                          starts_run<decltype(keys())>{keys()}, found.begin());
-                transform_purely(permutation_iterator(keys(), offsets.begin()), runs, out_keys);
-            }
+            parallel<System>::copy_if(counting_iterator<std::size_t>(0), n_, offsets.begin(),
+                                      starts_run<decltype(keys())>{keys()}, found.begin());
+            transform_purely(permutation_iterator(keys(), offsets.begin()), runs, out_keys);
             run_once<System>(close_runs<System>{offsets, found, count, n_});
             // Only -0 leaves every floating sum as it is, and a flag costs as much as a float.
             if constexpr (std::floating_point<Folded> && is_operator<Op, Folded, std::plus<>>)

@@ -72,13 +72,28 @@ constexpr std::size_t count_statuses(std::size_t tiles) {
     return tiles + tiles / warp_size;
 }
 
+/// The same value, of which the compiler knows nothing. So it has no reason to fuse the products
+/// and sums of an operator in one way here, and in another there.
+template <class T>
+__device__ T veiled(T value) {
+    in_words<T> parts(value);
+    for (unsigned& word : parts.words)
+        asm volatile("" : "+r"(word));
+    parts.copy_to(value);
+    return value;
+}
+
 /// Gives a floating result the same bits on every run. A *batch* of 32 tiles is folded as a tree,
 /// and batches strictly from left to right, so it makes no difference which of them has a prefix.
 ///
 /// The last tile of a batch publishes its status. That takes a while, so a tile reads the tiles of
 /// the batch before its own too.
 template <class T, class Fold>
-__device__ T prefix_in_batches(const tile_statuses<T>& statuses, const T& own, Fold&& fold) {
+__device__ T prefix_in_batches(const tile_statuses<T>& statuses, const T& own, Fold&& given) {
+    const auto fold = [&](const T& a, const T& b) {
+        const T left = veiled(a), right = veiled(b);
+        return veiled(given(left, right));
+    };
     const unsigned lane = this_lane(), tile = blockIdx.x, batch = tile / warp_size,
                    place = tile % warp_size;
     const bool publishes = tile + 1 < gridDim.x, closes = publishes && place == warp_size - 1;

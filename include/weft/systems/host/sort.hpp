@@ -74,21 +74,35 @@ class radix_sorter {
         table rows() { return {keys, values}; }
     };
 
+    /// Rows of `data` that all workers sort. They end in `spare` if `move`, else where they began.
+    /// Their keys differ in the `possible` bits at most.
+    struct piece {
+        table data, spare;
+        std::size_t n;
+        bit_range possible;
+        bool move;
+    };
+
+    static constexpr std::size_t least_piece_rows = 2 * tuning::serial_sort_rows;
+
 public:
     radix_sorter(const key_kernels<Key>& kernels, std::size_t n, SortBucket sort_bucket)
         : kernels_(kernels), sort_bucket_(sort_bucket), workers_(sort_workers<System>(n)),
-          memory_(workers_), mode_(stores{n >= tuning::streaming_bytes / row_bytes}) {}
+          memory_(workers_), pieces_(n / least_piece_rows),
+          mode_(stores{n >= tuning::streaming_bytes / row_bytes}) {}
 
     void sort(table data, table spare, std::size_t n, int bits) {
-        sort(data, spare, n, {0, bits}, false, n >= tuning::least_sampled_rows);
+        split({data, spare, n, {0, bits}, false}, n >= tuning::least_sampled_rows);
+        while (waiting_ > 0)
+            split(pieces_.data()[--waiting_], false);
     }
 
 private:
-    /// Sorts `n` rows of `data`. They end in `spare` if `move`, else where they began. Their keys
-    /// differ in the `possible` bits at most. Only the first partition `may_sample`, so that all
-    /// others use up bits and the recursion ends.
-    void sort(table data, table spare, std::size_t n, bit_range possible, bool move,
-              bool may_sample) {
+    /// Partitions a piece, and sorts all its buckets but those that become pieces themselves. Only
+    /// the first `may_sample`, so that all others use up bits.
+    void split(piece own, bool may_sample) {
+        const table data = own.data, spare = own.spare;
+        const std::size_t n = own.n;
         const std::size_t chunk_count = workers_ * tuning::chunks_per_worker;
         const tiling chunks{n, divide_up(n, chunk_count)};
 
@@ -96,9 +110,9 @@ private:
         // add to that.
         bit_range open = span_of(
             kernels_.differing_bits(data.keys, std::min(n, tuning::rows_ahead), data.keys[0]));
-        if (open.width() < possible.width()) open = differing_span(data.keys, chunks);
+        if (open.width() < own.possible.width()) open = differing_span(data.keys, chunks);
         if (open.width() == 0) {
-            if (move) do_move_rows(on<System>{}, data, n, spare, mode_);
+            if (own.move) do_move_rows(on<System>{}, data, n, spare, mode_);
             return;
         }
         const bit_range digit = open.top(std::clamp(
@@ -111,16 +125,16 @@ private:
 
         std::size_t bounds[max_buckets + 1];
         count(data.keys, chunks, by, bounds);
-        for_jobs(chunks.count(), [&](std::size_t k, worker_memory& own) {
+        for_jobs(chunks.count(), [&](std::size_t k, worker_memory& worker) {
             scatter_rows(kernels_, data + chunks[k].offset, chunks[k].size, spare, by,
-                         chunk_at(k).place, own.rows(), mode_);
+                         chunk_at(k).place, worker.rows(), mode_);
         });
 
         if (digit.low == open.low) {
-            if (!move) do_move_rows(on<System>{}, spare, n, data, mode_);
+            if (!own.move) do_move_rows(on<System>{}, spare, n, data, mode_);
         } else {
             sort_buckets(spare, data, bounds, by.buckets(),
-                         {open.low, sampled ? open.high : digit.low}, !move);
+                         {open.low, sampled ? open.high : digit.low}, !own.move);
         }
     }
 
@@ -181,8 +195,7 @@ private:
         std::size_t large_count = 0;
         for (std::size_t rest = bounds[buckets]; large_count < heavy_count; ++large_count) {
             const std::size_t n = size_of(heavy[large_count]);
-            if (n <= std::clamp(rest / shares, 2 * tuning::serial_sort_rows,
-                                tuning::largest_bucket_rows))
+            if (n <= std::clamp(rest / shares, least_piece_rows, tuning::largest_bucket_rows))
                 break;
             rest -= n;
         }
@@ -201,13 +214,16 @@ private:
                 if (size_of(d) <= light) sort_alone(d);
         });
         for (const std::size_t d : std::span(heavy, large_count))
-            sort(data + bounds[d], spare + bounds[d], size_of(d), possible, move, false);
+            pieces_.data()[waiting_++] = {data + bounds[d], spare + bounds[d], size_of(d), possible,
+                                          move};
     }
 
     const key_kernels<Key>& kernels_;
     SortBucket sort_bucket_;
     std::size_t workers_;
     temporary<System, worker_memory> memory_;
+    temporary<System, piece> pieces_; ///< A recursion would take 20 KB of stack for each level.
+    std::size_t waiting_ = 0;
     stores mode_;
 };
 

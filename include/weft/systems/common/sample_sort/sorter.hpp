@@ -153,9 +153,9 @@ private:
         shape_.launch(is_rehearsal_ ? 0 : size.chunks,
                       count_buckets<Key>{{level_at(k), from, spare, totals, shares}, copies}, few);
         std::plus<> add;
-        do_exclusive_scan(on<System>{}, totals,
-                          size_on<System>(is_rehearsal_ ? 0 : size.chunks * size.most_buckets),
-                          totals, 0u, add);
+        if (!is_rehearsal_)
+            do_exclusive_scan(on<System>{}, totals,
+                              size_on<System>(size.chunks * size.most_buckets), totals, 0u, add);
         shape_.confirm_scan();
         launch(shape_, size.chunks << levels_.chunk_bits,
                scatter_rows<Key>{{level_at(k), copies ? spare : from, to, totals, shares}});

@@ -44,13 +44,21 @@ inline unsigned windows_for(unsigned summary_words) {
 }
 
 /// The tile of a pass over `n` elements of `words`, whose summary has at most one word more than
-/// the `staged_words` that pass through shared memory.
+/// the `staged_words` that pass through shared memory. Very wide elements get fewer threads.
 inline tile_shape pass_shape(const vulkan_runtime& runtime, size_on<vulkan> n, unsigned budget,
                              unsigned words, unsigned staged_words = 0) {
-    const unsigned seen_words = std::max(staged_words + 1, most_seen_words);
-    tile_shape shape = shape_for(runtime, budget, words, staged_words,
-                                 group_bytes(runtime, staged_words + 1) +
-                                     4 * seen_words * runtime.subgroup_size());
+    const unsigned seen_bytes =
+        4 * std::max(staged_words + 1, most_seen_words) * runtime.subgroup_size();
+    const auto other_bytes = [&](unsigned threads) {
+        return group_bytes(runtime, staged_words + 1, threads) + seen_bytes;
+    };
+    unsigned threads = runtime.threads();
+    while (threads % (2 * runtime.subgroup_size()) == 0 &&
+           other_bytes(threads) + 4 * staged_words * threads >
+               runtime.device.physical.limits.maxComputeSharedMemorySize)
+        threads /= 2;
+    tile_shape shape =
+        shape_for(runtime, budget, words, staged_words, other_bytes(threads), threads);
     if (n.bound() < runtime.tuning.whole_tiles_from)
         shape.items = std::min(shape.items, runtime.tuning.few_items);
     return shape;

@@ -41,7 +41,7 @@ void reduce_tiles(vulkan_runtime& runtime, size_on<vulkan> size, unsigned words,
     const std::size_t n = size.bound();
     const tile_shape tile = shape_for(
         runtime, any_order ? runtime.tuning.reduce_words : runtime.tuning.ordered_reduce_words,
-        words, 0, group_bytes(runtime, words));
+        words, 0, group_bytes(runtime, words, runtime.threads()));
     const std::size_t slice = slice_size / tile.size() * tile.size(),
                       tiles = divide_up(n, tile.size());
     if (tiles > UINT32_MAX)

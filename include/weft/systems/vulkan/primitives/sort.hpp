@@ -108,7 +108,7 @@ private:
         const unsigned keys_alone = words > 1 ? tuning.sort_wide_keys : tuning.sort_keys;
         const unsigned pairs = words > 3 ? tuning.sort_wide_pairs : tuning.sort_pairs;
         return shape_for(runtime_, has_values ? pairs : keys_alone, 1, 1,
-                         4 * (digits + subgroups) + group_bytes(runtime_, 1),
+                         4 * (digits + subgroups) + group_bytes(runtime_, 1, runtime_.threads()),
                          runtime_.threads(subgroups));
     }
 

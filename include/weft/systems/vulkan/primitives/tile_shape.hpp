@@ -23,8 +23,8 @@ struct tile_shape {
 };
 
 /// The shared memory that group.glsl and look_back.glsl need for summaries of `words`.
-inline unsigned group_bytes(const vulkan_runtime& runtime, unsigned words) {
-    return 4 * (runtime.threads() / runtime.subgroup_size() + 1) * words + 64;
+inline unsigned group_bytes(const vulkan_runtime& runtime, unsigned words, unsigned threads) {
+    return 4 * (threads / runtime.subgroup_size() + 1) * words + 64;
 }
 
 /// As many items of `words` as `budget` gives a thread, and at least one. If `staged_words` of each
