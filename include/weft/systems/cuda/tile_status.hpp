@@ -3,29 +3,30 @@
 
 #include <weft/systems/cuda/warp.hpp>
 
-#include <cstddef>
-#include <cstdint>
-
 namespace weft::detail::cuda_impl {
 
 /// Three words of a value and the state of its tile, which are read and written as one.
+///
+/// The words are paired only within the instructions. Where C++ pairs them, ptxas 13.0 can let
+/// indeterminate padding at the end of one word spill into the next.
 struct alignas(16) status_cell {
-    std::uint64_t low, high;
+    unsigned words[3], state;
 
     __device__ status_cell load() const {
         status_cell got;
-        asm volatile("{ .reg .b128 q; ld.relaxed.gpu.b128 q, [%2]; mov.b128 {%0, %1}, q; }"
-                     : "=l"(got.low), "=l"(got.high)
+        asm volatile("{ .reg .b64 a, b; .reg .b128 q; ld.relaxed.gpu.b128 q, [%4];"
+                     "  mov.b128 {a, b}, q; mov.b64 {%0, %1}, a; mov.b64 {%2, %3}, b; }"
+                     : "=r"(got.words[0]), "=r"(got.words[1]), "=r"(got.words[2]), "=r"(got.state)
                      : "l"(this)
                      : "memory");
         return got;
     }
 
     __device__ void store(status_cell put) {
-        asm volatile(
-            "{ .reg .b128 q; mov.b128 q, {%1, %2}; st.relaxed.gpu.b128 [%0], q; }" ::"l"(this),
-            "l"(put.low), "l"(put.high)
-            : "memory");
+        asm volatile("{ .reg .b64 a, b; .reg .b128 q; mov.b64 a, {%1, %2}; mov.b64 b, {%3, %4};"
+                     "  mov.b128 q, {a, b}; st.relaxed.gpu.b128 [%0], q; }" ::"l"(this),
+                     "r"(put.words[0]), "r"(put.words[1]), "r"(put.words[2]), "r"(put.state)
+                     : "memory");
     }
 };
 
@@ -47,8 +48,7 @@ struct tile_statuses {
         const in_words<T, 3 * cells> parts(value);
         for (unsigned k = 0; k < cells; ++k) {
             const unsigned* const three = parts.words + 3 * k;
-            statuses[tile].cell[k].store(
-                {std::uint64_t{three[1]} << 32 | three[0], std::uint64_t{what} << 32 | three[2]});
+            statuses[tile].cell[k].store({{three[0], three[1], three[2]}, what});
         }
     }
 
@@ -57,15 +57,13 @@ struct tile_statuses {
         in_words<T, 3 * cells> parts;
         unsigned states = has_summary | has_prefix;
         for (unsigned k = 0; k < cells; ++k) {
-            const auto [low, high] = statuses[tile].cell[k].load();
-            unsigned* const three = parts.words + 3 * k;
-            three[0] = static_cast<unsigned>(low);
-            three[1] = static_cast<unsigned>(low >> 32);
-            three[2] = static_cast<unsigned>(high);
-            const auto own = static_cast<unsigned>(high >> 32);
+            const status_cell got = statuses[tile].cell[k].load();
+            unsigned any_bit = 0;
+            for (unsigned w = 0; w < 3; ++w)
+                any_bit |= parts.words[3 * k + w] = got.words[w];
             // If some words are unused, as padding is, ptxas 13.0 splits the load, and a value can
             // be older than its state. So a test that never holds, as a state is below 4, uses all.
-            states &= ((three[0] | three[1] | three[2]) & own >> 2) != 0 ? 0 : own;
+            states &= (any_bit & got.state >> 2) != 0 ? 0 : got.state;
         }
         parts.copy_to(value);
         return static_cast<state>(states);
