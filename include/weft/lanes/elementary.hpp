@@ -83,7 +83,7 @@ WEFT_HD inline U nearest(const U& x, plain_t<U> scale) {
 template <class U>
 WEFT_HD inline auto low_bits_of(const U& n) {
     // Around this number, the last bit of the fraction counts ones.
-    constexpr auto shifter = static_cast<plain_t<U>>(format<U>::least_normal / 2 * 3);
+    constexpr auto shifter = static_cast<plain_t<U>>(format<U>::least_normal) * 3 / 2;
     return bits_in(n + shifter);
 }
 
