@@ -164,6 +164,29 @@ struct shift_at {
     }
 };
 
+/// avx2 loads four words at once.
+template <class A, class B>
+struct four_words {
+    A first, second, third;
+    B last;
+};
+
+template <class System>
+struct weigh_row {
+    using is_lanewise = void;
+    weft::pointer<System, const four_words<u32, float>> rows;
+
+    template <class U>
+    WEFT_HD U operator()(U i) const {
+        U sum = 0u;
+        weft::if_(i < static_cast<u32>(rows.size()), [&] {
+            const auto own = weft::load(rows, i);
+            sum = own.first + 2u * own.second + 3u * own.third + weft::cast<u32>(own.last);
+        });
+        return sum;
+    }
+};
+
 /// Leaves out the padding, which a struct of lanes does not keep.
 inline std::vector<double> numbers_in(const std::vector<row>& rows) {
     std::vector<double> numbers;
@@ -281,6 +304,22 @@ TYPED_TEST(structs, and_their_members_are_loaded_and_stored) {
     const weft::transform_iterator gathered(weft::counting_iterator(0u),
                                             shift_at<TypeParam>{log.view()});
     EXPECT_EQ(par::sum(gathered, some), shifts);
+}
+
+TYPED_TEST(structs, of_four_words_are_loaded_in_the_active_lanes_alone) {
+    std::vector<four_words<u32, float>> rows;
+    for (u32 k = 0; k < 100; ++k)
+        rows.push_back({k, 100 * k, 10'000 * k, 2.5f});
+    std::vector<u32> places = random_bits<u32>(1003, 9), expected;
+    for (std::size_t k = 0; k < places.size(); ++k) {
+        places[k] = k < 16 || k % 5 == 0 ? places[k] | 1u << 30 : places[k] % 100;
+        expected.push_back(places[k] < 100 ? 30'201 * places[k] + 2 : 0);
+    }
+    const weft::allocation<TypeParam, four_words<u32, float>> table(rows);
+    weft::allocation<TypeParam, u32> sums(places);
+    weft::parallel<TypeParam>::transform(sums.begin(), sums.size(), sums.begin(),
+                                         weigh_row<TypeParam>{table});
+    EXPECT_EQ(weft::to_vector(sums), expected);
 }
 
 TYPED_TEST(structs, have_members_that_are_columns) {

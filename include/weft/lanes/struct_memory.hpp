@@ -46,6 +46,13 @@ concept serves_as_scalar = Engine::traits.may_be_scalar;
 template <class System, class... Operands>
 concept accesses_lanes = traces_functors<System> || !std::is_void_v<engine_of<Operands...>>;
 
+/// An engine may have a quicker way to `gather` some structs than number by number.
+template <class Engine>
+struct row_access {};
+
+template <class Engine, class T>
+concept gathers_whole = row_access<Engine>::template suits<T>;
+
 /// The `Part` that lies `offset` bytes into each of the `elements`.
 template <class Part, class System, class T>
 struct part_of_elements {
@@ -66,8 +73,11 @@ struct part_of_elements {
     WEFT_HD auto load(const Index& index) const {
         using engine = engine_for<System, Index>;
         const auto read = [&](const auto& i) {
-            return from_numbers<lane_on<Part, engine>>(
-                [&](auto k) { return weft::load(numbers(k), position(k, i)); });
+            if constexpr (is_whole && gathers_whole<engine, Part>)
+                return row_access<engine>::gather(elements.data(), i);
+            else
+                return from_numbers<lane_on<Part, engine>>(
+                    [&](auto k) { return weft::load(numbers(k), position(k, i)); });
         };
         auto lanes = WEFT_IN_BOUNDS(index, elements.size(), with_wide_enough(index, read));
         if constexpr (lane_struct<Part> && serves_as_scalar<engine>)

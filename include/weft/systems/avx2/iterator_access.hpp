@@ -10,6 +10,7 @@
 #include <weft/systems/avx2/memory.hpp>
 #include <weft/systems/avx2/pack_access.hpp>
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <functional>
@@ -42,6 +43,27 @@ WEFT_AVX2 void for_each_index(const pack<Index>& index, const Visit& visit) {
 }
 
 } // namespace avx2_impl
+
+/// A struct of four words takes one load for each lane, and a transposition.
+template <std::derived_from<avx2_impl::pack_lanes> Engine>
+struct row_access<Engine> {
+    template <class T>
+    static constexpr bool suits = avx2_impl::dense<T> && sizeof(T) == 16 && number_count<T> == 4;
+
+    template <class T, class Index>
+    WEFT_AVX2 static lane_on<T, Engine> gather(const T* base, const varying<Index, Engine>& index) {
+        using namespace avx2_impl;
+        T eight[pack_width]{};
+        if (const unsigned lanes = bits_of(active_lanes); lanes != 0) {
+            const Index valid = spilled(index.storage()).lanes[std::countr_zero(lanes)];
+            const spilled places(blend(active_lanes, index.storage(), splat(valid)));
+            [&]<std::size_t... k>(std::index_sequence<k...>) {
+                ((eight[k] = base[places.lanes[k]]), ...);
+            }(std::make_index_sequence<pack_width>{});
+        }
+        return convert_numbers<lane_on<T, Engine>>(read_lanes(+eight, 0));
+    }
+};
 
 /// A zip goes column by column. All but numbers in memory go lane by lane, so that an iterator's
 /// functor gets scalars.
