@@ -66,7 +66,7 @@ struct vulkan_tuning {
 
     tile_order order = tile_order::by_group;
     /// How often a tile polls earlier ones before it recomputes their summaries. Without any such
-    /// fallback, a kernel compiles in half the time.
+    /// fallback, a kernel compiles in about two thirds of the time.
     std::optional<unsigned> patience = 64;
     /// If not 0, one tile in this many publishes nothing, as if it had stalled. For tests.
     unsigned stall_one_in = 0;

@@ -34,9 +34,8 @@ inline constexpr const char* staging_glsl =
 #include <weft/systems/vulkan/primitives/staging.glsl>
     ;
 
-/// A look-back keeps the summaries that it passes, in windows of one for each lane. On an H100,
-/// tiles seldom get more than four ahead of the last prefix. Long summaries would fill the shared
-/// memory.
+/// A look-back keeps the summaries that it passes, in windows of one for each lane. It keeps only
+/// this many words for each lane, since long summaries would fill the shared memory.
 inline constexpr unsigned most_seen_words = 12;
 
 inline unsigned windows_for(unsigned summary_words) {
