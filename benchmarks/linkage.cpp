@@ -1,5 +1,5 @@
 // Jaro-Winkler beside RapidFuzz, and the levels and rules for titles; and on the public data sets,
-// if they are here, accuracy, all pairs and reading with inferred fields.
+// if they are here, accuracy, all pairs, reading with inferred fields, and review.
 #include "../examples/common/linkage_kernels.hpp"
 #include "../tests/support/public_data.hpp"
 #include "contest.hpp"
@@ -7,6 +7,9 @@
 #include "linkage_peer.hpp"
 
 #include <weft/linkage/accuracy.hpp>
+#include <weft/linkage/assessment.hpp>
+#include <weft/linkage/cluster_members.hpp>
+#include <weft/linkage/cluster_numbers.hpp>
 #include <weft/linkage/infer_fields.hpp>
 #include <weft/linkage/resolve.hpp>
 #include <weft/linkage/strings.hpp>
@@ -146,6 +149,45 @@ void enter_all_pairs(const weft::backend& backend, const linkage::records& all) 
            [=] { *links = scorer.links(comparator.all_pairs()); }, digest});
 }
 
+/// What decisions and a third table add to a run, and the host's steps after it.
+void enter_review(const weft::backend& backend, const test::data_set& data) {
+    const auto enter_run = [&](const char* name, const linkage::records& all,
+                               const linkage::resolve_options& options) {
+        const linkage::basic_comparator comparator = linkage::device_comparator(backend, all);
+        const auto links = std::make_shared<std::size_t>();
+        enter({name, data.name, all.size(), backend.name(), [] {},
+               [=] { *links = linkage::resolve(comparator, options).links.size(); },
+               [links] { return *links; }});
+    };
+    const linkage::records all = data.records();
+    const auto& found = make_owned<linkage::resolution>(linkage::resolve(backend, all));
+    linkage::resolve_options decided;
+    for (const linkage::doubt& each : linkage::assessment(all, found).doubts)
+        if (each.is_joined) decided.decisions.push_back({each.link.pair, true});
+    enter_run("resolve", all, {});
+    enter_run("resolve, with decisions", all, decided);
+    std::vector<linkage::table> thirds(3);
+    for (const auto& [name, column] : test::read_table(data.files[0]))
+        for (std::size_t row = 0; row < column.size(); ++row)
+            thirds[row % 3][name].push_back(column[row]);
+    enter_run("resolve, three tables", linkage::records(all.schema(), thirds), {});
+    if (backend.name() != "cpu") return;
+
+    const auto enter_step = [&](const char* name, auto step) {
+        const auto count = std::make_shared<std::size_t>();
+        enter({name, data.name, all.size(), "cpu", [] {}, [=] { *count = step(); },
+               [count] { return *count; }});
+    };
+    auto& earlier = make_owned<std::vector<linkage::earlier_row>>();
+    for (std::uint32_t record = 0; record < all.size(); ++record)
+        earlier.push_back({record, found.clusters[record]});
+    enter_step("assessment",
+               [all, &found] { return linkage::assessment(all, found).doubts.size(); });
+    enter_step("cluster_numbers",
+               [&] { return linkage::cluster_numbers(found.clusters, earlier).changes.kept; });
+    enter_step("cluster_members", [&] { return linkage::cluster_members(found.clusters).size(); });
+}
+
 } // namespace
 } // namespace bench
 
@@ -167,6 +209,7 @@ int main(int argc, char** argv) {
                             continue;
                         }
                         bench::print_accuracy(backend, data);
+                        if (data.name == "historical_50k") bench::enter_review(backend, data);
                         if (!weft::host_system<System> && data.name == "historical_50k")
                             bench::enter_all_pairs(backend, data.records());
                     }

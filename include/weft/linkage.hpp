@@ -2,6 +2,9 @@
 #pragma once
 
 #include <weft/linkage/accuracy.hpp>
+#include <weft/linkage/assessment.hpp>
+#include <weft/linkage/cluster_members.hpp>
+#include <weft/linkage/cluster_numbers.hpp>
 #include <weft/linkage/comparator.hpp>
 #include <weft/linkage/custom.hpp>
 #include <weft/linkage/infer_fields.hpp>

@@ -54,5 +54,12 @@ void score_with_a_model(const weft::backend& backend, const linkage::table& exis
 void choose(linkage::resolve_options& options, unsigned rank, unsigned ranks,
             const decltype(linkage::team::all_gather)& gather) {
 #include <linkage.5.inc>
+#include <linkage.8.inc>
+}
+
+void review(const weft::backend& backend, const linkage::records& records,
+            const linkage::resolution& found, linkage::resolve_options& options,
+            bool (*ask)(linkage::record_pair),
+            const std::vector<linkage::earlier_row>& last_month) {
 #include <linkage.7.inc>
 }

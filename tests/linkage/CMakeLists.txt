@@ -3,13 +3,15 @@ if(weft_linkage_missing OR NOT WEFT_CSV_LIBRARY)
 endif()
 
 set(portable measures_test.cpp comparator_test.cpp blocking_test.cpp scorer_test.cpp
-             rivals_test.cpp team_test.cpp inference_test.cpp matching_test.cpp)
+             rivals_test.cpp team_test.cpp inference_test.cpp matching_test.cpp
+             sieve_test.cpp review_test.cpp)
 set(libraries weft::linkage ${WEFT_CSV_LIBRARY})
 
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 weft_add_gtest(linkage-host
-               SOURCES ${portable} records_test.cpp spelling_test.cpp model_file_test.cpp heap_test.cpp
+               SOURCES ${portable} records_test.cpp spelling_test.cpp model_file_test.cpp
+                       clusters_test.cpp heap_test.cpp
                LIBRARIES ${libraries} weft_linkage_kernels weft_test_heap_watch)
 target_compile_options(weft-test-linkage-host PRIVATE -O1) # the kernels have their own level
 if(WEFT_BUILD_CUDA_SUITES)

@@ -102,7 +102,7 @@ TYPED_TEST(inferred_fields, leave_out_the_ids_and_refuse_bad_tables) {
                      "email=email:email"}));
 
     using refused = weft::invalid_argument;
-    EXPECT_TRUE(throws<refused>("one or two tables", [] { linkage::infer_fields({}); }));
+    EXPECT_TRUE(throws<refused>("at least one table", [] { linkage::infer_fields({}); }));
     EXPECT_TRUE(
         throws<refused>("no column \"id\"", [&] { linkage::infer_fields({people.left}, {"id"}); }));
     people.left["surname"][5] = "\xff";

@@ -6,13 +6,14 @@
 #include <weft/core/error.hpp>
 #include <weft/core/pointer.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string_view>
 
 namespace weft::linkage {
 
-/// Two records by their numbers. Those of a second table follow those of the first.
+/// Two records by their numbers. Those of each table follow those of the one before.
 struct record_pair {
     std::uint32_t left = 0;
     std::uint32_t right = 0;
@@ -38,6 +39,10 @@ using input = pointer<System, const T>;
 
 /// The entry of a cell that holds nothing.
 inline constexpr u32 no_entry = 0xffffffff;
+
+inline record_pair in_order(record_pair pair) {
+    return {std::min(pair.left, pair.right), std::max(pair.left, pair.right)};
+}
 
 inline void report(const progress& listener, std::string_view step, u64 done, u64 total) {
     if (listener) listener(step, done, total);

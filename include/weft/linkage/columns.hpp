@@ -31,6 +31,17 @@ public:
                       "a column must keep its text: return a reference or a std::string_view");
     }
 
+    /// A column of empty cells.
+    static column_view blank(std::size_t rows) {
+        struct owner : blanks, cells_of<blanks> {
+            explicit owner(std::size_t n)
+                : blanks{n}, cells_of<blanks>(static_cast<blanks&>(*this)) {}
+        };
+        column_view made;
+        made.cells_ = std::make_shared<owner>(rows);
+        return made;
+    }
+
     std::size_t size() const { return cells_->size(); }
     std::string_view operator[](std::size_t row) const { return cells_->at(row); }
     std::string as_typed(std::size_t row) const { return cells_->as_typed(row); }
@@ -42,6 +53,15 @@ public:
     }
 
 private:
+    column_view() = default;
+
+    struct blanks {
+        std::size_t rows;
+
+        std::size_t size() const { return rows; }
+        std::string_view operator[](std::size_t) const { return {}; }
+    };
+
     struct any_cells {
         virtual ~any_cells() = default;
         virtual std::size_t size() const = 0;
@@ -52,7 +72,7 @@ private:
     };
 
     template <class Column>
-    struct cells_of final : any_cells {
+    struct cells_of : any_cells {
         const Column& column;
 
         explicit cells_of(const Column& given) : column(given) {}

@@ -30,7 +30,12 @@ namespace weft::linkage {
 class candidates {
 public:
     /// A pair that meets under several blocking rules counts for each, but is compared once.
-    std::uint64_t size() const { return source_->size(); }
+    std::uint64_t size() const {
+        std::uint64_t pairs = report_.rules.empty() ? source_->size() : 0;
+        for (const blocking_report::rule& each : report_.rules)
+            pairs += each.pairs;
+        return pairs;
+    }
 
     /// Empty unless the pairs come from blocking.
     const blocking_report& report() const { return report_; }
@@ -75,7 +80,8 @@ public:
     candidates all_pairs() const { return {engine_, engine_->all_pairs(UINT64_MAX)}; }
 
     candidates listed_pairs(std::span<const record_pair> pairs) const {
-        require_records(pairs);
+        for (const record_pair& pair : pairs)
+            records().require(pair);
         return {engine_, engine_->listed_pairs(pairs)};
     }
 
@@ -111,7 +117,7 @@ public:
     comparisons compare(const candidates& pairs) const {
         comparisons made{pairs.engine_->all.schema().size()};
         detail::compared_pairs found(made.fields);
-        pairs.engine_->append_patterns({pairs.source_.get(), {0, pairs.size()}}, found);
+        pairs.engine_->append_patterns({pairs.source_.get(), {0, pairs.source_->size()}}, found);
         for (std::size_t k = 0; k < found.size(); ++k) {
             made.pairs.push_back(found.pair(k));
             for (std::size_t f = 0; f < made.fields; ++f)
@@ -126,14 +132,6 @@ protected:
 
 private:
     friend class basic_scorer;
-
-    void require_records(std::span<const record_pair> pairs) const {
-        for (const record_pair& pair : pairs)
-            if (const std::uint32_t last = std::max(pair.left, pair.right);
-                last >= records().size())
-                throw invalid_argument(
-                    detail::message("there is no record ", last, " among the ", records().size()));
-    }
 
     std::shared_ptr<const detail::engine> engine_;
 };

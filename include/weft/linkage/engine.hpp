@@ -1,6 +1,7 @@
 // The stages that run on a system, behind an interface that names none.
 #pragma once
 
+#include <weft/core/temporary.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/batch_sizer.hpp>
 #include <weft/linkage/block/blocked_pairs.hpp>
@@ -11,8 +12,11 @@
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/score/pair_scorer.hpp>
+#include <weft/linkage/score/sieve.hpp>
 #include <weft/linkage/score/weights.hpp>
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -75,9 +79,12 @@ public:
     source blocked_pairs(const std::vector<blocking_rule>& rules, u64 max_pairs, u32 max_block,
                          blocking_report& report) const override {
         const auto scope = context_.make_current();
+        // The sorts need far more scratch than any later step, so the pool should not keep it.
+        allocation<System, std::uint8_t> scratch;
+        const weft::detail::lent_scratch<System> lent(scratch);
         block_list<System> blocks(all, rules, max_pairs, max_block);
         report = blocks.report;
-        return std::make_shared<blocked_pairs_source<System>>(std::move(blocks), all.size());
+        return std::make_shared<blocked_pairs_source<System>>(std::move(blocks), all);
     }
 
     void append_patterns(const stretch& pairs, compared_pairs& to) const override {
@@ -89,17 +96,20 @@ public:
     void score(const stretch& pairs, const fixed_model& model, i32 least,
                std::vector<scored_pair>& links, weight_histogram* spread) const override {
         const auto scope = context_.make_current();
-        pair_scorer<System> scorer(model, all, grades_, least);
+        pair_scorer<System> scorer(model, all, resident_, least);
         const u64 most = sizer_.link_limit<System>();
-        resident_.for_each_batch(
-            pairs, scorer.bytes_per_pair, [&](const pair_batch<System>& batch) {
-                if (links.size() + scorer.score(batch, spread) > most)
-                    throw out_of_memory(message(
-                        "more than ", most, " of the ", pairs.pairs->size(),
-                        " pairs are links, which is the batch_sizer's "
-                        "max_links; raise it or the review threshold, or block more tightly"));
-                scorer.append_kept(links);
-            });
+        const auto keep_links = [&](const pair_batch<System>& batch) {
+            if (links.size() + scorer.score(batch, spread) > most)
+                throw out_of_memory(
+                    message("more than ", most, " of the ", pairs.pairs->size(),
+                            " pairs are links, which is the batch_sizer's "
+                            "max_links; raise it or the review threshold, or block more tightly"));
+            scorer.append_kept(links);
+        };
+        std::function<void(pair_batch<System>&)> sift;
+        if (spread == nullptr && least != INT32_MIN)
+            sift = sieve<System>(model, all, resident_, least);
+        resident_.for_each_batch(pairs, scorer.bytes_per_pair, keep_links, sift);
     }
 
 private:
@@ -111,7 +121,6 @@ private:
     context<System> context_ = context<System>::current();
     batch_sizer sizer_;
     resident_records<System> resident_{all, sizer_};
-    resident_grades<System> grades_{all};
 };
 
 } // namespace weft::linkage::detail

@@ -5,6 +5,7 @@
 #include <weft/linkage/columns.hpp>
 #include <weft/linkage/fields/choice.hpp>
 #include <weft/linkage/fields/chooser.hpp>
+#include <weft/linkage/fields/many_tables.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/schema.hpp>
 
@@ -17,14 +18,17 @@
 
 namespace weft::linkage {
 
-/// Which columns of one or two tables are compared, and as what. The tables must outlive it.
+/// Which columns of some tables are compared, and as what. The tables must outlive it.
 struct field_selection {
     std::vector<named_columns> tables;
     std::vector<field_choice> fields{};
     std::vector<std::string> left_out{}; ///< Each other column, with the reason.
 
-    /// The names of a field's columns in one table, joined by "+".
-    std::string name(const field_choice& of, std::size_t table = 0) const {
+    /// The names of a field's columns in the first table that has any, joined by "+".
+    std::string name(const field_choice& of) const { return name(of, first_with(of)); }
+
+    /// Those in one table. Of three or more tables, some may have none.
+    std::string name(const field_choice& of, std::size_t table) const {
         std::string names;
         for (const std::size_t k : of.columns.at(table))
             names += (names.empty() ? "" : "+") + tables.at(table).names.at(k);
@@ -35,6 +39,7 @@ struct field_selection {
         std::vector<column_view> found;
         for (const std::size_t k : of.columns.at(table))
             found.push_back(tables.at(table).columns.at(k));
+        if (found.empty()) found.push_back(column_view::blank(tables.at(table).size()));
         return found;
     }
 
@@ -42,12 +47,14 @@ struct field_selection {
     linkage::schema schema() const {
         schema_builder builder;
         for (const field_choice& each : fields) {
-            if (detail::is_prose(columns(each, 0)) ||
-                (tables.size() == 2 && detail::is_prose(columns(each, 1))))
+            bool is_prose = false;
+            for (std::size_t table = 0; table < tables.size(); ++table)
+                is_prose = is_prose || detail::is_prose(columns(each, table));
+            if (is_prose)
                 builder.field(name(each), each.kind, detail::levels_for_prose(each.kind));
             else if (each.kind == field_kind::date &&
                      detail::role_of(name(each)) != detail::role::birth &&
-                     detail::has_few_days(columns(each, 0)))
+                     detail::has_few_days(columns(each, first_with(each))))
                 builder.field(name(each), each.kind, detail::levels_for_events());
             else
                 builder.field(name(each), each.kind);
@@ -74,18 +81,21 @@ struct field_selection {
         for (std::size_t table = 0; table < tables.size(); ++table)
             for (std::size_t f = 0; f < fields.size(); ++f)
                 made[table].emplace(all[f].name, make_column(fields[f], table));
-        if (tables.size() == 1) return {all, made[0]};
-        return {all, made.at(0), made.at(1), pairs};
+        return {all, made, pairs};
+    }
+
+private:
+    static std::size_t first_with(const field_choice& of) {
+        const auto found = std::ranges::find_if_not(of.columns, &std::vector<std::size_t>::empty);
+        return static_cast<std::size_t>(found - of.columns.begin());
     }
 };
 
-/// Infers each column's kind from its name and its values, pairs the columns of two tables, and
+/// Infers each column's kind from its name and its values, pairs the columns of several tables, and
 /// leaves out those that would mislead. `ids` names each table's column of row ids, or is empty.
 inline field_selection infer_fields(std::vector<named_columns> tables,
                                     const std::vector<std::string>& ids = {}) {
-    if (tables.empty() || tables.size() > 2)
-        throw invalid_argument(
-            detail::message("infer_fields takes one or two tables, not ", tables.size()));
+    if (tables.empty()) throw invalid_argument("infer_fields needs at least one table");
     if (!ids.empty())
         weft::detail::require_same_size("infer_fields", "tables", tables.size(), "ids", ids.size());
     for (std::size_t k = 0; k < tables.size(); ++k) {
@@ -94,8 +104,20 @@ inline field_selection infer_fields(std::vector<named_columns> tables,
             throw invalid_argument(
                 detail::message(tables[k].title, " has no column \"", ids[k], '"'));
     }
-    detail::field_chooser chosen(tables, ids);
-    return {std::move(tables), std::move(chosen.fields), std::move(chosen.left_out)};
+    field_selection made{std::move(tables)};
+    const auto take = [&](auto chosen) {
+        made.fields = std::move(chosen.fields);
+        for (const auto& [table, column, reason] : chosen.left_out)
+            made.left_out.push_back(
+                detail::message(detail::shortened(made.tables[table].names[column], 80),
+                                made.tables.size() > 1 ? " of " + made.tables[table].title : "",
+                                " (", reason, ')'));
+    };
+    if (made.tables.size() <= 2)
+        take(detail::field_chooser(made.tables, ids));
+    else
+        take(detail::many_table_chooser(made.tables, ids));
+    return made;
 }
 
 } // namespace weft::linkage

@@ -1,16 +1,29 @@
 // Many short strings, without a heap block for each.
 #pragma once
 
+#include <weft/linkage/host_work.hpp>
+
+#include <algorithm>
 #include <cstddef>
-#include <string>
+#include <span>
 #include <string_view>
-#include <vector>
 
 namespace weft::linkage {
 
 /// Strings end to end. Each takes its bytes and eight more.
 class packed_strings {
 public:
+    /// The strings of `part(0)` to `part(n - 1)`, each of which is a `packed_strings`.
+    template <class Part>
+    static packed_strings joined(std::size_t n, const Part& part) {
+        packed_strings all;
+        all.bytes_ =
+            detail::concatenated<char>(n, [&](std::size_t k) { return std::span(part(k).bytes_); });
+        all.starts_ = detail::chained_offsets<std::size_t>(
+            n, [&](std::size_t k) { return std::span(part(k).starts_); });
+        return all;
+    }
+
     std::size_t size() const { return starts_.size() - 1; }
     bool empty() const { return size() == 0; }
 
@@ -20,19 +33,31 @@ public:
     }
 
     void push_back(std::string_view text) {
-        bytes_ += text;
+        add_bytes(text);
         starts_.push_back(bytes_.size());
     }
 
     void append(const packed_strings& more) {
-        for (std::size_t i = 1; i <= more.size(); ++i)
-            starts_.push_back(bytes_.size() + more.starts_[i]);
-        bytes_ += more.bytes_;
+        for (std::size_t i = 0, n = more.size(); i < n; ++i)
+            push_back(more[i]);
     }
 
 private:
-    std::string bytes_;
-    std::vector<std::size_t> starts_{0};
+    void add_bytes(std::string_view text) {
+        const std::size_t before = bytes_.size();
+        detail::bulk<char> old; // the text may lie in it
+        if (before + text.size() > bytes_.capacity()) {
+            old.reserve(2 * before + text.size());
+            old.resize(before);
+            std::ranges::copy(bytes_, old.begin());
+            old.swap(bytes_);
+        }
+        bytes_.resize(before + text.size());
+        std::ranges::copy(text, bytes_.data() + before);
+    }
+
+    detail::bulk<char> bytes_;
+    detail::bulk<std::size_t> starts_{0};
 };
 
 } // namespace weft::linkage

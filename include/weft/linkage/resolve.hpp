@@ -33,6 +33,7 @@ struct resolve_options {
     linkage::team team{};
     /// The steps are "block", "compare", "sample", "score" and "cluster".
     linkage::progress progress{};
+    std::vector<decision> decisions{}; ///< Clusters obey them, and training learns from them.
 };
 
 struct resolution {
@@ -43,6 +44,10 @@ struct resolution {
     training_report training;
     std::vector<std::string> warnings; ///< Of all steps.
     weight_histogram histogram;        ///< Of all pairs that were compared, if it was asked for.
+    std::uint64_t candidates = 0;      ///< As `candidates::size()` counts them.
+    /// Whether the user's blocking is narrower than the automatic one may be, or has dropped
+    /// copies.
+    bool has_narrow_blocking = false;
 };
 
 namespace detail {
@@ -53,20 +58,29 @@ inline bool needs_no_blocking(const records& all, const blocking& options) {
                (options.max_pairs != 0 ? options.max_pairs : blocking::default_budget(0, 0));
 }
 
-/// A warning, if records that agree on every field were too many for any block.
-inline void check_dropped(const records& all, const blocking_report& blocks,
+inline bool is_narrow(const blocking& options, const records& all, const blocking_report& blocks) {
+    return !blocks.rules.empty() &&
+           (!options.rules.empty() || options.max_block != 0 ||
+            (options.max_pairs != 0 &&
+             options.max_pairs < blocking::default_budget(all.size(), blocks.rules.size())));
+}
+
+/// Whether records that agree on every field were too many for any block. It then warns.
+inline bool check_dropped(const records& all, const blocking_report& blocks,
                           std::vector<std::string>& warnings) {
-    if (std::none_of(blocks.rules.begin(), blocks.rules.end(),
+    if (all.most_identical() <= blocks.largest_block ||
+        std::none_of(blocks.rules.begin(), blocks.rules.end(),
                      [](const auto& rule) { return rule.dropped_blocks > 0; }))
-        return;
+        return false;
     std::vector<std::size_t> fields(all.schema().size());
     std::iota(fields.begin(), fields.end(), 0);
-    if (const u32 copies = std::ranges::max(copies_of_each(all, fields));
-        copies > std::max<std::size_t>(blocks.largest_block, 1))
-        warnings.push_back(message(copies,
-                                   " records are identical but were not compared, because "
-                                   "blocking dropped blocks of more than ",
-                                   blocks.largest_block, "; a larger budget of pairs keeps them"));
+    const u32 copies = std::ranges::max(copies_of_each(all, fields));
+    if (copies <= std::max<std::size_t>(blocks.largest_block, 1)) return false;
+    warnings.push_back(message(copies,
+                               " records are identical but were not compared, because blocking "
+                               "dropped blocks of more than ",
+                               blocks.largest_block, "; a larger budget of pairs keeps them"));
+    return true;
 }
 
 } // namespace detail
@@ -75,8 +89,10 @@ inline void check_dropped(const records& all, const blocking_report& blocks,
 inline resolution resolve(const basic_comparator& given, const resolve_options& options = {}) {
     // Refuse bad options before the work, not after it.
     if (options.thresholds) options.thresholds->check();
-    detail::require_two_tables(given.records(), options.one_to_one);
+    detail::require_tables(given.records(), options.one_to_one);
+    detail::rulings(given.records(), options.decisions, options.one_to_one);
     basic_scorer scores(given, options.model);
+    scores.set_decisions(options.decisions);
     const basic_comparator pairs_of = options.model ? given.under(options.model->schema) : given;
     const records& all = pairs_of.records();
     std::vector<std::string> warnings = all.warnings();
@@ -88,7 +104,7 @@ inline resolution resolve(const basic_comparator& given, const resolve_options& 
                                  .shared_among(options.team);
     detail::report(options.progress, "block", 1, 1);
     if (pairs.size() == 0) warnings.emplace_back("there are no pairs to compare");
-    detail::check_dropped(all, pairs.report(), warnings);
+    const bool drops_copies = detail::check_dropped(all, pairs.report(), warnings);
 
     training_options how = options.training;
     how.one_to_one = how.one_to_one || options.one_to_one;
@@ -109,7 +125,9 @@ inline resolution resolve(const basic_comparator& given, const resolve_options& 
             pairs.report(),
             training,
             std::move(warnings),
-            spread};
+            spread,
+            pairs.size(),
+            drops_copies || detail::is_narrow(options.blocking, all, pairs.report())};
 }
 
 template <class System>

@@ -7,8 +7,10 @@
 #include <weft/linkage/block/team_shares.hpp>
 #include <weft/linkage/cluster/components.hpp>
 #include <weft/linkage/comparator.hpp>
+#include <weft/linkage/decisions.hpp>
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/score/competition.hpp>
+#include <weft/linkage/score/decided_links.hpp>
 #include <weft/linkage/score/explain.hpp>
 #include <weft/linkage/score/team_links.hpp>
 #include <weft/linkage/score/weights.hpp>
@@ -30,8 +32,8 @@
 namespace weft::linkage {
 namespace detail {
 
-inline void require_two_tables(const records& all, bool one_to_one) {
-    if (one_to_one && !all.has_two_tables())
+inline void require_tables(const records& all, bool one_to_one) {
+    if (one_to_one && all.table_count() == 1)
         throw invalid_argument("one-to-one linking needs two tables");
 }
 
@@ -59,6 +61,10 @@ public:
         model_ = std::move(changed);
     }
 
+    /// Training learns from them, and scores and clusters obey them. Each of those throws a
+    /// `contradiction` if they cannot all hold.
+    void set_decisions(std::vector<decision> given) { decisions_ = std::move(given); }
+
     /// Replaces the model. If there is one, training starts from it and keeps its thresholds.
     training_report train(const candidates& pairs, const training_options& options = {},
                           const progress& listener = {}) {
@@ -69,7 +75,8 @@ public:
                 ? options.random_pairs
                 : detail::tuning::random_pairs +
                       detail::tuning::random_pairs_per_record * engine.all.size();
-        detail::require_two_tables(engine.all, options.one_to_one);
+        detail::require_tables(engine.all, options.one_to_one);
+        const detail::rulings decided(engine.all, decisions_, options.one_to_one);
         // Training holds its pairs, and blocks have those of a large table that are worth it.
         const detail::source chosen =
             pairs.source_->is_everything() && pairs.size() > detail::tuning::contested_pairs
@@ -78,7 +85,7 @@ public:
         detail::trainer em(
             engine.all,
             detail::sample_pairs(engine, chosen.get(), pairs.team_, random_pairs, listener),
-            model_ ? &*model_ : nullptr, options);
+            decided, detail::decided_pairs(engine, decided), model_ ? &*model_ : nullptr, options);
         if (model_) em.trained.thresholds = model_->thresholds;
         model_ = std::move(em.trained);
         return std::move(em.report);
@@ -89,7 +96,8 @@ public:
         return keep(pairs, false, {}, nullptr);
     }
 
-    /// The pairs in the bands review and match, in order. `spread` gets the weights of all.
+    /// The pairs in the bands review and match, in order, and then the other decided matches.
+    /// `spread` gets the weights of all, which takes longer.
     std::vector<scored_pair> links(const candidates& pairs, const progress& listener = {},
                                    weight_histogram* spread = nullptr) const {
         return keep(pairs, true, listener, spread);
@@ -126,13 +134,14 @@ public:
     }
 
     /// Each record's cluster, named by its first record. With `one_to_one`, a cluster has at most
-    /// one record of each of the two tables.
+    /// one record of each table.
     std::vector<std::uint32_t> cluster(const basic_comparator& on,
                                        std::span<const scored_pair> links,
                                        bool one_to_one = false) const {
         const records all = checked(on.engine_).records();
-        detail::require_two_tables(all, one_to_one);
-        return detail::cluster_records(all, links, model().thresholds.match, one_to_one);
+        detail::require_tables(all, one_to_one);
+        return detail::cluster_records(all, links, detail::rulings(all, decisions_, one_to_one),
+                                       model().thresholds.match, one_to_one);
     }
 
 protected:
@@ -147,22 +156,26 @@ private:
         const basic_comparator on = checked(pairs.engine_);
         const records& all = on.records();
         const detail::fixed_model weights(model(), all);
+        const detail::rulings decided(all, decisions_, false);
         if (spread != nullptr) *spread = {};
         std::vector<scored_pair> kept;
-        for (const detail::index_span slice : detail::slices_for(pairs.team_, {0, pairs.size()})) {
+        for (const detail::index_span slice :
+             detail::slices_for(pairs.team_, {0, pairs.source_->size()})) {
             const std::size_t before = kept.size();
             on.engine_->score({pairs.source_.get(), slice, "score", listener}, weights,
                               links_only ? weights.review : INT32_MIN, kept, spread);
             detail::pool_links(pairs.team_, weights, kept, before);
         }
         if (spread != nullptr) detail::add_up(pairs.team_, *spread);
+        if (links_only) detail::add_decided(decided, kept, weights);
+        detail::obey(decided, kept, weights, spread);
         if (all.links_only() && model().competition != competition{}) {
-            detail::compete(kept, model(), weights, all.size(), spread);
-            if (links_only)
-                std::erase_if(kept,
-                              [](const scored_pair& each) { return each.band == band::reject; });
+            detail::compete(kept, model(), weights, all, spread);
+            detail::obey(decided, kept, weights, spread);
         }
-        detail::report(listener, "score", pairs.size(), pairs.size());
+        if (links_only)
+            std::erase_if(kept, [](const scored_pair& each) { return each.band == band::reject; });
+        detail::report(listener, "score", pairs.source_->size(), pairs.source_->size());
         return kept;
     }
 
@@ -175,6 +188,7 @@ private:
 
     std::string system_;
     std::optional<linkage::model> model_;
+    std::vector<decision> decisions_;
 };
 
 template <class System>

@@ -23,6 +23,17 @@ inline bool is_missing(std::string_view cell) {
         "#name?", "#num!", "#null!", "\u2013", "\u2014", "0000-00-00"});
     // clang-format on
     if (cell.size() > 24) return detail::trimmed(cell).empty();
+    // Most cells start with two characters that no spelling has.
+    static constexpr auto seconds = [] {
+        std::array<std::uint32_t, 32> by_first{};
+        for (const std::string_view spelling : spellings)
+            by_first[spelling[0] & 31] |= 1u << (spelling[1] & 31);
+        return by_first;
+    }();
+    const auto is_plain = [](char c) { return detail::is_letter(c) || detail::is_digit(c); };
+    if (cell.size() >= 2 && is_plain(cell[0]) && is_plain(cell[1]) &&
+        (seconds[cell[0] & 31] >> (cell[1] & 31) & 1) == 0)
+        return false;
     const std::string word = detail::folded(cell);
     // Nat is a name, and NaT is how pandas writes a missing date.
     if (word == "nat") return detail::trimmed(cell) == "NaT";

@@ -16,6 +16,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <string>
 #include <tuple>
@@ -67,7 +68,7 @@ template <class System>
 class strings {
 public:
     explicit strings(const std::vector<std::string>& utf8)
-        : size_(utf8.size()), table_(dictionary_of(utf8)) {}
+        : size_(utf8.size()), values_(dictionary_of(utf8)), table_(*values_) {}
 
     std::size_t size() const { return size_; }
 
@@ -99,22 +100,23 @@ public:
     }
 
 private:
-    static detail::dictionary dictionary_of(const std::vector<std::string>& utf8) {
-        detail::value_list values;
-        values.add(utf8.size(), [&](std::size_t i) -> detail::value {
+    static std::shared_ptr<const detail::dictionary>
+    dictionary_of(const std::vector<std::string>& utf8) {
+        const auto chunks = detail::value_list::chunks_of(utf8.size(), [&](std::size_t i) {
             try {
                 const std::u32string codes = detail::decode(utf8[i]);
-                return {codes, detail::split(codes, detail::is_space), detail::soundex(codes)};
+                return detail::value{codes, detail::is_space, detail::soundex(codes)};
             } catch (const invalid_argument& cause) {
                 throw invalid_argument(detail::message("string ", i, ": ", cause.what()));
             }
         });
         std::vector<std::uint32_t> all(utf8.size());
         std::iota(all.begin(), all.end(), 0);
-        return {values, all};
+        return std::make_shared<detail::dictionary>(detail::value_list::joined(chunks), all);
     }
 
     std::size_t size_;
+    std::shared_ptr<const detail::dictionary> values_;
     detail::value_table<System> table_;
 };
 

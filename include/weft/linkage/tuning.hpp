@@ -6,6 +6,15 @@
 
 namespace weft::linkage::detail::tuning {
 
+// The host's threads.
+
+/// A chunk of quick steps takes about 100 µs, beside which starting it costs nothing.
+inline constexpr std::size_t items_per_chunk = 1 << 14;
+/// Smaller arrays fill no huge page, and `new` is quicker for them.
+inline constexpr std::size_t least_bulk_bytes = 1 << 21;
+/// A hash table's slot is fetched this many items early, which about fills the queue of misses.
+inline constexpr std::size_t slots_ahead = 12;
+
 // Text.
 
 /// A thread reads this many values at a time, so that joining their lists costs little.
@@ -166,7 +175,7 @@ inline constexpr std::uint64_t host_batch_bytes = 64 << 20;
 
 /// Nearly every match is in some small block. So this many first candidates, and a few for each
 /// record, are counted in full, and the others are sampled.
-inline constexpr std::uint64_t counted_pairs = 1 << 19, counted_pairs_per_record = 4;
+inline constexpr std::uint64_t counted_pairs = 1 << 19, counted_pairs_per_record = 2;
 /// The random pairs that give u. With these, a level that one pair in 1,000 has is right to 10%.
 inline constexpr std::uint64_t random_pairs = 100'000, random_pairs_per_record = 2;
 /// As many are counted in full where two tables are linked, since competition needs all of a
@@ -178,6 +187,8 @@ inline constexpr double sampled_pairs = 50'000;
 /// for each record, or where they compete the second number.
 inline constexpr double hopeful_pairs = 100'000;
 inline constexpr double contested_pairs_per_record = 4;
+/// The outcomes of a sample are counted in at most this many chunks: four for each of 16 threads.
+inline constexpr std::size_t most_tallies = 64;
 /// Crowds within this factor are one to EM. That is a third of a bit.
 inline constexpr double crowd_step = 1.3;
 /// A step of EM sums the pairs in this many chunks, so that the sums do not depend on the threads.
@@ -297,6 +308,20 @@ inline constexpr unsigned contest_rounds = 20;
 inline constexpr unsigned contest_rounds_per_step = 3;
 inline constexpr unsigned steps_per_contest = 2;
 
+// Decisions.
+
+/// A decided pair's weight, either way. It is beyond any that a threshold can ask for.
+inline constexpr float decided_weight = 60;
+/// Decisions correct the model where it gave their pairs at most this many bits either way, which
+/// is 1% to 99%. People pick a surer pair because it is wrong, so it tells nothing of the rate of
+/// errors.
+inline constexpr double most_doubtful_weight = 7;
+/// The standard deviation, in bits, of the correction to a level before any decision is seen. At 1,
+/// a hundred decisions can overfit a single field.
+inline constexpr double level_correction = 0.5;
+/// Steps of Adagrad, after which corrections move by less than a hundredth of a bit.
+inline constexpr unsigned correction_steps = 300;
+
 // Where there is one field.
 
 /// Equal values get these odds of being a match.
@@ -318,5 +343,23 @@ inline constexpr int fraction_bits = 10;
 inline constexpr std::uint64_t bytes_per_link = 128;
 /// The default limit on links whatever the memory, which is 32 GB of them.
 inline constexpr std::uint64_t most_links = 1 << 28;
+
+// Judging a result.
+
+/// A link of this many bits is wrong too seldom to count: once in 65,000.
+inline constexpr double certain_weight = 16;
+/// Links below this probability are worth a look, even where they join.
+inline constexpr double least_sure_chance = 0.9;
+/// The matches too unlike to be links at all, for each pair that is expected to be joined wrongly.
+/// Both grow with the overlap of the weights of matches and others. On public data the error of the
+/// recall is level from 1.5 to 3.
+inline constexpr double unseen_per_false_pair = 2;
+/// A result is trusted if both estimates reach the first, and unreliable if one is below the
+/// second. On public data the true figures are then at least about 0.9, and mostly below 0.8.
+inline constexpr double least_trusted = 0.93, least_usable = 0.75;
+/// In tables without duplicates, lookalikes make up to this many joins for each record. A person
+/// can check the second number of joins in a few minutes.
+inline constexpr double most_chance_joins = 0.025;
+inline constexpr std::size_t few_joins = 50;
 
 } // namespace weft::linkage::detail::tuning

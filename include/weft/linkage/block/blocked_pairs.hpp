@@ -86,9 +86,8 @@ struct blocked_pair {
     bool links_only;
     block_cursor<System> cursor;
     input<System> milestones, members, starts, sizes, lefts;
-    block_lists<System> lists;
 
-    /// The two records, and whether this block is the first that they share.
+    /// The two records, and their block.
     template <class U>
     WEFT_HD auto operator()(const U& k) const {
         const auto index = cursor.index(k);
@@ -99,27 +98,35 @@ struct blocked_pair {
         const U start = load(starts, block);
         const auto [i, j] = pair_grid<U>{links_only, load(sizes, block), load(lefts, block)}(
             index - load(cursor.first_pairs, block));
-        const U a = load(members, start + i), b = load(members, start + j);
-        return tuple_of(a, b, lists.first_shared(a, b) == block && a != b);
+        return tuple_of(load(members, start + i), load(members, start + j), block);
     }
 };
 
+/// Whether a block is the first that two records share. `no_entry` is, if they share none.
 template <class System>
-struct flag_unblocked {
+struct meets_first_in {
     using is_lanewise = void;
     block_lists<System> lists;
+    input<System>
+        tables; ///< Of each record, where blocks have pairs within a table that do not count.
 
-    template <class Pair>
-    WEFT_HD auto operator()(const Pair& pair) const {
-        return lists.first_shared(std::get<0>(pair), std::get<1>(pair)) == u32{no_entry};
+    template <class Meeting>
+    WEFT_HD lane<u32, Meeting> operator()(const Meeting& meeting) const {
+        const auto& [a, b, block] = meeting;
+        lane<bool, Meeting> may_match = a != b;
+        if (!tables.empty()) may_match = load(tables, a) != load(tables, b);
+        return lists.first_shared(a, b) == block && may_match;
     }
 };
 
 template <class System>
 class blocked_pairs_source : public pair_source<System> {
 public:
-    blocked_pairs_source(block_list<System> found, std::size_t records)
-        : blocks_(std::move(found)), first_on_list_(records) {
+    blocked_pairs_source(block_list<System> found, const records& all)
+        : blocks_(std::move(found)), first_on_list_(all.size()),
+          tables_(
+              tabulated<u32>(all.links_only() && !is_bipartite(all) ? all.size() : 0,
+                             [&](std::size_t r) { return static_cast<u32>(all.table_of(r)); })) {
         blocks_.keep_by_size();
         size_ = blocks_.pairs_up_to(blocks_.largest);
         first_pairs_.resize(blocks_.size());
@@ -135,40 +142,34 @@ public:
     void take(index_span indices, pair_batch<System>& batch) const override {
         const std::size_t n = indices.count;
         const block_cursor<System> cursor{first_pairs_, indices.first, indices.stride};
-        column left(n), right(n), is_new(n), milestones(n / cursor.spacing + 2);
+        column milestones(n / cursor.spacing + 2);
         par::transform(counting_iterator(0u), milestones.size(), milestones.begin(), cursor);
+        batch.resize(n);
+        batch.blocks.resize(n);
         par::transform(counting_iterator(0u), n,
-                       zip_iterator(left.begin(), right.begin(), is_new.begin()),
-                       blocked_pair<System>{blocks_.links_only,
-                                            cursor,
-                                            milestones,
-                                            blocks_.members,
-                                            blocks_.starts,
-                                            blocks_.sizes,
-                                            blocks_.lefts,
-                                            {first_on_list_, lists_}});
-        keep_flagged(left, right, is_new, batch);
+                       zip_iterator(batch.left.begin(), batch.right.begin(), batch.blocks.begin()),
+                       blocked_pair<System>{blocks_.links_only, cursor, milestones, blocks_.members,
+                                            blocks_.starts, blocks_.sizes, blocks_.lefts});
+    }
+
+    void drop_repeats(pair_batch<System>& batch) const override {
+        column is_first(batch.size());
+        par::transform(zip_iterator(batch.left.begin(), batch.right.begin(), batch.blocks.begin()),
+                       batch.size(), is_first.begin(),
+                       meets_first_in<System>{{first_on_list_, lists_}, tables_});
+        batch.blocks.resize(0);
+        batch.keep(is_first);
     }
 
     void remove_own(pair_batch<System>& batch) const override {
-        column left = std::exchange(batch.left, {}), right = std::exchange(batch.right, {}),
-               is_other(left.size());
-        par::transform(zip_iterator(left.begin(), right.begin()), left.size(), is_other.begin(),
-                       flag_unblocked<System>{{first_on_list_, lists_}});
-        keep_flagged(left, right, is_other, batch);
+        batch.blocks.resize(batch.size());
+        par::fill(batch.blocks.begin(), batch.size(), no_entry);
+        drop_repeats(batch);
     }
 
 private:
     using par = parallel<System>;
     using column = allocation<System, u32>;
-
-    static void keep_flagged(column& left, column& right, column& flags,
-                             pair_batch<System>& batch) {
-        batch.resize(flags.size());
-        batch.resize(par::copy_flagged(zip_iterator(left.begin(), right.begin()), flags.size(),
-                                       zip_iterator(batch.left.begin(), batch.right.begin()),
-                                       flags.begin()));
-    }
 
     void list_blocks() {
         const std::size_t records = first_on_list_.size();
@@ -182,6 +183,9 @@ private:
         weft::for_each_in_segments<System>(
             offsets.begin(), blocks_.size(),
             list_member<System>{blocks_.members, blocks_.starts, owners, lists_});
+        // That has also brought the members of the blocks that are left together.
+        blocks_.members = column(owners.subspan(0, items));
+        blocks_.starts = std::move(offsets);
         weft::sequence<System>(owners.begin() + items, records);
         par::fill(lists_.begin() + items, records, no_entry);
         par::sort_by_key(owners, lists_);
@@ -193,6 +197,7 @@ private:
     u64 size_ = 0;
     allocation<System, u64> first_pairs_; // of each block
     column first_on_list_, lists_;
+    resident<System> tables_;
 };
 
 } // namespace weft::linkage::detail

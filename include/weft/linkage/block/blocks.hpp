@@ -9,9 +9,11 @@
 #include <weft/linkage/block/rules.hpp>
 #include <weft/linkage/block/starts_run.hpp>
 #include <weft/linkage/blocking.hpp>
+#include <weft/linkage/resident.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -23,19 +25,30 @@
 
 namespace weft::linkage::detail {
 
+/// Most rules have 1, 2 or 4 keys for each record, and a shift is far quicker than a division.
+struct divisor {
+    u32 value, shift = static_cast<u32>(std::countr_zero(value));
+
+    template <class U>
+    WEFT_HD U into(const U& x) const {
+        return value == 1u << shift ? U(x >> shift) : U(x / value);
+    }
+};
+
 /// Adds one part of a rule to a blocking key. A record has one such key for each choice of its
 /// words. A key is a 64-bit hash, or 0 for none. A collision would only add candidates.
 template <class System>
 struct extend_key {
     using is_lanewise = void;
     input<System> numbers;
-    u32 keys_per_record, earlier_choices, choices;
+    divisor keys_per_record, earlier_choices, choices;
 
     template <class Pair>
     WEFT_HD auto operator()(const Pair& index_and_key) const {
         const auto& [index, key] = index_and_key;
-        const auto number =
-            load(numbers, index / keys_per_record * choices + index / earlier_choices % choices);
+        const auto turn = earlier_choices.into(index);
+        const auto number = load(
+            numbers, (keys_per_record.into(index) - choices.into(turn)) * choices.value + turn);
         return select(key == 0u || number == u32{no_entry}, 0u,
                       scrambled(key * 0x9e3779b97f4a7c15u + number) | 1u);
     }
@@ -43,11 +56,11 @@ struct extend_key {
 
 struct record_of_key {
     using is_lanewise = void;
-    u32 keys_per_record;
+    divisor keys_per_record;
 
     template <class U>
     WEFT_HD U operator()(const U& index) const {
-        return index / keys_per_record;
+        return keys_per_record.into(index);
     }
 };
 
@@ -93,9 +106,34 @@ struct is_not_zero {
     }
 };
 
+/// The sum of these over a block's records is its *digest*.
+struct digest_of_record {
+    using is_lanewise = void;
+
+    template <class U>
+    WEFT_HD lane<u64, U> operator()(const U& record) const {
+        return scrambled(lane<u64, U>(cast<u64>(record) + 1u));
+    }
+};
+
+/// Gives a block a size beyond any limit, if the one before it in sorted order has its digest.
+template <class System>
+struct drop_if_repeated {
+    using is_lanewise = void;
+    input<System, u64> digests;
+    input<System> blocks;
+    pointer<System, u32> sizes;
+
+    template <class U>
+    WEFT_HD void operator()(const U& i) const {
+        if_(i > 0u && starts_run<System>{digests}(i) == 0u,
+            [&] { store(sizes, load(blocks, i), U(u32{no_entry})); });
+    }
+};
+
 /// Appends `count` elements to an allocation, which grows by doubling.
-template <class System, class It>
-void append(allocation<System, u32>& to, It first, std::size_t count) {
+template <class System, class T, class It>
+void append(allocation<System, T>& to, It first, std::size_t count) {
     const std::size_t before = to.size();
     if (before + count > to.capacity()) to.resize(2 * (before + count));
     to.resize(before + count);
@@ -112,19 +150,16 @@ struct block_list {
     u32 largest; ///< Blocks of more records are dropped. It falls as rules use up the budget.
     /// The records of each block, in ascending order. One that was dropped at once has none.
     column members;
-    column starts, sizes, lefts; ///< Of each block.
+    column starts, sizes, lefts;     ///< Of each block.
+    allocation<System, u64> digests; ///< Likewise.
     blocking_report report;
 
     block_list(const records& all, const std::vector<blocking_rule>& rules, u64 max_pairs,
                u32 max_block)
-        : links_only(all.links_only()), largest(max_block) {
+        : links_only(is_bipartite(all)), largest(max_block) {
         std::vector<std::size_t> first_of_rule{0};
-        std::map<std::string, column> numbers; // by the label of their part
+        const part_numbers numbers = numbers_of_parts(all, rules);
         for (const blocking_rule& rule : rules) {
-            if (rule.empty()) throw invalid_argument("a blocking rule needs at least one part");
-            for (const key_part& part : rule)
-                if (!numbers.contains(name_of(part)))
-                    numbers[name_of(part)] = column(numbers_for(all, part));
             add_rule(all, rule, numbers, max_pairs);
             first_of_rule.push_back(size());
         }
@@ -151,12 +186,19 @@ struct block_list {
 
     u64 pairs_up_to(u32 most) const { return par::sum(pairs_within(0, most), size()); }
 
-    /// Forgets the dropped blocks, and puts the others in order of size.
+    /// Forgets the dropped blocks, and puts the others in order of size. It also forgets those that
+    /// have the same records as an earlier one, as the copies of a record do under most rules.
     void keep_by_size() {
         column order(size());
         weft::sequence<System>(order.begin(), size());
+        par::sort_by_key(digests, order);
+        par::for_each(static_cast<u32>(size()), drop_if_repeated<System>{digests, order, sizes});
+        digests = {};
+
+        weft::sequence<System>(order.begin(), size());
         par::sort_by_key(sizes, order);
         sizes.resize(par::sum(transform_iterator(sizes.begin(), is_below{largest + 1}), size()));
+        sizes = column(sizes.view());
         for (column* const each : {&starts, &lefts}) {
             column moved(size());
             weft::gather<System>(order.begin(), size(), each->begin(), moved.begin());
@@ -165,6 +207,8 @@ struct block_list {
     }
 
 private:
+    using part_numbers = std::map<std::string, resident<System>>; // by the name of their part
+
     /// Lowers `largest` until the pairs are within the budget.
     void fit(u64 max_pairs) {
         if (pairs_up_to(largest) <= max_pairs) return;
@@ -181,8 +225,24 @@ private:
         return message(int{part.kind}, " ", part.length, " ", part.field);
     }
 
-    void add_rule(const records& all, const blocking_rule& rule,
-                  const std::map<std::string, column>& numbers, u64 max_pairs) {
+    static part_numbers numbers_of_parts(const records& all,
+                                         const std::vector<blocking_rule>& rules) {
+        part_numbers numbers;
+        std::vector<key_part> parts;
+        for (const blocking_rule& rule : rules) {
+            if (rule.empty()) throw invalid_argument("a blocking rule needs at least one part");
+            for (const key_part& part : rule)
+                if (numbers.try_emplace(name_of(part)).second) parts.push_back(part);
+        }
+        std::vector<bulk<u32>> made(parts.size());
+        in_parallel(parts.size(), [&](std::size_t k) { made[k] = numbers_for(all, parts[k]); });
+        for (std::size_t k = 0; k < parts.size(); ++k)
+            numbers[name_of(parts[k])] = resident<System>(std::exchange(made[k], {}));
+        return numbers;
+    }
+
+    void add_rule(const records& all, const blocking_rule& rule, const part_numbers& numbers,
+                  u64 max_pairs) {
         u64 each = 1;
         for (const key_part& part : rule)
             each = std::min<u64>(each * choices_of(part), UINT32_MAX);
@@ -201,11 +261,13 @@ private:
         for (const key_part& part : rule) {
             const auto choices = static_cast<u32>(choices_of(part));
             par::transform(zip_iterator(indices, all_keys.begin()), key_count, all_keys.begin(),
-                           extend_key<System>{numbers.at(name_of(part)), static_cast<u32>(each),
-                                              earlier_choices, choices});
+                           extend_key<System>{numbers.at(name_of(part)),
+                                              {static_cast<u32>(each)},
+                                              {earlier_choices},
+                                              {choices}});
             earlier_choices *= choices;
         }
-        const transform_iterator records_of_keys(indices, record_of_key{static_cast<u32>(each)});
+        const transform_iterator records_of_keys(indices, record_of_key{{static_cast<u32>(each)}});
         const std::size_t n =
             par::copy_flagged(zip_iterator(all_keys.begin(), records_of_keys), key_count,
                               zip_iterator(keys.begin(), owners.begin()), all_keys.begin());
@@ -223,15 +285,24 @@ private:
         column run_sizes(n), run_lefts(n), kept(n), also_kept(n);
         const std::size_t runs =
             par::run_length_encode(keys.begin(), n, discard_iterator{}, run_sizes.begin());
+        if (links_only)
+            par::reduce_by_key(keys.begin(), keys.end(),
+                               transform_iterator(owners.begin(), is_below{left_size}),
+                               discard_iterator{}, run_lefts.begin(), std::plus<>{});
+        else
+            par::fill(run_lefts.begin(), runs, 0u);
+        allocation<System, u64> run_digests(runs), kept_digests(runs);
         par::reduce_by_key(keys.begin(), keys.end(),
-                           transform_iterator(owners.begin(), is_below{left_size}),
-                           discard_iterator{}, run_lefts.begin(), std::plus<>{});
+                           transform_iterator(owners.begin(), digest_of_record{}),
+                           discard_iterator{}, run_digests.begin(), std::plus<>{});
         const zip_iterator each_run(run_sizes.begin(), run_lefts.begin());
-        const std::size_t blocks =
-            par::copy_flagged(each_run, runs, zip_iterator(kept.begin(), also_kept.begin()),
-                              transform_iterator(each_run, block_pairs{links_only}));
+        const std::size_t blocks = par::copy_flagged(
+            zip_iterator(run_sizes.begin(), run_lefts.begin(), run_digests.begin()), runs,
+            zip_iterator(kept.begin(), also_kept.begin(), kept_digests.begin()),
+            transform_iterator(each_run, block_pairs{links_only}));
         append(sizes, kept.begin(), blocks);
         append(lefts, also_kept.begin(), blocks);
+        append(digests, kept_digests.begin(), blocks);
         fit(max_pairs);
 
         // Keep the members of those that still fit.

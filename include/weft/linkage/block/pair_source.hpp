@@ -1,9 +1,11 @@
 // Pairs that are computed from their index, batch by batch.
 #pragma once
 
+#include <weft/algorithms/partition_point.hpp>
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/records.hpp>
+#include <weft/linkage/resident.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
@@ -35,6 +37,7 @@ struct pair_batch {
     using column = allocation<System, u32>;
 
     column left, right, scratch;
+    column blocks;                ///< Where each pair met, until its repeats are dropped.
     std::vector<column> patterns; ///< A column for each word.
 
     std::size_t size() const { return left.size(); }
@@ -43,7 +46,28 @@ struct pair_batch {
         left.resize(pairs);
         right.resize(pairs);
     }
+
+    /// Drops the pairs whose flag is 0.
+    void keep(const column& flags) {
+        const std::size_t n = size();
+        column kept_left(n), kept_right(n), kept_blocks(n);
+        const std::size_t kept = parallel<System>::copy_flagged(
+            zip_iterator(left.begin(), right.begin(), (blocks.empty() ? left : blocks).begin()), n,
+            zip_iterator(kept_left.begin(), kept_right.begin(), kept_blocks.begin()),
+            flags.begin());
+        left.swap(kept_left);
+        right.swap(kept_right);
+        resize(kept);
+        if (blocks.empty()) return;
+        blocks.swap(kept_blocks);
+        blocks.resize(kept);
+    }
 };
+
+/// Whether the possible pairs are those of one table with one other.
+inline bool is_bipartite(const records& all) {
+    return all.links_only() && all.table_count() == 2;
+}
 
 struct any_pair_source {
     any_pair_source() = default;
@@ -75,8 +99,11 @@ struct stretch {
 
 template <class System>
 struct pair_source : any_pair_source {
-    /// Makes the batch hold the pairs of these indices.
+    /// Makes the batch hold a pair for each of these indices.
     virtual void take(index_span indices, pair_batch<System>& batch) const = 0;
+
+    /// Drops those that an earlier index has too, or that cannot match.
+    virtual void drop_repeats(pair_batch<System>&) const {}
 
     /// Takes this source's pairs out of a batch.
     virtual void remove_own(pair_batch<System>& batch) const = 0;
@@ -113,16 +140,37 @@ struct pair_grid {
     }
 };
 
-struct every_pair : pair_grid<u32> {
+/// The pairs across three tables or more: those of each table with all later ones, in turn.
+template <class System>
+struct pair_staircase {
+    input<System, u64> first_pairs; ///< Of each table's step.
+    input<System> firsts;           ///< The first record of each table.
+    u32 size;
+
+    template <class Index>
+    WEFT_HD auto operator()(const Index& k) const {
+        using U = lane<u32, Index>;
+        const U table =
+            upper_bound_of(k, first_pairs, U(0u), U(static_cast<u32>(first_pairs.size()))) - 1u;
+        const U first = load(firsts, table);
+        const auto [left, right] =
+            pair_grid<U>{true, size - first,
+                         load(firsts, table + 1u) - first}(Index(k - load(first_pairs, table)));
+        return tuple_of(first + left, first + right);
+    }
+};
+
+template <class Grid>
+struct every_pair {
     using is_lanewise = void;
+    Grid grid;
     u64 sample_of; ///< If not 0, an index stands for a random one below this.
     u64 first, stride;
 
     template <class Index>
     WEFT_HD auto operator()(const Index& place) const {
         const Index k = place * stride + first;
-        return pair_grid::operator()(sample_of != 0 ? Index(scrambled(Index(k + 1u)) % sample_of)
-                                                    : k);
+        return grid(sample_of != 0 ? Index(scrambled(Index(k + 1u)) % sample_of) : k);
     }
 };
 
@@ -131,26 +179,44 @@ template <class System>
 class all_pairs_source : public pair_source<System> {
 public:
     all_pairs_source(const records& all, u64 most)
-        : size_(std::min(all.possible_pairs(), most)),
+        : possible_(all.possible_pairs()), size_(std::min(possible_, most)),
           grid_{all.links_only(), static_cast<u32>(all.size()), static_cast<u32>(all.left_size())} {
+        if (!all.links_only() || is_bipartite(all)) return;
+        bulk<u64> first_pairs{0};
+        bulk<u32> firsts{0};
+        for (std::size_t table = 0; table < all.table_count(); ++table) {
+            firsts.push_back(firsts.back() + static_cast<u32>(all.table_size(table)));
+            first_pairs.push_back(first_pairs.back() +
+                                  all.table_size(table) * (all.size() - firsts.back()));
+        }
+        first_pairs_ = resident<System, u64>(std::move(first_pairs));
+        firsts_ = resident<System>(std::move(firsts));
     }
 
     u64 size() const override { return size_; }
-    bool is_everything() const override { return size_ == grid_.pairs(); }
+    bool is_everything() const override { return size_ == possible_; }
 
     void take(index_span indices, pair_batch<System>& batch) const override {
+        const auto take_from = [&]<class Grid>(const Grid& grid) {
+            parallel<System>::transform(counting_iterator(u64{0}), indices.count,
+                                        zip_iterator(batch.left.begin(), batch.right.begin()),
+                                        every_pair<Grid>{grid, is_everything() ? 0 : possible_,
+                                                         indices.first, indices.stride});
+        };
         batch.resize(indices.count);
-        parallel<System>::transform(counting_iterator(u64{0}), indices.count,
-                                    zip_iterator(batch.left.begin(), batch.right.begin()),
-                                    every_pair{grid_, size_ < grid_.pairs() ? grid_.pairs() : 0,
-                                               indices.first, indices.stride});
+        if (firsts_.view().empty())
+            take_from(grid_);
+        else
+            take_from(pair_staircase<System>{first_pairs_, firsts_, grid_.size});
     }
 
     void remove_own(pair_batch<System>& batch) const override { batch.resize(0); }
 
 private:
-    u64 size_;
+    u64 possible_, size_;
     pair_grid<u32> grid_;
+    resident<System, u64> first_pairs_;
+    resident<System> firsts_;
 };
 
 template <class System>

@@ -5,12 +5,16 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/blocking.hpp>
 #include <weft/linkage/fields/copies.hpp>
+#include <weft/linkage/fields/entry_counts.hpp>
+#include <weft/linkage/host_work.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/text/numbering.hpp>
 #include <weft/linkage/tuning.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,22 +37,15 @@ inline std::string label_of(const blocking_rule& rule) {
     return label;
 }
 
-/// How many records have each entry.
-inline std::vector<u32> entry_counts(const records& all, std::size_t field) {
-    std::vector<u32> counts(all.dictionary().size());
-    for (const u32 entry : all.entries(field))
-        if (entry != no_entry) ++counts[entry];
-    return counts;
-}
-
 /// For each record in turn, its rarest words among those that another record has too.
-inline std::vector<u32> rarest_words(const dictionary& values, std::span<const u32> entries) {
-    std::vector<u32> counts(values.size()),
-        chosen(entries.size() * tuning::words_per_record, no_entry);
-    for (const u32 entry : entries)
-        if (entry != no_entry)
-            for (const u32 word : values.parts_of(entry))
-                ++counts[word];
+inline bulk<u32> rarest_words(const dictionary& values, std::span<const u32> entries) {
+    bulk<u32> counts = filled(values.size(), 0u),
+              chosen = filled(entries.size() * tuning::words_per_record, no_entry);
+    const entry_counts records(entries);
+    for (u32 k = 0; k < records.in_range.size(); ++k)
+        if (records.in_range[k] > 0)
+            for (const u32 word : values.parts_of(records.first + k))
+                counts[word] += records.in_range[k];
     const auto rank = [&](u32 word) {
         return std::pair(word == no_entry ? UINT32_MAX : counts[word], word);
     };
@@ -63,8 +60,7 @@ inline std::vector<u32> rarest_words(const dictionary& values, std::span<const u
     return chosen;
 }
 
-inline std::vector<u32> prefixes(const dictionary& values, std::span<const u32> entries,
-                                 unsigned length) {
+inline bulk<u32> prefixes(const dictionary& values, std::span<const u32> entries, unsigned length) {
     return numbering(entries.size(),
                      [&](std::size_t r) {
                          const std::string_view whole =
@@ -78,9 +74,8 @@ inline std::vector<u32> prefixes(const dictionary& values, std::span<const u32> 
 }
 
 /// For each record in turn, hashes of its first and of its last characters.
-inline std::vector<u32> ends(const dictionary& values, std::span<const u32> entries,
-                             unsigned length) {
-    std::vector<u32> hashes(2 * entries.size(), no_entry);
+inline bulk<u32> ends(const dictionary& values, std::span<const u32> entries, unsigned length) {
+    bulk<u32> hashes = filled(2 * entries.size(), no_entry);
     weft::detail::on_host_threads(entries.size(), [&](std::size_t r) {
         if (entries[r] == no_entry) return;
         const std::string_view whole = values.characters[entries[r]];
@@ -100,16 +95,16 @@ inline std::vector<u32> ends(const dictionary& values, std::span<const u32> entr
     return hashes;
 }
 
-inline std::vector<u32> nearest_texts(const field_frequencies& field) {
+inline bulk<u32> nearest_texts(const field_frequencies& field) {
     constexpr std::size_t each = tuning::blocked_neighbours;
-    std::vector<u32> chosen(field.text_of.size() * each, no_entry);
+    bulk<u32> chosen = filled(field.text_of.size() * each, no_entry);
     for (std::size_t r = 0; r < field.text_of.size(); ++r)
         if (field.text_of[r] != no_entry)
             std::copy_n(&field.nearest[field.text_of[r] * each], each, &chosen[r * each]);
     return chosen;
 }
 
-inline std::vector<u32> numbers_of_part(const records& all, const key_part& part) {
+inline bulk<u32> numbers_of_part(const records& all, const key_part& part) {
     const std::size_t field = all.schema().index_of(part.field);
     const field_kind kind = all.schema()[field].kind;
     if ((part.kind == key_part::key && !is(kind, has_key)) ||
@@ -124,21 +119,18 @@ inline std::vector<u32> numbers_of_part(const records& all, const key_part& part
     const std::span<const u32> entries = all.entries(field);
     if (part.kind == key_part::end) return ends(values, entries, part.length);
     if (part.kind == key_part::word) return rarest_words(values, entries);
-    std::vector<u32> numbers = part.kind == key_part::prefix
-                                   ? prefixes(values, entries, part.length)
-                                   : std::vector(entries.begin(), entries.end());
-    for (std::size_t r = 0; r < numbers.size(); ++r) {
-        if (entries[r] == no_entry)
-            numbers[r] = no_entry;
-        else if (part.kind == key_part::key)
-            numbers[r] = values.keys[entries[r]] != 0 ? values.keys[entries[r]] : no_entry;
-    }
-    return numbers;
+    const bulk<u32> starts =
+        part.kind == key_part::prefix ? prefixes(values, entries, part.length) : bulk<u32>();
+    return tabulated<u32>(entries.size(), [&](std::size_t r) {
+        if (entries[r] == no_entry || part.kind == key_part::whole) return entries[r];
+        if (part.kind == key_part::prefix) return starts[r];
+        return values.keys[entries[r]] != 0 ? values.keys[entries[r]] : no_entry;
+    });
 }
 
 /// For each record in turn, the numbers that stand for a part. `no_entry` matches nothing.
-inline std::vector<u32> numbers_for(const records& all, const key_part& part) {
-    std::vector<u32> numbers = numbers_of_part(all, part);
+inline bulk<u32> numbers_for(const records& all, const key_part& part) {
+    bulk<u32> numbers = numbers_of_part(all, part);
     for (const record_pair& copy : all.surplus())
         std::fill_n(&numbers[copy.right * choices_of(part)], choices_of(part), no_entry);
     return numbers;
@@ -146,7 +138,7 @@ inline std::vector<u32> numbers_for(const records& all, const key_part& part) {
 
 /// Whether some different values of a field have the same key.
 inline bool has_shared_keys(const records& all, std::size_t field) {
-    std::vector<u32> entry_with(all.dictionary().size() + 1, no_entry);
+    bulk<u32> entry_with = filled(all.dictionary().size() + 1, no_entry);
     for (const u32 entry : all.entries(field))
         if (const u32 key = entry != no_entry ? all.dictionary().keys[entry] : 0; key != 0)
             if (const u32 other = std::exchange(entry_with[key], entry);
@@ -157,37 +149,35 @@ inline bool has_shared_keys(const records& all, std::size_t field) {
 
 /// For each record, how many have its values in these fields, itself included. It is 1 for a record
 /// that has no value in them, or that blocking cannot pair with any of its copies.
-inline std::vector<u32> copies_of_each(const records& all, std::span<const std::size_t> fields) {
+inline bulk<u32> copies_of_each(const records& all, std::span<const std::size_t> fields) {
     std::vector<std::span<const u32>> columns;
     for (const std::size_t f : fields)
         columns.push_back(all.entries(f));
     copy_groups groups(columns);
     std::vector<bool> has_pair(groups.sizes.size(), !all.links_only());
-    for (std::size_t r = all.left_size(); r < all.size(); ++r)
-        if (groups.firsts[groups.of_item[r]] < all.left_size()) has_pair[groups.of_item[r]] = true;
+    for (auto r = static_cast<u32>(all.left_size()); r < all.size(); ++r)
+        if (all.may_match({groups.firsts[groups.of_item[r]], r}))
+            has_pair[groups.of_item[r]] = true;
     for (const record_pair& copy : all.surplus())
         if (u32& size = groups.sizes[groups.of_item[copy.right]]; size > 1) --size;
-    for (u32& group : groups.of_item)
-        group = has_pair[group] ? groups.sizes[group] : 1;
-    return std::move(groups.of_item);
+    return tabulated<u32>(all.size(), [&](std::size_t r) {
+        return has_pair[groups.of_item[r]] ? groups.sizes[groups.of_item[r]] : 1;
+    });
 }
 
 /// Up to `most` fields, from that with the most distinct values down.
 inline std::vector<std::size_t> most_varied(const records& all, std::size_t most) {
     std::vector<std::size_t> fields(all.schema().size());
-    std::vector<std::ptrdiff_t> unused_entries(fields.size());
-    weft::detail::on_host_threads(fields.size(), [&](std::size_t f) {
-        fields[f] = f;
-        unused_entries[f] = std::ranges::count(entry_counts(all, f), 0u);
-    });
-    std::ranges::stable_sort(fields, {}, [&](std::size_t f) { return unused_entries[f]; });
+    std::iota(fields.begin(), fields.end(), 0);
+    std::ranges::stable_sort(fields, std::greater{},
+                             [&](std::size_t f) { return all.frequencies(f).distinct; });
     fields.resize(std::min(fields.size(), most));
     return fields;
 }
 
 /// How many copies on these fields a record has, at the upper quartile.
 inline std::size_t usual_copies(const records& all, std::span<const std::size_t> fields) {
-    std::vector<u32> copies = copies_of_each(all, fields);
+    bulk<u32> copies = copies_of_each(all, fields);
     if (copies.empty()) return 1;
     const auto quartile = copies.begin() + std::ssize(copies) * 3 / 4;
     std::ranges::nth_element(copies, quartile);

@@ -4,35 +4,35 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/block/pair_source.hpp>
 #include <weft/linkage/compare/pass.hpp>
+#include <weft/linkage/host_work.hpp>
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace weft::linkage::detail {
 
 struct compared_pairs {
-    /// For each pair in turn: its two records, and then its pattern.
-    std::vector<u32> words;
-    std::size_t width;
+    /// The left records, the right ones, and then each word of the patterns.
+    std::vector<bulk<u32>> columns;
 
-    explicit compared_pairs(std::size_t fields) : width(2 + pattern_words(fields)) {}
+    explicit compared_pairs(std::size_t fields) : columns(2 + pattern_words(fields)) {}
 
-    std::size_t size() const { return words.size() / width; }
-    record_pair pair(std::size_t k) const { return {words[k * width], words[k * width + 1]}; }
+    std::size_t size() const { return columns[0].size(); }
+    record_pair pair(std::size_t k) const { return {columns[0][k], columns[1][k]}; }
     unsigned level(std::size_t k, std::size_t field) const {
-        return level_in(&words[k * width + 2], field);
+        return columns[2 + field / fields_per_word][k] >> field % fields_per_word * 4 & 15;
     }
 
     template <class System>
     void append(const pair_batch<System>& batch) {
-        const std::size_t first = words.size();
-        words.resize(first + width * batch.size());
-        for (std::size_t place = 0; place < width; ++place) {
-            const std::vector<u32> column = to_vector(place == 0   ? batch.left
-                                                      : place == 1 ? batch.right
-                                                                   : batch.patterns[place - 2]);
-            for (std::size_t k = 0; k < column.size(); ++k)
-                words[first + k * width + place] = column[k];
+        const std::size_t first = size();
+        for (std::size_t k = 0; k < columns.size(); ++k) {
+            columns[k].resize(first + batch.size());
+            weft::copy(k == 0   ? batch.left
+                       : k == 1 ? batch.right
+                                : batch.patterns[k - 2],
+                       std::span(columns[k]).subspan(first));
         }
     }
 };

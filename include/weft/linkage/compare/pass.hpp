@@ -6,6 +6,7 @@
 
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/compare/sketch.hpp>
 #include <weft/linkage/schema.hpp>
 #include <weft/linkage/text/table.hpp>
 #include <weft/linkage/text/text.hpp>
@@ -21,23 +22,23 @@ inline std::size_t pattern_words(std::size_t fields) {
     return divide_up(fields, fields_per_word);
 }
 
-/// A field's level within a pattern.
-inline unsigned level_in(const u32* pattern, std::size_t field) {
-    return pattern[field / fields_per_word] >> field % fields_per_word * 4 & 15;
-}
-
 /// One field of a batch of pairs.
 template <class System>
 struct field_batch {
     table_view<System> table;
-    input<System> entries; ///< Of each record.
+    field_sketches<System> sketches;
     input<System> left, right;
     pointer<System, u32> words; ///< Those of the patterns that hold this field.
     u32 shift;
 
     template <class U>
     WEFT_HD text<System, U> text_of(input<System> records, const U& pair) const {
-        return {table, load(entries, load(records, pair)), pair};
+        return {table, sketches.entry_of(U(load(records, pair))), pair};
+    }
+
+    template <class U>
+    WEFT_HD sketch<U> sketch_of(input<System> records, const U& pair) const {
+        return sketches[U(load(records, pair))];
     }
 
     /// Whether a pair has both values, and a level above `lowest`.
@@ -77,16 +78,18 @@ struct flag_hopeful : lower_level<System, Test> {
     WEFT_HD U operator()(const U& pair) const {
         const field_batch<System>& own = this->batch;
         U hopeful = 0u;
-        if_(own.is_above(U(load(own.words, pair)), this->lowest), [&] {
+        const U word = load(own.words, pair);
+        if_(own.is_above(word, this->lowest), [&] {
             hopeful =
-                this->test.could_pass(own.text_of(own.left, pair), own.text_of(own.right, pair));
+                this->test.could_pass(own.sketch_of(own.left, pair), own.sketch_of(own.right, pair),
+                                      U(word >> own.shift & 15u));
         });
         return hopeful;
     }
 };
 
-/// A slow test may have `could_pass`, which most pairs fail at a glance. The others are then
-/// gathered, so that they fill the lanes.
+/// A slow test may have `could_pass(a, b, level)` on sketches, which most pairs fail. The others
+/// are then gathered, so that they fill the lanes.
 template <class System, class Test>
 void run_pass(const field_batch<System>& batch, u32 lowest, const Test& test) {
     using par = parallel<System>;

@@ -9,22 +9,33 @@
 #include <weft/linkage/compare/word_tests.hpp>
 #include <weft/linkage/custom.hpp>
 #include <weft/linkage/records.hpp>
+#include <weft/linkage/resident.hpp>
 #include <weft/linkage/text/table.hpp>
 #include <weft/parallel.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <mutex>
+#include <utility>
 #include <vector>
 
 namespace weft::linkage::detail {
+
+/// Only where a pair's grade is the larger of its records' do their sketches have any but 0.
+inline u32 last_sketched_grade(const field_frequencies& counted) {
+    return counted.grades_per_record == 1 && !counted.takes_mean ? sketch_traits::last_grade : 0;
+}
 
 template <class System>
 class resident_records {
 public:
     resident_records(const records& host, batch_sizer sizer)
-        : host_(host), sizer_(sizer), table_(host.dictionary()), entries_(host.entries()) {
+        : host_(host), sizer_(sizer), table_(host.dictionary()) {
         for (std::size_t f = 0; f < host.schema().size(); ++f) {
             const field_frequencies& own = host.frequencies(f);
+            grades_.emplace_back(own.grades);
             texts_.push_back(
                 {column(own.text_of), column(own.texts.firsts), column(own.texts.terms)});
         }
@@ -38,10 +49,36 @@ public:
                                 "; make the records with a schema that has it from custom_level"));
     }
 
-    /// Compares the pairs batch by batch. `use` needs `own_bytes` for each pair.
+    table_view<System> values() const { return table_.view({}); }
+
+    /// Each record's grades of crowd.
+    input<System> grades(std::size_t f) const { return grades_[f]; }
+
+    /// They are drawn at their first use, when blocking no longer needs its memory.
+    field_sketches<System> sketches(std::size_t f) const {
+        const std::size_t fields = host_.schema().size();
+        const std::scoped_lock alone(drawing_);
+        if (sketches_.empty()) {
+            allocation<System, sketch<u32>> drawn(fields * std::max<std::size_t>(host_.size(), 1));
+            for (std::size_t k = 0; k < fields; ++k)
+                parallel<System>::for_each(
+                    static_cast<u32>(host_.size()),
+                    draw_sketch<System>{values(),
+                                        column(host_.entries(k)),
+                                        grades(k),
+                                        {drawn.subspan(k), static_cast<u32>(fields)},
+                                        last_sketched_grade(host_.frequencies(k))});
+            sketches_ = std::move(drawn);
+        }
+        return {std::as_const(sketches_).subspan(f), static_cast<u32>(fields)};
+    }
+
+    /// Compares the pairs batch by batch. `use` needs `own_bytes` for each pair. `sift`, if there
+    /// is one, drops pairs before they are compared.
     template <class Use>
-    void for_each_batch(const stretch& part, std::size_t own_bytes, Use use) const {
-        constexpr std::size_t taking_bytes = 12;
+    void for_each_batch(const stretch& part, std::size_t own_bytes, Use use,
+                        const std::function<void(pair_batch<System>&)>& sift = {}) const {
+        constexpr std::size_t taking_bytes = 24;
         const std::size_t comparing_bytes = 4 * (4 + words() + table_.scratch_words());
         const auto& typed = static_cast<const pair_source<System>&>(*part.pairs);
         const std::size_t size =
@@ -51,6 +88,8 @@ public:
             const index_span indices = part.indices.part(done, size);
             report(part.listener, part.step, indices.first, typed.size());
             typed.take(indices, batch);
+            if (sift) sift(batch);
+            typed.drop_repeats(batch);
             if (part.without != nullptr)
                 static_cast<const pair_source<System>*>(part.without)->remove_own(batch);
             compare(batch);
@@ -59,7 +98,7 @@ public:
     }
 
 private:
-    using column = allocation<System, u32>;
+    using column = resident<System>;
 
     /// A field's `term_vectors`, and which of them each record has.
     struct resident_texts {
@@ -80,7 +119,7 @@ private:
 
     field_batch<System> field_of(pair_batch<System>& pairs, std::size_t f) const {
         return {table_.view(pairs.scratch),
-                entries_.subspan(f * host_.size(), host_.size()),
+                sketches(f),
                 pairs.left,
                 pairs.right,
                 pairs.patterns[f / fields_per_word],
@@ -99,10 +138,6 @@ private:
     void compare_field(pair_batch<System>& pairs, std::size_t f) const {
         const field& own = host_.schema()[f];
         const field_batch<System> batch = field_of(pairs, f);
-        const auto first_with = [&](level::test_kind test) {
-            const level_thresholds thresholds(own, test);
-            return thresholds.size > 0 ? thresholds.levels[0] : missing_level;
-        };
         const auto run = [&](level::test_kind test, auto make) {
             if (const level_thresholds thresholds(own, test); thresholds.size > 0)
                 run_pass(batch, thresholds.levels[0], make(thresholds));
@@ -110,8 +145,8 @@ private:
 
         parallel<System>::for_each(static_cast<u32>(pairs.size()),
                                    first_levels<System>{batch, static_cast<u32>(own.levels.size()),
-                                                        first_with(level::is_equal),
-                                                        first_with(level::has_same_key)});
+                                                        first_with(own, level::is_equal),
+                                                        first_with(own, level::has_same_key)});
         for (u32 k = 0; k < own.levels.size(); ++k) {
             const level& each = own.levels[k];
             if (each.test == level::is_custom) each.custom->run(batch, k);
@@ -120,14 +155,8 @@ private:
                     batch, k,
                     swapped_test<System>{field_of(pairs, host_.schema().index_of(each.name)), k});
         }
-        const auto band = traits_of(own.kind).reading == cell_reading::place
-                              ? distance_test::on_sphere
-                              : distance_test::absolute;
-        run(level::is_within,
-            [&](const level_thresholds& thresholds) { return distance_test{band, thresholds}; });
-        run(level::is_within_percent, [](const level_thresholds& thresholds) {
-            return distance_test{distance_test::relative, thresholds};
-        });
+        for (const level::test_kind test : {level::is_within, level::is_within_percent})
+            run(test, [&](const level_thresholds&) { return distance_test(own, test); });
         const u32 least_size = has_cosines(own) ? tuning::shortest_edited_text : 0;
         run(level::edits, [&](const level_thresholds& thresholds) {
             return edits_test(thresholds, true, least_size);
@@ -139,7 +168,7 @@ private:
             return similarity_test<token_overlap>{thresholds};
         });
         run(level::is_similar,
-            [](const level_thresholds& thresholds) { return jaro_winkler_test(thresholds); });
+            [](const level_thresholds& thresholds) { return jaro_winkler_test{{thresholds}}; });
         run(level::has_similar_part,
             [](const level_thresholds& thresholds) { return similar_part_test{{thresholds}}; });
         run(level::has_cosine, [&](const level_thresholds& thresholds) {
@@ -150,10 +179,9 @@ private:
         for (u32 k = 0; k < own.levels.size(); ++k)
             if (own.levels[k].test == level::is_abbreviated)
                 run_pass(batch, k,
-                         abbreviation_test<System>{batch.words, batch.shift, k,
-                                                   last_with_cosine(own, own.levels[k].amount),
-                                                   own.levels[k].amount < tuning::matching_cosine});
-        if (const u32 level = first_with(level::has_other_numbers); level != missing_level)
+                         abbreviation_test{k, last_with_cosine(own, own.levels[k].amount),
+                                           own.levels[k].amount < tuning::matching_cosine});
+        if (const u32 level = first_with(own, level::has_other_numbers); level != missing_level)
             parallel<System>::for_each(static_cast<u32>(pairs.size()),
                                        demote_other_numbers<System>{batch, level});
     }
@@ -161,8 +189,10 @@ private:
     records host_;
     batch_sizer sizer_;
     value_table<System> table_;
-    column entries_;
-    std::vector<resident_texts> texts_; // for each field
+    mutable std::mutex drawing_;
+    mutable allocation<System, sketch<u32>> sketches_;
+    std::vector<column> grades_;        // for each field
+    std::vector<resident_texts> texts_; // likewise
 };
 
 } // namespace weft::linkage::detail

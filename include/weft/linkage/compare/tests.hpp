@@ -63,11 +63,10 @@ private:
     }
 };
 
-/// At most this many characters of the two texts can be paired. It rules out most pairs cheaply.
-template <class System, class U>
-WEFT_HD inline U most_shared(const text<System, U>& a, const text<System, U>& b) {
-    const U in_a = a.letters(), in_b = b.letters();
-    return weft::min(a.size() - popcount(in_a & ~in_b), b.size() - popcount(in_b & ~in_a));
+/// `missing_level` if the field has none.
+inline u32 first_with(const field& own, level::test_kind test) {
+    const level_thresholds thresholds(own, test);
+    return thresholds.size > 0 ? thresholds.levels[0] : missing_level;
 }
 
 struct edits_test {
@@ -80,11 +79,10 @@ struct edits_test {
         : thresholds(given), distance{transpositions, static_cast<std::uint16_t>(given.largest)},
           least_size(least) {}
 
-    template <class System, class U>
-    WEFT_HD lane<bool, U> could_pass(const text<System, U>& a, const text<System, U>& b) const {
-        const U longer = weft::max(a.size(), b.size());
-        return longer - most_shared(a, b) <= static_cast<u32>(thresholds.largest) &&
-               longer >= least_size;
+    template <class U>
+    WEFT_HD lane<bool, U> could_pass(const sketch<U>& a, const sketch<U>& b, const U&) const {
+        return (a.fewest_edits(b) <= static_cast<u32>(thresholds.largest)) &
+               (weft::max(a.size(), b.size()) >= least_size);
     }
 
     template <class System, class U>
@@ -109,21 +107,11 @@ struct similarity_test {
 
 struct jaro_winkler_test : similarity_test<jaro_winkler> {
     using is_screened = void;
-    float least_shares; ///< What the two texts' shares of matched characters must add up to.
+    float most_dissimilarity = 1 - static_cast<float>(thresholds.smallest) / 1e6f;
 
-    /// Even with no transposition and the longest prefix. The margin covers any rounding.
-    explicit jaro_winkler_test(const level_thresholds& given) : similarity_test{given} {
-        const double least = static_cast<double>(thresholds.smallest) / 1e6;
-        least_shares =
-            static_cast<float>(3 * std::min(least, std::max(0.7, (least - 0.4) / 0.6)) - 1.001);
-    }
-
-    template <class System, class U>
-    WEFT_HD lane<bool, U> could_pass(const text<System, U>& a, const text<System, U>& b) const {
-        const U a_size = a.size(), b_size = b.size();
-        const auto real = [](const U& x) { return cast<float>(cast<i32>(x)); };
-        return real(most_shared(a, b)) * real(a_size + b_size) >=
-               least_shares * real(a_size) * real(b_size);
+    template <class U>
+    WEFT_HD lane<bool, U> could_pass(const sketch<U>& a, const sketch<U>& b, const U&) const {
+        return a.least_dissimilarity(b) <= most_dissimilarity;
     }
 };
 
@@ -148,6 +136,12 @@ struct similar_part_test {
 struct distance_test {
     enum { absolute, relative, on_sphere } kind;
     level_thresholds thresholds;
+
+    distance_test(const field& own, level::test_kind test)
+        : kind(test == level::is_within_percent                     ? relative
+               : traits_of(own.kind).reading == cell_reading::place ? on_sphere
+                                                                    : absolute),
+          thresholds(own, test) {}
 
     template <class System, class U>
     WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {
@@ -197,15 +191,18 @@ struct first_levels {
 
     template <class U>
     WEFT_HD void operator()(const U& pair) const {
-        const text<System, U> a = batch.text_of(batch.left, pair),
-                              b = batch.text_of(batch.right, pair);
+        const sketch<U> a = batch.sketch_of(batch.left, pair),
+                        b = batch.sketch_of(batch.right, pair);
         const auto present = a.entry != u32{no_entry} && b.entry != u32{no_entry};
         U level =
             select(present, weft::min(select(a.entry == b.entry, equal, different), different),
                    u32{missing_level});
         if (same_key < different)
-            if_(present, [&] {
-                level = weft::min(level, select(sounds_alike{}(a, b), same_key, different));
+            if_(a.may_share_key(b) & (level > same_key), [&] {
+                using side = text<System, U>;
+                level = select(sounds_alike{}(side{batch.table, a.entry, pair},
+                                              side{batch.table, b.entry, pair}),
+                               same_key, level);
             });
         batch.set_level(pair, batch.shift == 0 ? U(0u) : U(load(batch.words, pair)), level);
     }

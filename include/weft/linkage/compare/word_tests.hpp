@@ -33,28 +33,24 @@ struct cosine_test {
 };
 
 /// Each word of the value with fewer starts a word of the other, or is started by one.
-template <class System>
 struct abbreviation_test {
     using is_screened = void;
-    input<System> words; ///< Of the patterns, and the field's place in them.
-    u32 shift;
     u32 level, last_level; ///< It takes no pair that has a level beyond the last so far.
     bool takes_one_word;   ///< Whether one word can stand for several.
 
     template <class U>
-    WEFT_HD lane<bool, U> could_pass(const text<System, U>& a, const text<System, U>& b) const {
-        const U in_a = a.letters(), in_b = b.letters();
-        return ((in_a & ~in_b) == 0u || (in_b & ~in_a) == 0u) &&
-               (load(words, a.slot) >> shift & 15u) <= last_level;
+    WEFT_HD lane<bool, U> could_pass(const sketch<U>& a, const sketch<U>& b,
+                                     const U& so_far) const {
+        return a.may_be_within(b) & (so_far <= last_level);
     }
 
-    template <class U>
+    template <class System, class U>
     WEFT_HD U operator()(const text<System, U>& a, const text<System, U>& b) const {
         return select(shortens(a, b) || shortens(b, a), level, u32{missing_level});
     }
 
 private:
-    template <class U>
+    template <class System, class U>
     WEFT_HD lane<bool, U> shortens(const text<System, U>& a, const text<System, U>& b) const {
         const U a_end = a.end_part(), b_first = b.first_part(), b_end = b.end_part();
         U i = a.first_part(), j = b_first;

@@ -12,63 +12,78 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace weft::linkage::detail {
 
-/// Punctuation separates words, except that an apostrophe is dropped.
-inline std::vector<std::u32string> words_in(std::u32string codes) {
+/// Its words, with single spaces. Punctuation separates them, except that an apostrophe is dropped.
+inline std::u32string words_in(std::u32string codes) {
     std::erase(codes, U'\'');
-    return split(codes, [](char32_t code) { return !forms_words(code); });
+    return spaced(std::move(codes), [](char32_t code) { return !forms_words(code); });
+}
+
+inline bool is_blank(char32_t code) {
+    return code == U' ';
 }
 
 /// The number in a word, such as "3a" in "no03a", or a word that stands for one. Empty for none.
 inline std::u32string_view numeral_in(std::u32string_view word) {
     static constexpr auto numerals = std::to_array<std::u32string_view>(
         {U"jr", U"sr", U"jnr", U"snr", U"ii", U"iii", U"iv", U"vi", U"vii", U"viii", U"ix"});
-    constexpr std::u32string_view digits = U"0123456789";
-    const std::size_t first = word.find_first_of(digits);
-    if (first == word.npos) {
-        if (std::ranges::find(numerals, word) == numerals.end()) return {};
+    const auto first_after = [&](std::size_t at, auto holds) {
+        while (at < word.size() && holds(word[at]))
+            ++at;
+        return at;
+    };
+    const auto is_numeric = [](char32_t code) { return code - U'0' < 10; };
+    const std::size_t first = first_after(0, std::not_fn(is_numeric));
+    if (first == word.size()) {
+        if (word.size() > 4 || std::ranges::find(numerals, word) == numerals.end()) return {};
         return word.back() == U'r' ? word.substr(0, 1) : word;
     }
-    const std::size_t end = std::min(word.find_first_not_of(digits, first), word.size()),
+    const std::size_t end = first_after(first, is_numeric),
                       start = std::min(word.find_first_not_of(U'0', first), end - 1);
     return word.substr(start, (end + 1 == word.size() ? end + 1 : end) - start);
 }
 
 /// Its second number is a Bloom filter of the numerals among its words.
-inline value worded_value(const std::u32string& codes) {
-    const std::vector<std::u32string> words = words_in(codes);
-    const std::u32string whole = join(words);
+inline value worded_value(std::u32string codes) {
+    value made{words_in(std::move(codes)), is_blank};
+    const std::u32string_view whole = made.characters;
     u64 numerals = 0;
-    for (const std::u32string& word :
-         split(whole, [](char32_t code) { return code == U' ' || is_ideograph(code); }))
-        if (const std::u32string_view numeral = numeral_in(word); !numeral.empty()) {
+    for (std::size_t start = 0, end = 0; end <= whole.size(); ++end) {
+        if (end < whole.size() && !is_blank(whole[end]) && !is_ideograph(whole[end])) continue;
+        if (const auto numeral = numeral_in(whole.substr(start, end - start)); !numeral.empty()) {
             const u32 hash = hash_of(numeral, 1);
             numerals |= u64{1} << hash % 64 | u64{1} << hash / 64 % 64;
         }
-    return {whole, words, soundex(whole), {no_number, static_cast<i64>(numerals), 0}};
+        start = end + 1;
+    }
+    made.key = soundex(whole);
+    made.numbers[1] = static_cast<i64>(numerals);
+    return made;
 }
 
 /// Spreadsheets drop the leading zeros of a code that is all digits.
-inline value code_value(const std::u32string& codes) {
-    const std::u32string whole = join(words_in(codes), U"");
-    return {whole, {}, std::string(without_leading_zeros(encode(whole)))};
+inline value code_value(std::u32string codes) {
+    std::erase_if(codes, std::not_fn(forms_words));
+    return {codes, {}, std::string(without_leading_zeros(encode(codes)))};
 }
 
 inline value aliases_value(std::u32string_view codes) {
     std::vector<std::u32string> aliases;
     for (const std::u32string& alias :
          split(codes, [](char32_t code) { return code == U';' || code == U'|'; }))
-        aliases.push_back(join(words_in(alias)));
+        aliases.push_back(words_in(alias));
     std::erase(aliases, U"");
     std::sort(aliases.begin(), aliases.end());
     aliases.erase(std::unique(aliases.begin(), aliases.end()), aliases.end());
-    return {join(aliases, U";"), aliases};
+    return {join(aliases, U";"), [](char32_t code) { return code == U';'; }};
 }
 
 /// Its digits, of any script, without an extension such as "ext. 214" or "x12".
@@ -132,20 +147,22 @@ inline value place_value(std::string_view cell) {
 /// For a cell that means the same in any column. A value with no characters is missing.
 inline value value_in(std::string_view cell, cell_reading reading) {
     if (reading == cell_reading::place) return place_value(cell);
-    const std::u32string codes = normal_codes(cell);
+    std::u32string codes = normal_codes(cell);
     switch (reading) {
     case cell_reading::words:
-        return worded_value(codes);
+        return worded_value(std::move(codes));
     case cell_reading::aliases:
         return aliases_value(codes);
     case cell_reading::code:
-        return code_value(codes);
+        return code_value(std::move(codes));
     case cell_reading::phone:
         return phone_value(codes);
-    case cell_reading::email:
-        return {codes, {}, encode(codes.substr(0, codes.find(U'@')))};
+    case cell_reading::email: {
+        std::string mailbox = encode(std::u32string_view(codes).substr(0, codes.find(U'@')));
+        return {std::move(codes), {}, std::move(mailbox)};
+    }
     default:
-        return {codes};
+        return {std::move(codes)};
     }
 }
 

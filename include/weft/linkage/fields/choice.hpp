@@ -4,8 +4,8 @@
 #include <weft/linkage/columns.hpp>
 #include <weft/linkage/fields/kinds.hpp>
 #include <weft/linkage/fields/numbers.hpp>
+#include <weft/linkage/host_work.hpp>
 #include <weft/linkage/packed_strings.hpp>
-#include <weft/linkage/text/dictionary.hpp>
 #include <weft/linkage/tuning.hpp>
 
 #include <cstddef>
@@ -19,7 +19,7 @@ namespace weft::linkage {
 
 struct field_choice {
     field_kind kind;
-    /// For each table, the places of the columns whose cells make the value.
+    /// For each table, the places of the columns whose cells make the value; or none.
     std::vector<std::vector<std::size_t>> columns;
     date_order order = date_order::day_first; ///< As that of a `field`.
 };
@@ -34,8 +34,9 @@ inline std::string typed_text(const std::vector<column_view>& parts, std::size_t
 }
 
 inline bool is_prose(const std::vector<column_view>& parts) {
+    const std::size_t rows = parts.at(0).size();
     std::size_t bytes = 0, filled = 0;
-    for (std::size_t row = 0; row < parts.at(0).size(); ++row) {
+    for (std::size_t row = 0; row < rows; row += rows / tuning::rows_for_words + 1) {
         const std::size_t before = bytes;
         for (const column_view& part : parts)
             bytes += part[row].size();
@@ -87,13 +88,10 @@ public:
     joined_column(std::vector<column_view> parts, field_kind kind) : parts_(std::move(parts)) {
         if (parts_.size() == 1) return;
         const bool needs_all = detail::is(kind, detail::needs_all_parts);
-        std::vector<packed_strings> chunks(
-            detail::divide_up(size(), detail::tuning::values_per_chunk));
-        detail::in_chunks(size(), [&](std::size_t chunk, std::size_t row) {
-            chunks[chunk].push_back(join(row, needs_all));
-        });
-        for (packed_strings& chunk : chunks)
-            joined_.append(std::exchange(chunk, {}));
+        const auto chunks = detail::chunking{size()}.collect<packed_strings>(
+            [&](packed_strings& own, std::size_t row) { own.push_back(join(row, needs_all)); });
+        joined_ = packed_strings::joined(chunks.size(),
+                                         [&](std::size_t k) -> auto& { return chunks[k]; });
     }
 
     std::size_t size() const { return parts_.at(0).size(); }

@@ -30,10 +30,16 @@ struct field_candidate {
     profile traits;
 };
 
+struct unused_column {
+    std::size_t table, column;
+    std::string_view reason;
+};
+
+/// For one table or two.
 class field_chooser {
 public:
     std::vector<field_choice> fields;
-    std::vector<std::string> left_out;
+    std::vector<unused_column> left_out;
 
     field_chooser(std::span<const named_columns> tables, std::span<const std::string> ids)
         : tables_(tables), found_(tables.size()) {
@@ -71,9 +77,7 @@ private:
 
     void leave_out(std::size_t table, const field_candidate& which, std::string_view reason) {
         for (const std::size_t k : which.columns)
-            left_out.push_back(message(shortened(tables_[table].names[k], 80),
-                                       tables_.size() == 2 ? " of " + tables_[table].title : "",
-                                       " (", reason, ')'));
+            left_out.push_back({table, k, reason});
     }
 
     static const char* flaw_of(const profile& traits, bool keeps_constants) {

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -21,48 +22,54 @@ namespace weft::linkage::detail {
 class column_reader {
 public:
     numbering cells;
+    std::vector<std::string> warnings;
 
     /// It parses dates and numbers, and finds their style. Messages number the column's rows from
     /// `first_record`.
-    column_reader(const column_view& column, const field& of, std::size_t first_record,
-                  std::vector<std::string>& warnings)
+    column_reader(const column_view& column, const field& of, std::size_t first_record)
         : cells(column.size(), [&](std::size_t row) { return column[row]; }), column_(column),
-          field_(of), kind_(traits_of(of.kind)), first_record_(first_record), warnings_(warnings) {
+          field_(of), kind_(traits_of(of.kind)), first_record_(first_record) {
         if (has_dates()) {
             dates_ = parse<written_date>();
-            date_style_ = style_of<date_evidence>(dates_);
+            shown_.dates = style_of<date_evidence>(dates_);
         } else if (kind_.reading == cell_reading::number) {
             numbers_ = parse<written_number>();
-            number_style_ = style_of<number_evidence>(numbers_);
+            shown_.numbers = style_of<number_evidence>(numbers_);
         }
     }
 
-    /// Appends the value of each distinct cell. `partner` reads the field in the other table, or is
-    /// this reader. Its evidence settles what this column leaves open, so that a few new rows are
-    /// read like the table that they join.
-    void read_into(value_list& values, const column_reader& partner) const {
-        if (has_dates()) {
-            const date_style style = settled(date_style_, partner.date_style_);
-            append(values, [&](std::size_t k, std::string_view cell) {
-                const auto day = dates_[k].read(style, field_.order);
-                return day ? moment_value(dates_[k], *day, kind_.reading)
-                           : value_in(cell, kind_.reading);
-            });
-        } else if (kind_.reading == cell_reading::number) {
-            const number_style style = settled(number_style_, partner.number_style_);
-            append(values, [&](std::size_t k, std::string_view cell) {
-                return numbers_[k] ? number_value(numbers_[k].standard(style.decimal_mark),
-                                                  kind_.steps_per_unit)
-                                   : value_in(cell, kind_.reading);
-            });
-        } else {
-            append(values, [&](std::size_t, std::string_view cell) {
-                return value_in(cell, kind_.reading);
-            });
-        }
+    /// Whether its own cells show how its dates or numbers are written.
+    bool shows_style() const {
+        return !cells.firsts.empty() && !shown_.dates.doubtful_row &&
+               !shown_.numbers.doubtful_row && (cells.firsts.size() > 1 || !is_missing(column_[0]));
+    }
+
+    /// `partner` reads the field in another table, or is this reader. Its evidence settles what
+    /// this column leaves open, so that a few new rows are read like the table that they join.
+    void settle(const column_reader& partner) {
+        if (has_dates())
+            settled_.dates = settled(shown_.dates, partner.shown_.dates);
+        else if (kind_.reading == cell_reading::number)
+            settled_.numbers = settled(shown_.numbers, partner.shown_.numbers);
+    }
+
+    /// The value of each distinct cell, once the style is settled.
+    std::vector<value_list> values() const {
+        return value_list::chunks_of(cells.firsts.size(), [&](std::size_t k) {
+            value found = with_cell(k, [&](std::string_view cell) { return read(k, cell); });
+            // Text that could not be read must not pass for the spelling of a value that was.
+            found.family = static_cast<char>(2 * static_cast<int>(field_.kind) +
+                                             (found.numbers[0] == no_number ? 1 : 0));
+            return found;
+        });
     }
 
 private:
+    struct styles {
+        date_style dates;
+        number_style numbers;
+    };
+
     bool has_dates() const {
         return kind_.reading == cell_reading::date || kind_.reading == cell_reading::timestamp;
     }
@@ -76,7 +83,7 @@ private:
 
     /// Returns `read(cell)` for the distinct cell `k`, which is empty if that is missing.
     template <class Read>
-    auto with_cell(std::size_t k, const Read& read) const {
+    std::invoke_result_t<Read, std::string_view> with_cell(std::size_t k, const Read& read) const {
         try {
             const std::string_view cell = column_[cells.firsts[k]];
             if (is_missing(cell) && !is_name(k, cell)) return read("");
@@ -87,38 +94,38 @@ private:
         }
     }
 
-    template <class Read>
-    void append(value_list& values, const Read& read) const {
-        values.add(cells.firsts.size(), [&](std::size_t k) {
-            value found = with_cell(k, [&](std::string_view cell) { return read(k, cell); });
-            // Text that could not be read must not pass for the spelling of a value that was.
-            found.family = static_cast<char>(2 * static_cast<int>(field_.kind) +
-                                             (found.numbers[0] == no_number ? 1 : 0));
-            return found;
-        });
+    value read(std::size_t k, std::string_view cell) const {
+        if (has_dates()) {
+            if (const auto day = dates_[k].read(settled_.dates, field_.order))
+                return moment_value(dates_[k], *day, kind_.reading);
+        } else if (kind_.reading == cell_reading::number && numbers_[k]) {
+            return number_value(numbers_[k].standard(settled_.numbers.decimal_mark),
+                                kind_.steps_per_unit);
+        }
+        return value_in(cell, kind_.reading);
     }
 
     template <class Written>
     std::vector<Written> parse() const {
         std::vector<Written> parsed(cells.firsts.size());
-        in_chunks(parsed.size(), [&](std::size_t, std::size_t k) {
-            parsed[k] = with_cell(k, [](std::string_view cell) { return Written(cell); });
-        });
+        chunking{parsed.size(), tuning::values_per_chunk}.for_each(
+            [&](std::size_t, std::size_t first, std::size_t end) {
+                for (std::size_t k = first; k < end; ++k)
+                    parsed[k] = with_cell(k, [](std::string_view cell) { return Written(cell); });
+            });
         return parsed;
     }
 
     template <class Evidence, class Written>
     decltype(Evidence().style()) style_of(const std::vector<Written>& parsed) const {
-        std::vector<u32> rows(parsed.size());
-        for (const u32 k : cells.of_item)
-            ++rows[k];
+        const bulk<u32> rows = cells.counts();
         Evidence evidence;
         for (std::size_t k = 0; k < parsed.size(); ++k)
             evidence.add(parsed[k], cells.firsts[k], rows[k]);
         return evidence.style();
     }
 
-    date_style settled(date_style style, const date_style& partner) const {
+    date_style settled(date_style style, const date_style& partner) {
         using enum date_order;
         if (column_.settles(style)) return style;
         // Day first is the default, so only month first shows what the user knows.
@@ -148,7 +155,7 @@ private:
         return style;
     }
 
-    number_style settled(number_style style, const number_style& partner) const {
+    number_style settled(number_style style, const number_style& partner) {
         if (column_.settles(style) || !style.doubtful_row) return style;
         const std::size_t row = *style.doubtful_row;
         style.decimal_mark = partner.decimal_mark;
@@ -161,19 +168,17 @@ private:
     std::string quoted(std::size_t row) const { return '"' + column_.as_typed(row) + '"'; }
 
     template <class... Parts>
-    void warn(const Parts&... parts) const {
-        warnings_.push_back(message("field \"", field_.name, "\": ", parts...));
+    void warn(const Parts&... parts) {
+        warnings.push_back(message("field \"", field_.name, "\": ", parts...));
     }
 
     const column_view& column_;
     const field& field_;
     const kind_traits& kind_;
     std::size_t first_record_;
-    std::vector<std::string>& warnings_;
     std::vector<written_date> dates_;
     std::vector<written_number> numbers_;
-    date_style date_style_;
-    number_style number_style_;
+    styles shown_, settled_;
 };
 
 } // namespace weft::linkage::detail

@@ -3,6 +3,7 @@
 
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/fields/entry_counts.hpp>
 #include <weft/linkage/schema.hpp>
 #include <weft/linkage/text/numbering.hpp>
 #include <weft/linkage/tuning.hpp>
@@ -10,38 +11,34 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
-#include <string_view>
 #include <vector>
 
 namespace weft::linkage::detail {
 
 /// The records in groups, each of which has the same entries in some columns.
 struct copy_groups : numbering {
-    std::vector<u32> sizes; ///< Of each group; 1 for that of the records with no value.
+    bulk<u32> sizes; ///< Of each group; 1 for that of the records with no value.
 
     explicit copy_groups(const std::vector<std::span<const u32>>& columns)
-        : numbering(numbered(columns)), sizes(firsts.size()) {
-        for (const u32 group : of_item)
-            ++sizes[group];
-        for (std::size_t group = 0; group < sizes.size(); ++group)
+        : numbering(
+              columns[0].size(),
+              [&](std::size_t r) {
+                  u32 hash = 0;
+                  for (const std::span<const u32> column : columns)
+                      hash = weft::detail::mix_bits(hash + 1) + column[r];
+                  return weft::detail::mix_bits(hash);
+              },
+              [&](std::size_t a, std::size_t b) {
+                  return std::ranges::all_of(
+                      columns, [&](std::span<const u32> column) { return column[a] == column[b]; });
+              }),
+          sizes(counts()) {
+        weft::detail::on_host_threads(sizes.size(), [&](std::size_t group) {
             if (sizes[group] > 1 && std::ranges::all_of(columns, [&](std::span<const u32> column) {
                     return column[firsts[group]] == no_entry;
                 }))
                 sizes[group] = 1;
-    }
-
-private:
-    static numbering numbered(const std::vector<std::span<const u32>>& columns) {
-        const std::size_t width = columns.size(), size = columns[0].size();
-        std::vector<u32> rows(width * size);
-        weft::detail::on_host_threads(size, [&](std::size_t r) {
-            for (std::size_t k = 0; k < width; ++k)
-                rows[r * width + k] = columns[k][r];
         });
-        return {size, [&](std::size_t r) {
-                    return std::string_view(reinterpret_cast<const char*>(&rows[r * width]),
-                                            sizeof(u32) * width);
-                }};
     }
 };
 
@@ -49,10 +46,9 @@ private:
 /// outnumber all true ones, and make their values seem common. A group counts only if chance cannot
 /// explain it, as it would a thousand rows of "female, York".
 ///
-/// Returns each with the first record of its group. The columns' entries are below `entry_count`.
+/// Returns each with the first record of its group.
 inline std::vector<record_pair> surplus_copies(const schema& fields, const copy_groups& groups,
-                                               const std::vector<std::span<const u32>>& columns,
-                                               std::size_t entry_count) {
+                                               const std::vector<std::span<const u32>>& columns) {
     // A town and its postcode would beat chance too, so a group must have a name of some sort.
     const auto is_named = [&](u32 group) {
         int names = 0;
@@ -75,9 +71,7 @@ inline std::vector<record_pair> surplus_copies(const schema& fields, const copy_
     const auto size = static_cast<double>(groups.of_item.size());
     std::vector<double> by_chance(groups.sizes.size(), size);
     for (const std::span<const u32> column : columns) {
-        std::vector<u32> counts(entry_count);
-        for (const u32 entry : column)
-            if (entry != no_entry) ++counts[entry];
+        const entry_counts counts(column);
         for (const u32 group : large)
             if (const u32 entry = column[groups.firsts[group]]; entry != no_entry)
                 by_chance[group] *= (counts[entry] - groups.sizes[group] + 1) / size;

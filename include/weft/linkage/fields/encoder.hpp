@@ -1,15 +1,18 @@
 // From tables of text to entries of one dictionary.
 #pragma once
 
-#include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/columns.hpp>
 #include <weft/linkage/fields/column_reader.hpp>
+#include <weft/linkage/host_work.hpp>
 #include <weft/linkage/schema.hpp>
 #include <weft/linkage/text/dictionary.hpp>
 #include <weft/linkage/text/numbering.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <iterator>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,69 +22,106 @@ namespace weft::linkage::detail {
 class encoded_cells {
 public:
     dictionary values;
-    std::vector<u32> entries; ///< For each field in turn, each record's.
+    bulk<u32> entries; ///< For each field in turn, each record's.
     std::vector<std::string> warnings;
 
-    /// Each table has a column for each field, in their order, and together they have `size` rows.
-    encoded_cells(const schema& fields, std::span<const named_columns> tables, std::size_t size) {
-        value_list read;
-        entries.reserve(size * fields.size());
-        for (std::size_t f = 0; f < fields.size(); ++f) {
-            std::vector<column_reader> readers;
-            readers.reserve(tables.size());
-            for (const named_columns& table : tables)
-                readers.emplace_back(table.columns[f], fields[f],
-                                     readers.empty() ? 0 : tables[0].size(), warnings);
-            tally counted;
-            for (std::size_t k = 0; k < tables.size(); ++k) {
-                const std::size_t base = read.size();
-                readers[k].read_into(read, readers[tables.size() - 1 - k]);
-                add_entries(read, base, readers[k].cells, fields[f], tables[k].columns[f], counted);
-            }
-            warn_of(fields[f], counted);
-        }
+    /// Each table has a column for each field, in their order. Its records start at `firsts`.
+    encoded_cells(const schema& fields, std::span<const named_columns> tables,
+                  std::span<const std::size_t> firsts)
+        : entries(firsts.back() * fields.size()) {
+        const std::size_t n = tables.size();
+        reader_list readers(fields.size() * n);
+        in_parallel(readers.size(), [&](std::size_t k) {
+            readers[k] = std::make_unique<column_reader>(tables[k % n].columns[k / n],
+                                                         fields[k / n], firsts[k % n]);
+        });
+        // A user's `settle` is called on the user's thread.
+        for (std::size_t k = 0; k < readers.size(); ++k)
+            readers[k]->settle(partner_of(std::span(readers).subspan(k - k % n, n), k % n));
+        const value_list read = values_of(readers);
 
         // Cells that differ only in what normalising removes become one entry.
         const numbering equal(read.size(), [&](std::size_t i) { return read.spellings[i]; });
-        weft::detail::on_host_threads(entries.size(), [&](std::size_t k) {
-            if (entries[k] != no_entry) entries[k] = equal.of_item[entries[k]];
+        const auto bases = offsets_of(
+            readers.size(), [&](std::size_t k) { return readers[k]->cells.firsts.size(); });
+        std::vector<tally> counted(readers.size());
+        in_parallel(readers.size(), [&](std::size_t k) {
+            u32* const own = entries.data() + k / n * firsts.back() + firsts[k % n];
+            counted[k] = enter(read, equal, bases[k], readers[k]->cells, own);
         });
+
+        for (std::size_t f = 0; f < fields.size(); ++f) {
+            for (std::size_t k = f * n; k < (f + 1) * n; ++k)
+                std::ranges::move(readers[k]->warnings, std::back_inserter(warnings));
+            if (firsts.back() > 0)
+                warn_of(fields[f], std::span(counted).subspan(f * n, n), tables, f);
+        }
+        readers.clear();
         values = dictionary(read, equal.firsts);
     }
 
 private:
-    /// Of a field's cells so far.
+    using reader_list = std::vector<std::unique_ptr<column_reader>>; // field after field
+
+    /// Of a column's cells. The unread ones are those without a number.
     struct tally {
-        std::size_t rows = 0, present = 0, unread = 0;
-        std::string first_unread;
+        std::size_t present = 0, unread = 0, first_unread = 0;
     };
 
-    /// Leaves each row's place in `read` among the entries. The column's values start at `base`.
-    void add_entries(const value_list& read, std::size_t base, const numbering& cells,
-                     const field& own, const column_view& column, tally& counted) {
-        std::vector<bool> is_empty(read.size() - base);
-        for (std::size_t k = 0; k < is_empty.size(); ++k)
-            is_empty[k] = read.spellings[base + k].size() == 1;
-        const bool needs_number = is(own.kind, quantity);
-        for (std::size_t row = 0; const u32 k : cells.of_item) {
-            entries.push_back(is_empty[k] ? no_entry : static_cast<u32>(base + k));
-            counted.present += is_empty[k] ? 0 : 1;
-            if (needs_number && !is_empty[k] && read.numbers[base + k][0] == no_number &&
-                counted.unread++ == 0)
-                counted.first_unread = column.as_typed(row);
-            ++row;
-        }
-        counted.rows += column.size();
+    /// The first of a field's other readers that has evidence, or else any other.
+    static const column_reader& partner_of(std::span<const reader_list::value_type> readers,
+                                           std::size_t own) {
+        for (std::size_t k = 0; k < readers.size(); ++k)
+            if (k != own && readers[k]->shows_style()) return *readers[k];
+        return *readers[(own + 1) % readers.size()];
     }
 
-    void warn_of(const field& own, const tally& counted) {
-        if (counted.unread > 0)
-            warnings.push_back(message("field \"", own.name, "\": ", counted.unread, " of ",
-                                       counted.present, " values are no valid ", name_of(own.kind),
-                                       " and are compared as text; the first is \"",
-                                       counted.first_unread, '"'));
-        if (counted.present == 0 && counted.rows > 0)
-            warnings.push_back(message("field \"", own.name, "\" has no values"));
+    static value_list values_of(const reader_list& readers) {
+        std::vector<std::vector<value_list>> of_reader(readers.size());
+        in_parallel(readers.size(), [&](std::size_t k) { of_reader[k] = readers[k]->values(); });
+        std::vector<value_list> chunks;
+        for (std::vector<value_list>& own : of_reader)
+            std::ranges::move(own, std::back_inserter(chunks));
+        return value_list::joined(chunks);
+    }
+
+    /// Writes the entry of each row of a column, whose values start at `base`.
+    static tally enter(const value_list& read, const numbering& equal, std::size_t base,
+                       const numbering& cells, u32* of_row) {
+        const bulk<u32> of_cell = tabulated<u32>(cells.firsts.size(), [&](std::size_t k) {
+            return read.spellings[base + k].size() == 1 ? no_entry : equal.of_item[base + k];
+        });
+        weft::detail::on_host_threads(cells.of_item.size(), [&](std::size_t row) {
+            of_row[row] = of_cell[cells.of_item[row]];
+        });
+        const bulk<u32> rows = cells.counts();
+        tally counted;
+        for (std::size_t k = 0; k < of_cell.size(); ++k) {
+            if (of_cell[k] == no_entry) continue;
+            counted.present += rows[k];
+            if (read.numbers[base + k][0] != no_number) continue;
+            if (counted.unread == 0) counted.first_unread = cells.firsts[k];
+            counted.unread += rows[k];
+        }
+        return counted;
+    }
+
+    void warn_of(const field& own, std::span<const tally> counted,
+                 std::span<const named_columns> tables, std::size_t f) {
+        std::size_t present = 0, unread = 0;
+        std::string first_unread;
+        for (std::size_t k = 0; k < counted.size(); ++k) {
+            present += counted[k].present;
+            if (!is(own.kind, quantity) || counted[k].unread == 0) continue;
+            if (unread == 0) first_unread = tables[k].columns[f].as_typed(counted[k].first_unread);
+            unread += counted[k].unread;
+        }
+        if (unread > 0)
+            warnings.push_back(message("field \"", own.name, "\": ", unread, " of ", present,
+                                       " values are no valid ", name_of(own.kind),
+                                       " and are compared as text; the first is \"", first_unread,
+                                       '"'));
+        if (present == 0) warnings.push_back(message("field \"", own.name, "\" has no values"));
     }
 };
 

@@ -5,6 +5,8 @@
 #pragma once
 
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/fields/entry_counts.hpp>
+#include <weft/linkage/host_work.hpp>
 #include <weft/linkage/schema.hpp>
 #include <weft/linkage/text/dictionary.hpp>
 #include <weft/linkage/text/neighbours.hpp>
@@ -42,9 +44,10 @@ inline double cosine_of(const field& own, std::size_t level) {
 
 class field_frequencies {
 public:
-    double present = 0; ///< The records that have a value.
+    double present = 0;       ///< The records that have a value.
+    std::size_t distinct = 0; ///< Their values.
     /// Each record's *grade*, which stands for a crowd. With cosines it has one for each level.
-    std::vector<u32> grades;
+    bulk<u32> grades;
     u32 grades_per_record = 1;
     bool takes_mean = false;         ///< Of the grades of a pair.
     std::vector<double> mean_crowds; ///< Of a record, at each level.
@@ -57,18 +60,15 @@ public:
     field_frequencies() = default;
 
     /// `is_counted` leaves records out of all crowds. With `across`, a text's nearest others are
-    /// those of the other table, which starts at that record.
+    /// those of other tables. It has the first record of each, and then the end.
     field_frequencies(const field& own, const dictionary& values, std::span<const u32> entries,
-                      const std::vector<bool>& is_counted, std::size_t across)
+                      const std::vector<bool>& is_counted, std::span<const std::size_t> across)
         : mean_crowds(own.levels.size()) {
         if (has_cosines(own)) texts = term_vectors(number_texts(values, entries));
         const std::span<const u32> keys = has_cosines(own) ? text_of : entries;
-        std::vector<u32> counts(has_cosines(own) ? texts.size() : values.size());
-        for (std::size_t r = 0; r < keys.size(); ++r)
-            if (keys[r] != no_entry && is_counted[r]) {
-                ++counts[keys[r]];
-                ++present;
-            }
+        const entry_counts counts(keys, [&](std::size_t r) { return is_counted[r]; });
+        present = static_cast<double>(counts.total);
+        distinct = counts.distinct;
         if (has_cosines(own))
             grade_by_neighbours(search(own, counts, across), counts, own.levels.size());
         else
@@ -92,7 +92,7 @@ public:
     std::size_t grade_count() const { return sizes_.size(); }
 
     /// A pair is as common as the more common of its values, of which the other may be a slip.
-    /// The texts of two tables take the mean, since their links also compete.
+    /// The texts of linked tables take the mean, since their links also compete.
     u32 grade(record_pair pair, unsigned level) const {
         const std::size_t step = grades_per_record, place = step > 1 ? level : 0;
         if (takes_mean)
@@ -107,10 +107,10 @@ public:
 
 private:
     /// The grades are the distinct counts of values, in ascending order.
-    void grade_by_counts(std::span<const u32> entries, const std::vector<u32>& counts) {
+    void grade_by_counts(std::span<const u32> entries, const entry_counts& counts) {
         std::vector<u32> grade_of(static_cast<std::size_t>(present) + 1);
         double others = 0;
-        for (const u32 count : counts) {
+        for (const u32 count : counts.in_range) {
             grade_of[count] = 1;
             others += count * (count - 1.0);
         }
@@ -121,9 +121,9 @@ private:
                 sizes_.push_back(count);
             }
         grade_of[0] = 0;
-        grades.resize(entries.size());
-        for (std::size_t r = 0; r < entries.size(); ++r)
-            if (entries[r] != no_entry) grades[r] = grade_of[counts[entries[r]]];
+        grades = tabulated<u32>(entries.size(), [&](std::size_t r) {
+            return entries[r] != no_entry ? grade_of[counts[entries[r]]] : 0;
+        });
     }
 
     /// Fills in `text_of`, and returns the distinct texts.
@@ -142,12 +142,17 @@ private:
     }
 
     /// Fills in `nearest`, and returns for each text in turn its crowd at each level.
-    std::vector<float> search(const field& own, std::span<const u32> counts, std::size_t across) {
-        takes_mean = across != 0;
-        std::vector<std::uint8_t> tables(texts.size()), has_variant(texts.size()),
-            is_nested(texts.size());
-        for (std::size_t r = 0; r < text_of.size(); ++r)
-            if (text_of[r] != no_entry) tables[text_of[r]] |= across == 0 ? 3 : r < across ? 1 : 2;
+    std::vector<float> search(const field& own, const entry_counts& counts,
+                              std::span<const std::size_t> across) {
+        takes_mean = !across.empty();
+        std::vector<std::uint8_t> has_variant(texts.size()), is_nested(texts.size());
+        constexpr u32 several = no_entry - 1;
+        std::vector<u32> tables(texts.size(), across.empty() ? several : no_entry);
+        for (u32 table = 0; table + 1 < across.size(); ++table)
+            for (std::size_t r = across[table]; r < across[table + 1]; ++r)
+                if (const u32 text = text_of[r]; text != no_entry)
+                    tables[text] =
+                        tables[text] == no_entry || tables[text] == table ? table : several;
 
         const std::size_t levels = own.levels.size();
         std::vector<float> crowds(texts.size() * levels);
@@ -168,7 +173,8 @@ private:
             u32* const chosen = &nearest[text * tuning::blocked_neighbours];
             chosen[0] = static_cast<u32>(text);
             for (std::size_t k = 0, n = 1; k < found.size() && n < tuning::blocked_neighbours; ++k)
-                if ((tables[text] | tables[found[k].text]) == 3) chosen[n++] = found[k].text;
+                if (tables[text] == several || tables[text] != tables[found[k].text])
+                    chosen[n++] = found[k].text;
         });
         texts.texts_with = {};
         for (std::size_t text = 0; text < texts.size(); ++text) {
@@ -180,10 +186,10 @@ private:
     }
 
     /// The grades are steps of half a bit.
-    void grade_by_neighbours(std::span<const float> crowds, std::span<const u32> counts,
+    void grade_by_neighbours(std::span<const float> crowds, const entry_counts& counts,
                              std::size_t levels) {
         grades_per_record = static_cast<u32>(levels + 1);
-        grades.resize(text_of.size() * grades_per_record);
+        grades = filled(text_of.size() * grades_per_record, 0u);
         u32 last = 0;
         for (std::size_t r = 0; r < text_of.size(); ++r)
             for (std::size_t level = 0; level < levels && text_of[r] != no_entry; ++level) {

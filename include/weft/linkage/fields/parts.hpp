@@ -29,7 +29,8 @@ public:
         const double each = 1 / static_cast<double>(divide_up(column.size(), step));
         for (std::size_t row = 0; row < column.size(); row += step)
             if (column[row].size() <= tuning::longest_identifier && !is_missing(column[row]))
-                for (const std::u32string& word : words_in(normal_codes(column[row]))) {
+                for (const std::u32string& word :
+                     split(words_in(normal_codes(column[row])), is_blank)) {
                     rates_[hash_of(std::u32string_view(word), 1)] += each;
                     per_row += each;
                 }

@@ -3,13 +3,16 @@
 
 #include <weft/linkage/columns.hpp>
 #include <weft/linkage/fields/kind_of_column.hpp>
+#include <weft/linkage/host_work.hpp>
 #include <weft/linkage/tuning.hpp>
+#include <weft/parallel.hpp>
 
 #include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,13 +23,23 @@ namespace weft::linkage::detail {
 class counter_test {
 public:
     void add(std::string_view value) {
+        if (!is_whole_) return;
         std::uint64_t number = 0;
         const auto read = std::from_chars(value.data(), value.data() + value.size(), number);
-        is_whole_ = is_whole_ && read.ptr == value.data() + value.size();
+        is_whole_ = read.ptr == value.data() + value.size();
         rises_ = rises_ && number >= largest_;
-        counts_on_ = counts_on_ && number <= largest_ + 1;
+        if (number > largest_ + 1) largest_leap_ = number;
         smallest_ = std::min(smallest_, number);
         largest_ = std::max(largest_, number);
+    }
+
+    /// Adds those that follow.
+    void add(const counter_test& later) {
+        is_whole_ = is_whole_ && later.is_whole_;
+        rises_ = rises_ && later.rises_ && later.smallest_ >= largest_;
+        if (later.largest_leap_ > largest_ + 1) largest_leap_ = later.largest_leap_;
+        smallest_ = std::min(smallest_, later.smallest_);
+        largest_ = std::max(largest_, later.largest_);
     }
 
     bool holds(std::size_t rows) const {
@@ -37,11 +50,12 @@ public:
     }
 
     /// Whether each is at most one more than all before it, as the numbers of clusters are.
-    bool numbers_groups() const { return is_whole_ && counts_on_; }
+    bool numbers_groups() const { return is_whole_ && largest_leap_ == 0; }
 
 private:
-    bool is_whole_ = true, counts_on_ = true, rises_ = true;
+    bool is_whole_ = true, rises_ = true;
     std::uint64_t smallest_ = UINT64_MAX, largest_ = 0;
+    std::uint64_t largest_leap_ = 0; // of the numbers that passed all before them by more than 1
 };
 
 struct profile {
@@ -62,22 +76,36 @@ struct profile {
 
 inline profile::profile(std::string_view name, const column_view& column)
     : role(role_of(name)), rows(column.size()) {
-    std::vector<std::uint32_t> filled_rows;
-    counter_test counter;
+    struct stretch {
+        bulk<std::uint32_t> filled_rows;
+        bulk<std::uint64_t> hashes;
+        std::uint64_t digest = 0;
+        counter_test counter;
+        bool is_prose = false;
+    };
     const auto value_at = [&](std::size_t row) { return without_zero_fraction(column[row]); };
-    for (std::size_t row = 0; row < rows; ++row) {
+    const auto stretches = chunking{rows}.collect<stretch>([&](stretch& own, std::size_t row) {
         const std::string_view value = value_at(row);
-        if (is_missing(value) && !(role <= role::name && may_be_name(value))) continue;
-        filled_rows.push_back(static_cast<std::uint32_t>(row));
-        values.push_back(std::hash<std::string>{}(folded(without_leading_zeros(value))));
-        digest += values.back() * (2 * row + 1);
-        counter.add(value);
-        is_prose = is_prose || value.size() > max_string_length;
+        if (is_missing(value) && !(role <= role::name && may_be_name(value))) return;
+        own.filled_rows.push_back(static_cast<std::uint32_t>(row));
+        own.hashes.push_back(std::hash<std::string>{}(folded(without_leading_zeros(value))));
+        own.digest += own.hashes.back() * (2 * row + 1);
+        own.counter.add(value);
+        own.is_prose = own.is_prose || value.size() > max_string_length;
+    });
+    counter_test counter;
+    for (const stretch& each : stretches) {
+        digest += each.digest;
+        counter.add(each.counter);
+        is_prose = is_prose || each.is_prose;
     }
-    filled = values.size();
-    std::ranges::sort(values);
-    values.erase(std::unique(values.begin(), values.end()), values.end());
-    values.shrink_to_fit();
+    const auto filled_rows = concatenated<std::uint32_t>(
+        stretches.size(), [&](std::size_t k) { return std::span(stretches[k].filled_rows); });
+    auto hashes = concatenated<std::uint64_t>(
+        stretches.size(), [&](std::size_t k) { return std::span(stretches[k].hashes); });
+    filled = hashes.size();
+    parallel<weft::detail::plain_host>::sort(hashes);
+    values.assign(hashes.begin(), std::unique(hashes.begin(), hashes.end()));
     numbers_rows = values.size() == rows && counter.holds(rows);
     numbers_groups = filled == rows && counter.numbers_groups() &&
                      (role == role::unknown || role == role::code) &&

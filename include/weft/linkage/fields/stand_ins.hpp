@@ -3,6 +3,7 @@
 
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/fields/entry_counts.hpp>
 #include <weft/linkage/schema.hpp>
 #include <weft/linkage/text/ascii.hpp>
 #include <weft/linkage/text/dictionary.hpp>
@@ -81,12 +82,12 @@ private:
     /// The commonest values among the rows that are chosen, from the first down.
     template <class Test>
     std::vector<tally> ranked(std::size_t f, const Test& is_chosen) const {
-        std::vector<u32> counts(values_.size());
-        for (std::size_t r = 0; r < is_counted_.size(); ++r)
-            if (column(f)[r] != no_entry && is_counted_[r] && is_chosen(r)) ++counts[column(f)[r]];
+        const entry_counts counts(column(f),
+                                  [&](std::size_t r) { return is_counted_[r] && is_chosen(r); });
         std::vector<tally> all;
-        for (u32 entry = 0; entry < counts.size(); ++entry)
-            if (counts[entry] > 0) all.push_back({counts[entry], entry});
+        all.reserve(counts.distinct);
+        for (u32 k = 0; k < counts.in_range.size(); ++k)
+            if (counts.in_range[k] > 0) all.push_back({counts.in_range[k], counts.first + k});
         std::vector<tally> first(std::min(all.size(), tuning::varied_values));
         std::ranges::partial_sort_copy(all, first, std::greater<>{});
         return first;
@@ -113,9 +114,10 @@ private:
 
     void add_known(std::size_t f, field_kind kind) {
         if (!is(kind, is_handle | needs_all_parts)) return;
-        for (const u32 entry : column(f))
-            if (entry != no_entry && is_known(values_.characters[entry], kind)) ++found_[f][entry];
-        std::erase_if(found_[f], [](const auto& each) { return each.second <= 2; });
+        const entry_counts counts(column(f));
+        for (u32 k = 0; k < counts.in_range.size(); ++k)
+            if (counts.in_range[k] > 2 && is_known(values_.characters[counts.first + k], kind))
+                found_[f][counts.first + k] = counts.in_range[k];
     }
 
     /// With the values that fill much the same rows; unless those have one name, as a large entity

@@ -6,6 +6,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/block/pair_source.hpp>
 #include <weft/linkage/compare/pass.hpp>
+#include <weft/linkage/compare/resident_records.hpp>
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/score/weights.hpp>
 #include <weft/linkage/tuning.hpp>
@@ -19,34 +20,18 @@
 
 namespace weft::linkage::detail {
 
-/// Each record's grades of crowd, for each field in turn.
-template <class System>
-struct resident_grades {
-    std::vector<u64> firsts{0}; ///< Of each field.
-    allocation<System, u32> grades;
-
-    explicit resident_grades(const records& all) {
-        for (std::size_t f = 0; f < all.schema().size(); ++f)
-            firsts.push_back(firsts.back() + all.frequencies(f).grades.size());
-        grades.resize(firsts.back());
-        for (std::size_t f = 0; f < all.schema().size(); ++f)
-            weft::copy(all.frequencies(f).grades,
-                       grades.subspan(firsts[f], firsts[f + 1] - firsts[f]));
-    }
-};
-
-/// Adds the fields of one word of a pattern to a pair's weight against strangers or one rival.
+/// Adds the fields of one word of a pattern to a pair's weight against some classes, each of which
+/// is strangers or a rival. Only a pattern of one word takes several at once.
 template <class System>
 struct add_weights {
     using is_lanewise = void;
-    input<System, i32> weights;
-    input<System> grades, left, right, words;
+    input<System, i32> weights, priors; ///< From the first class on.
+    input<System> left, right, words;
     pointer<System, i32> sums, lightest;
-    u32 fields;
-    i32 prior;
+    u32 fields, classes, weights_per_class;
     bool is_first_word, is_last_word, is_first_class;
     struct {
-        u64 first_grade;
+        input<System> grades;
         u32 grades_per_record, first_weight, crowded_levels;
         bool takes_mean;
     } of[fields_per_word]{};
@@ -54,25 +39,40 @@ struct add_weights {
     template <class U>
     WEFT_HD void operator()(const U& pair) const {
         const U word = load(words, pair);
-        lane<i32, U> sum = prior;
-        if (!is_first_word) sum = load(sums, pair);
+        U places[fields_per_word]{};
         for (u32 f = 0; f < fields; ++f) {
             const U level = word >> 4 * f & 15u;
-            U place = level + of[f].first_weight;
+            U& place = places[f];
+            place = level + of[f].first_weight;
             if_(level < of[f].crowded_levels, [&] {
                 const u32 step = of[f].grades_per_record;
                 const auto grade_of = [&](input<System> records) {
-                    return load(grades, cast<u64>(load(records, pair)) * step +
-                                            level * (step > 1 ? 1u : 0u) + of[f].first_grade);
+                    const U record = load(records, pair);
+                    return step == 1 ? U(load(of[f].grades, record))
+                                     : U(load(of[f].grades, cast<u64>(record) * step + level));
                 };
                 const U one = grade_of(left), other = grade_of(right);
                 place +=
                     16u * (of[f].takes_mean ? U((one + other) >> 1) : U(weft::max(one, other)));
             });
-            sum += load(weights, place);
         }
-        if (is_last_word && !is_first_class) sum = weft::min(sum, load(lightest, pair));
-        store(is_last_word ? lightest : sums, pair, sum);
+        const auto weight_against = [&](const U& which) {
+            lane<i32, U> sum = is_first_word ? load(priors, which) : load(sums, pair);
+            for (u32 f = 0; f < fields; ++f)
+                sum += load(weights, places[f] + which * weights_per_class);
+            return sum;
+        };
+        U which = 0u;
+        lane<i32, U> least = weight_against(which);
+        if (!is_first_class) {
+            if (is_last_word) least = weft::min(least, load(lightest, pair));
+            while_([&] { return which + 1u < classes; },
+                   [&] {
+                       which += 1u;
+                       least = weft::min(least, weight_against(which));
+                   });
+        }
+        store(is_last_word ? lightest : sums, pair, least);
     }
 };
 
@@ -105,9 +105,10 @@ public:
     static constexpr std::size_t bytes_per_pair = 24;
 
     /// It keeps the pairs that weigh at least `least`.
-    pair_scorer(const fixed_model& model, const records& all, const resident_grades<System>& grades,
+    pair_scorer(const fixed_model& model, const records& all, const resident_records<System>& on,
                 i32 least)
-        : model_(model), all_(all), grades_(grades), table_(model.weights), least_(least) {}
+        : model_(model), all_(all), on_(on), table_(model.weights), priors_(model.priors),
+          least_(least) {}
 
     /// Returns how many pairs it keeps, and adds all to a histogram that is not null.
     std::size_t score(const pair_batch<System>& batch, weight_histogram* spread) {
@@ -128,8 +129,11 @@ public:
         const auto left = to_vector(kept_left_.subspan(0, kept_)),
                    right = to_vector(kept_right_.subspan(0, kept_));
         const auto weight = to_vector(kept_weights_.subspan(0, kept_));
-        for (std::size_t k = 0; k < kept_; ++k)
-            links.push_back(model_.scored({left[k], right[k]}, weight[k]));
+        const std::size_t before = links.size();
+        links.resize(before + kept_);
+        weft::detail::on_host_threads(kept_, [&](std::size_t k) {
+            links[before + k] = model_.scored({left[k], right[k]}, weight[k]);
+        });
     }
 
 private:
@@ -144,32 +148,34 @@ private:
         allocation<System, u32> hopeful(n);
         weights_.resize(n);
         for (std::size_t word = 0; word < batch.patterns.size(); ++word)
-            par::for_each(static_cast<u32>(n), adder(batch, sums, 0, word));
+            par::for_each(static_cast<u32>(n), adder(batch, sums, 0, 1, word));
         hopeful.resize(par::copy_flagged(counting_iterator(0u), n, hopeful.begin(), is_kept()));
-        for (std::size_t against = 1; against < model_.priors.size(); ++against)
+        const std::size_t classes = model_.priors.size(), at_once = sums.empty() ? classes - 1 : 1;
+        for (std::size_t against = 1; against < classes && n > 0; against += at_once)
             for (std::size_t word = 0; word < batch.patterns.size(); ++word)
-                par::for_each(input<System>(hopeful), adder(batch, sums, against, word));
+                par::for_each(input<System>(hopeful), adder(batch, sums, against, at_once, word));
     }
 
     add_weights<System> adder(const pair_batch<System>& batch, pointer<System, i32> sums,
-                              std::size_t against, std::size_t word) {
+                              std::size_t against, std::size_t classes, std::size_t word) {
         const std::size_t first = word * fields_per_word,
                           fields = std::min(fields_per_word, model_.crowded.size() - first);
         add_weights<System> made{table_.subspan(model_.place(against, 0)),
-                                 grades_.grades,
+                                 priors_.subspan(against),
                                  batch.left,
                                  batch.right,
                                  batch.patterns[word],
                                  sums,
                                  weights_,
                                  static_cast<u32>(fields),
-                                 model_.priors[against],
+                                 static_cast<u32>(classes),
+                                 model_.firsts.back(),
                                  word == 0,
                                  word + 1 == batch.patterns.size(),
                                  against == 0};
         for (std::size_t k = 0, f = first; k < fields; ++k, ++f)
-            made.of[k] = {grades_.firsts[f], all_.frequencies(f).grades_per_record,
-                          model_.firsts[f], model_.crowded[f], all_.frequencies(f).takes_mean};
+            made.of[k] = {on_.grades(f), all_.frequencies(f).grades_per_record, model_.firsts[f],
+                          model_.crowded[f], all_.frequencies(f).takes_mean};
         return made;
     }
 
@@ -184,8 +190,8 @@ private:
 
     const fixed_model& model_;
     const records& all_;
-    const resident_grades<System>& grades_;
-    const allocation<System, i32> table_;
+    const resident_records<System>& on_;
+    const allocation<System, i32> table_, priors_;
     std::size_t kept_ = 0;
     i32 least_;
     allocation<System, i32> weights_, kept_weights_;

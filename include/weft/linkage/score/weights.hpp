@@ -74,9 +74,12 @@ struct fixed_model {
 
     i32 weight(const records& all, record_pair pair, std::size_t against, std::size_t field,
                unsigned level) const {
-        const std::size_t grade =
-            level < crowded[field] ? all.frequencies(field).grade(pair, level) : 0;
-        return weights[place(against, field) + 16 * grade + level];
+        return weight_at(against, field, level,
+                         level < crowded[field] ? all.frequencies(field).grade(pair, level) : 0);
+    }
+
+    i32 weight_at(std::size_t against, std::size_t field, unsigned level, std::size_t grade) const {
+        return weights[place(against, field) + (level < crowded[field] ? 16 * grade : 0) + level];
     }
 
     scored_pair scored(record_pair pair, i32 weight) const {

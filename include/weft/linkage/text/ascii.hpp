@@ -52,7 +52,7 @@ inline std::vector<std::string_view> split(std::string_view text, std::string_vi
 
 /// Without case, compatibility forms or outer spaces.
 inline std::string folded(std::string_view text) {
-    if (text.size() <= tuning::longest_folded && !std::ranges::all_of(text, is_ascii))
+    if (text.size() <= tuning::longest_folded && !is_all_ascii(text))
         return encode(normal_codes(text));
     std::string lower(trimmed(text));
     for (char& c : lower)

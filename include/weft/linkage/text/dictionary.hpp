@@ -1,9 +1,8 @@
 // Distinct values on the host, with all that a comparison needs to know about each.
 #pragma once
 
-#include <weft/core/function_ref.hpp>
-#include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/host_work.hpp>
 #include <weft/linkage/packed_strings.hpp>
 #include <weft/linkage/text/numbering.hpp>
 #include <weft/linkage/text/unicode.hpp>
@@ -13,41 +12,22 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <functional>
-#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace weft::linkage::detail {
 
 inline constexpr i64 no_number = INT64_MIN;
 
-/// Calls `visit(chunk, i)` for each `i` below `n`. A thread takes a chunk of `values_per_chunk` in
-/// order. Of several calls that throw, the first is heard.
-inline void in_chunks(std::size_t n, weft::detail::function_ref<std::size_t, std::size_t> visit) {
-    constexpr std::size_t size = tuning::values_per_chunk;
-    std::vector<std::exception_ptr> failures(divide_up(n, size));
-    weft::detail::on_host_threads(failures.size(), [&](std::size_t chunk) {
-        try {
-            for (std::size_t i = chunk * size; i < std::min(n, (chunk + 1) * size); ++i)
-                visit(chunk, i);
-        } catch (...) {
-            failures[chunk] = std::current_exception();
-        }
-    });
-    for (const std::exception_ptr& failure : failures)
-        if (failure) std::rethrow_exception(failure);
-}
-
 /// A value before it has a place in a dictionary.
 struct value {
     std::u32string characters;
-    std::vector<std::u32string> parts{}; ///< Its words, or its aliases.
-    std::string key{};                   ///< What similar values share, such as their sound.
+    bool (*separates)(char32_t) =
+        nullptr;       ///< Its parts, which are words or aliases, if it has any.
+    std::string key{}; ///< What similar values share, such as their sound.
     std::array<i64, 3> numbers{no_number, 0, 0};
     char family = 0; ///< Only values of one family can be equal.
 };
@@ -56,68 +36,93 @@ struct value {
 struct value_list {
     packed_strings spellings; ///< The family, and then the characters in UTF-8.
     packed_strings parts, keys;
-    std::vector<std::size_t> first_parts{0};
-    std::vector<std::array<i64, 3>> numbers;
+    bulk<std::size_t> first_parts{0};
+    bulk<std::array<i64, 3>> numbers;
+
+    /// `read(0)` to `read(n - 1)`, in several lists.
+    static std::vector<value_list> chunks_of(std::size_t n,
+                                             const std::function<value(std::size_t)>& read) {
+        return chunking{n, tuning::values_per_chunk}.collect<value_list>(
+            [&](value_list& own, std::size_t i) { own.push_back(read(i)); });
+    }
+
+    static value_list joined(std::span<const value_list> lists) {
+        const auto each = [&](auto member) {
+            return [=](std::size_t k) -> auto& { return lists[k].*member; };
+        };
+        const std::size_t n = lists.size();
+        return {packed_strings::joined(n, each(&value_list::spellings)),
+                packed_strings::joined(n, each(&value_list::parts)),
+                packed_strings::joined(n, each(&value_list::keys)),
+                chained_offsets<std::size_t>(n, each(&value_list::first_parts)),
+                concatenated<std::array<i64, 3>>(n, each(&value_list::numbers))};
+    }
 
     std::size_t size() const { return spellings.size(); }
 
-    /// Appends `read(0)` to `read(n - 1)`.
-    void add(std::size_t n, const std::function<value(std::size_t)>& read) {
-        std::vector<value_list> chunks(divide_up(n, tuning::values_per_chunk));
-        in_chunks(n, [&](std::size_t chunk, std::size_t i) { chunks[chunk].push_back(read(i)); });
-        for (value_list& chunk : chunks)
-            append(std::exchange(chunk, {}));
-    }
-
 private:
     void push_back(const value& added) {
-        spellings.push_back(added.family + encode(added.characters));
-        for (const std::u32string& part : added.parts)
-            parts.push_back(encode(part));
+        std::string spelling(1, added.family);
+        const auto add_run = [&](std::u32string_view run) {
+            const std::size_t start = spelling.size();
+            append_encoded(spelling, run);
+            return std::string_view(spelling).substr(start);
+        };
+        std::u32string_view rest = added.characters;
+        while (added.separates != nullptr && !rest.empty()) {
+            const auto size = static_cast<std::size_t>(std::ranges::find_if(rest, added.separates) -
+                                                       rest.begin());
+            if (size > 0) parts.push_back(add_run(rest.substr(0, size)));
+            add_run(rest.substr(size, 1));
+            rest.remove_prefix(std::min(size + 1, rest.size()));
+        }
+        add_run(rest);
+        spellings.push_back(spelling);
         first_parts.push_back(parts.size());
         keys.push_back(added.key);
         numbers.push_back(added.numbers);
-    }
-
-    void append(const value_list& more) {
-        for (std::size_t i = 1; i <= more.size(); ++i)
-            first_parts.push_back(parts.size() + more.first_parts[i]);
-        spellings.append(more.spellings);
-        parts.append(more.parts);
-        keys.append(more.keys);
-        numbers.insert(numbers.end(), more.numbers.begin(), more.numbers.end());
     }
 };
 
 /// Each member has something for each *entry*.
 struct dictionary {
     packed_strings characters;
-    std::vector<u32> first_parts{0};
-    std::vector<u32> parts;   ///< Entries; those of one entry in ascending order, each once.
-    std::vector<u32> keys;    ///< 0 for none.
-    std::vector<i64> numbers; ///< Three for each.
+    bulk<u32> first_parts{0};
+    bulk<u32> parts;   ///< Entries; those of one entry in ascending order, each once.
+    bulk<u32> keys;    ///< 0 for none.
+    bulk<i64> numbers; ///< Three for each.
 
     dictionary() = default;
 
     /// Entry e is `values[chosen[e]]`. The distinct parts follow as entries of their own.
     dictionary(const value_list& values, std::span<const u32> chosen) {
         const numbering words(values.parts.size(), [&](std::size_t i) { return values.parts[i]; });
-        const numbering sounds(chosen.size(),
-                               [&](std::size_t e) { return values.keys[chosen[e]]; });
-        const std::size_t count = chosen.size() + words.firsts.size();
-        numbers.reserve(3 * count);
-        for (std::size_t e = 0; e < chosen.size(); ++e) {
-            const u32 i = chosen[e];
-            for (std::size_t k = values.first_parts[i]; k < values.first_parts[i + 1]; ++k)
-                parts.push_back(static_cast<u32>(chosen.size() + words.of_item[k]));
-            const auto own = parts.begin() + first_parts.back();
-            std::sort(own, parts.end());
-            parts.erase(std::unique(own, parts.end()), parts.end());
-            add_entry(values.spellings[i].substr(1),
-                      values.keys[i].empty() ? 0 : sounds.of_item[e] + 1, values.numbers[i]);
-        }
-        for (const u32 k : words.firsts)
-            add_entry(values.parts[k], 0, value{}.numbers);
+        const std::size_t wholes = chosen.size(), count = wholes + words.firsts.size();
+        keys = numbering(count, [&](std::size_t e) {
+                   return e < wholes ? values.keys[chosen[e]] : "";
+               }).of_item;
+        numbers.resize(3 * count);
+
+        const auto chunks =
+            chunking{count}.collect<dictionary>([&](dictionary& own, std::size_t e) {
+                if (e < wholes) {
+                    const u32 i = chosen[e];
+                    for (std::size_t k = values.first_parts[i]; k < values.first_parts[i + 1]; ++k)
+                        own.parts.push_back(static_cast<u32>(wholes + words.of_item[k]));
+                    own.add_entry(values.spellings[i].substr(1));
+                } else {
+                    own.add_entry(values.parts[words.firsts[e - wholes]]);
+                }
+                keys[e] = e < wholes && !values.keys[chosen[e]].empty() ? keys[e] + 1 : 0;
+                std::ranges::copy(e < wholes ? values.numbers[chosen[e]] : value{}.numbers,
+                                  &numbers[3 * e]);
+            });
+        const auto each = [&](auto member) {
+            return [&chunks, member](std::size_t k) -> auto& { return chunks[k].*member; };
+        };
+        characters = packed_strings::joined(chunks.size(), each(&dictionary::characters));
+        first_parts = chained_offsets<u32>(chunks.size(), each(&dictionary::first_parts));
+        parts = concatenated<u32>(chunks.size(), each(&dictionary::parts));
     }
 
     std::size_t size() const { return characters.size(); }
@@ -127,11 +132,13 @@ struct dictionary {
     }
 
 private:
-    void add_entry(std::string_view text, u32 key, const std::array<i64, 3>& own_numbers) {
-        characters.push_back(text);
+    /// It gets the parts that no entry has yet.
+    void add_entry(std::string_view text) {
+        const auto own = parts.begin() + first_parts.back();
+        std::sort(own, parts.end());
+        parts.erase(std::unique(own, parts.end()), parts.end());
         first_parts.push_back(static_cast<u32>(parts.size()));
-        keys.push_back(key);
-        numbers.insert(numbers.end(), own_numbers.begin(), own_numbers.end());
+        characters.push_back(text);
     }
 };
 

@@ -21,9 +21,6 @@ struct text {
     /// In characters.
     WEFT_HD U size() const { return load(table.lengths, entry); }
 
-    /// Bit k is set if it has a character whose number, modulo 32, is k.
-    WEFT_HD U letters() const { return load(table.letters, entry); }
-
     /// Whether the value was read as a date, a time, a number or a place.
     WEFT_HD lane<bool, U> has_number() const { return number() != detail::no_number; }
 
@@ -89,6 +86,14 @@ public:
         start_ = other.start_;
         for (u32 k = 0; k < near_planes; ++k)
             planes_[k] = other.planes_[k];
+    }
+
+    /// The number of its first character, modulo 16.
+    WEFT_HD U initial() const {
+        U number = 0u;
+        for (u32 k = 0; k < 4; ++k)
+            number |= (planes_[k] & 1u) << k;
+        return number;
     }
 
     /// The positions that hold character `j` of `other`.

@@ -6,6 +6,7 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -46,10 +47,14 @@ inline code_points decomposed(std::string_view text, int options,
     return codes;
 }
 
-inline std::u32string within_limit(const code_points& codes) {
-    if (codes.size() > max_string_length)
+inline void require_within_limit(std::size_t characters) {
+    if (characters > max_string_length)
         throw invalid_argument(
-            message("it has ", codes.size(), " characters, and the limit is ", max_string_length));
+            message("it has ", characters, " characters, and the limit is ", max_string_length));
+}
+
+inline std::u32string within_limit(const code_points& codes) {
+    require_within_limit(codes.size());
     return {codes.begin(), codes.end()};
 }
 
@@ -57,13 +62,29 @@ inline std::u32string decode(std::string_view text) {
     return within_limit(decomposed(text, 0));
 }
 
-inline std::string encode(std::u32string_view codes) {
-    std::string text;
+/// Most text is ASCII, for which the functions here need no table of Unicode's.
+template <class Character>
+bool is_all_ascii(std::basic_string_view<Character> text) {
+    std::make_unsigned_t<Character> bits = 0;
+    for (const Character code : text)
+        bits |= static_cast<decltype(bits)>(code);
+    return bits < 0x80;
+}
+
+inline void append_encoded(std::string& text, std::u32string_view codes) {
     for (const char32_t code : codes) {
         utf8proc_uint8_t bytes[4];
-        text.append(bytes,
-                    bytes + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes));
+        if (code < 0x80)
+            text += static_cast<char>(code);
+        else
+            text.append(bytes,
+                        bytes + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes));
     }
+}
+
+inline std::string encode(std::u32string_view codes) {
+    std::string text;
+    append_encoded(text, codes);
     return text;
 }
 
@@ -92,12 +113,14 @@ inline utf8proc_category_t category_of(char32_t code) {
 }
 
 inline bool is_space(char32_t code) {
+    if (code < 0x80) return code <= U' ' || code == 0x7f;
     const auto category = category_of(code);
     return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_CC;
 }
 
 /// A letter, a mark or a number.
 inline bool forms_words(char32_t code) {
+    if (code < 0x80) return (code | 32u) - U'a' < 26 || code - U'0' < 10;
     const auto category = category_of(code);
     return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
 }
@@ -121,12 +144,25 @@ std::vector<std::u32string> split(std::u32string_view codes, Separates separates
     return pieces;
 }
 
-inline std::u32string join(const std::vector<std::u32string>& pieces,
-                           std::u32string_view between = U" ") {
+inline std::u32string join(const std::vector<std::u32string>& pieces, std::u32string_view between) {
     std::u32string whole;
     for (const std::u32string& piece : pieces)
         whole.append(whole.empty() ? U"" : between).append(piece);
     return whole;
+}
+
+/// The pieces of `split`, with one space between each two.
+template <class Separates>
+std::u32string spaced(std::u32string codes, Separates separates) {
+    std::size_t kept = 0;
+    for (const char32_t code : codes) {
+        if (!separates(code))
+            codes[kept++] = code;
+        else if (kept > 0 && codes[kept - 1] != U' ')
+            codes[kept++] = U' ';
+    }
+    codes.resize(kept > 0 && codes[kept - 1] == U' ' ? kept - 1 : kept);
+    return codes;
 }
 
 /// Every apostrophe is the straight one, and the dotless i is an i.
@@ -135,7 +171,15 @@ inline utf8proc_int32_t plain_form(utf8proc_int32_t code, void* = nullptr) {
     return code == dotless_i ? 'i' : is_apostrophe(static_cast<char32_t>(code)) ? '\'' : code;
 }
 
-inline std::u32string normal_codes(std::string_view text) {
+inline std::u32string folded_codes(std::string_view text) {
+    if (is_all_ascii(text)) {
+        require_within_limit(text.size());
+        std::u32string codes(text.size(), 0);
+        std::ranges::transform(text, codes.begin(), [](char c) {
+            return static_cast<char32_t>(c >= 'A' && c <= 'Z' ? c | 32 : plain_form(c));
+        });
+        return codes;
+    }
     constexpr int options =
         UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE;
     constexpr utf8proc_int32_t dot_above = 0x307;
@@ -148,19 +192,28 @@ inline std::u32string normal_codes(std::string_view text) {
             codes[kept++] = plain_form(code);
     codes.resize(static_cast<std::size_t>(utf8proc_normalize_utf32(
         codes.data(), static_cast<utf8proc_ssize_t>(kept), flags_of(options))));
-    return join(split(within_limit(codes), is_space));
+    return within_limit(codes);
+}
+
+inline std::u32string normal_codes(std::string_view text) {
+    return spaced(folded_codes(text), [](char32_t code) { return is_space(code); });
 }
 
 /// The Latin letters of a text, as letters from a to z.
 inline std::string latin_letters(std::u32string_view codes) {
     std::string letters;
-    for (const utf8proc_int32_t code :
-         decomposed(encode(codes), UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD)) {
-        if (code >= 'a' && code <= 'z')
-            letters += static_cast<char>(code);
-        else if (code >= 0x80)
-            letters += basic_letters(static_cast<char32_t>(code));
-    }
+    const auto add = [&](char32_t code) {
+        if (code >= 0x80)
+            letters += basic_letters(code);
+        else if ((code | 32u) - U'a' < 26)
+            letters += static_cast<char>(code | 32u);
+    };
+    if (is_all_ascii(codes))
+        std::ranges::for_each(codes, add);
+    else
+        for (const utf8proc_int32_t code :
+             decomposed(encode(codes), UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD))
+            add(static_cast<char32_t>(code));
     return letters;
 }
 
@@ -176,6 +229,7 @@ inline std::string soundex(std::u32string_view codes) {
             sound = letter;
         else if (next > '0' && next != last)
             sound += next;
+        if (sound.size() == 4) break;
         if (next != '-') last = next;
     }
     if (!sound.empty()) sound.resize(4, '0');

@@ -9,6 +9,7 @@
 #include <weft/linkage/model.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/train/anchors.hpp>
+#include <weft/linkage/train/correction.hpp>
 #include <weft/linkage/train/expectation.hpp>
 #include <weft/linkage/train/link_graph.hpp>
 #include <weft/linkage/train/little_evidence.hpp>
@@ -22,6 +23,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -36,7 +38,7 @@ struct training_options {
     unsigned max_iterations = 500;
     /// It has converged when no m moves by this much, and the prior not by this share.
     double tolerance = 1e-3;
-    bool one_to_one = false; ///< No record of two tables has more than one match.
+    bool one_to_one = false; ///< No record has more than one match in another table.
 };
 
 struct training_report {
@@ -57,11 +59,12 @@ public:
     training_report report;
 
     /// `start` gives the first chances of matches and strangers, if it is not null.
-    trainer(const records& all, std::vector<pair_sample> samples, const model* start,
-            const training_options& options)
+    trainer(const records& all, std::vector<pair_sample> samples, const rulings& decided,
+            const compared_pairs& of_decisions, const model* start, const training_options& options)
         : trained{all.schema(), std::vector<field_model>(all.schema().size())}, all_(all),
-          options_(options), pairs_(all, std::exchange(samples, {})), graph_(all, pairs_),
-          varying_(varying_fields(all)), anchors_(anchor_finder(all, varying_).anchors) {
+          options_(options), pairs_(all, std::exchange(samples, {})),
+          graph_(std::make_unique<link_graph>(all, pairs_)), varying_(varying_fields(all)),
+          anchors_(anchor_finder(all, varying_).anchors) {
         report.patterns = pairs_.sampled.size();
         report.pairs = static_cast<u64>(std::llround(pairs_.candidates));
         guess(start);
@@ -72,10 +75,22 @@ public:
         } else if (report.pairs == 0) {
             leave_alone();
         } else if (varying_.size() > 1) {
-            learn(anchors_);
+            rival_keeper rivals(trained, anchors_, pairs_);
+            learn(rivals);
+            // They come last, so that a few cannot tip EM's early steps into another model.
+            if (take(decided, of_decisions) && report.iterations < options_.max_iterations) {
+                report.converged = false;
+                learn(rivals);
+            }
         } else {
             learn_from_one_field();
+            take(decided, of_decisions);
         }
+        if (!report.converged)
+            warn("training has not converged after ", report.iterations, " iterations");
+        if (of_decisions.size() > 0)
+            trained = correction(trained, class_weights(trained, all, pairs_), pairs_, graph_->room)
+                          .corrected();
     }
 
 private:
@@ -121,13 +136,21 @@ private:
             trained.competition.further.fill(tuning::further_of_one_to_one);
     }
 
-    void learn(std::span<const anchor> with_rivals) {
-        rival_keeper rivals(trained, with_rivals, pairs_);
+    void learn(rival_keeper& rivals) {
         while (!report.converged && report.iterations < options_.max_iterations)
             step(rivals);
         rivals.name_all();
-        if (!report.converged)
-            warn("training has not converged after ", report.iterations, " iterations");
+    }
+
+    /// Returns whether there are any.
+    bool take(const rulings& decided, const compared_pairs& of_decisions) {
+        if (of_decisions.size() == 0) return false;
+        pairs_.take_decisions(decided, of_decisions);
+        graph_ = std::make_unique<link_graph>(all_, pairs_);
+        if (all_.links_only())
+            graph_->settle(class_weights(trained, all_, pairs_), trained.competition,
+                           tuning::contest_rounds);
+        return true;
     }
 
     void leave_alone() {
@@ -137,8 +160,9 @@ private:
     }
 
     void learn_from_one_field() {
+        rival_keeper none(trained, {}, pairs_);
         if (!varying_.empty() && has_cosines(trained.schema[varying_[0]]))
-            learn({});
+            learn(none);
         else
             report.converged = true;
         trust_one_field(trained, all_, varying_);
@@ -152,10 +176,10 @@ private:
     void step(rival_keeper& rivals) {
         const unsigned done = report.iterations++;
         if (all_.links_only() && done % tuning::steps_per_contest == 0)
-            trained.competition = graph_.compete(class_weights(trained, all_, pairs_),
-                                                 trained.competition, options_.one_to_one);
+            trained.competition = graph_->compete(class_weights(trained, all_, pairs_),
+                                                  trained.competition, options_.one_to_one);
         const class_weights weights(trained, all_, pairs_);
-        const expectation expected(weights, pairs_, pairs_.sampled, graph_.room);
+        const expectation expected(weights, pairs_, pairs_.sampled, graph_->room);
         const std::vector<field_model> before = trained.fields;
         const double prior = trained.prior;
 
@@ -169,10 +193,10 @@ private:
         const bool is_settling = !anchors_.empty() && done <= tuning::last_review;
         rivals.maximise(weights, expected,
                         is_settling && done > 0 && done % tuning::steps_per_review == 0
-                            ? std::optional(graph_.pairs_within_clusters(weights))
+                            ? std::optional(graph_->pairs_within_clusters(weights))
                             : std::nullopt);
         if (done < tuning::last_new_rival && done % tuning::steps_per_rival == 0)
-            rivals.add_new(weights, graph_.room);
+            rivals.add_new(weights, graph_->room);
 
         report.last_change = std::abs(trained.prior - prior) / (prior + pairs_.prior_for(1));
         for (std::size_t f = 0; f < before.size(); ++f)
@@ -221,7 +245,7 @@ private:
     const records& all_;
     training_options options_;
     training_set pairs_;
-    link_graph graph_;
+    std::unique_ptr<link_graph> graph_;
     std::vector<std::size_t> varying_;
     std::vector<anchor> anchors_;
 };

@@ -23,15 +23,17 @@ public:
 
     link_graph(const records& all, const training_set& pairs)
         : room(pairs.rows.size(), 1), all_(all), pairs_(pairs),
-          claims_(all.links_only() ? contest(hopeful_pairs(), all.size()) : contest({}, 0)) {}
+          seats_(all, all.links_only() ? pairs.rows.size() : 0,
+                 [&](std::size_t row) { return pairs.rows[row].pair; }),
+          claims_(hopeful_seats(), seats_.firsts.back()) {}
 
-    /// Lets the links of two tables compete, and returns the rules that fit how they came out.
-    competition compete(const class_weights& weights, const competition& rules, bool one_to_one) {
+    /// Lets the links between tables compete, and returns how many there are then expected to be.
+    double settle(const class_weights& weights, const competition& rules, unsigned rounds) {
         const std::vector<double> odds = hopeful_odds(weights);
-        claims_.settle(odds, rules, tuning::contest_rounds_per_step);
+        claims_.settle(odds, rules, rounds);
         // The other pairs have no say, but lose their room to the links of their records.
         for (std::size_t row = 0; row < room.size(); ++row) {
-            const record_pair pair = in_order(pairs_.rows[row].pair);
+            const record_pair pair = seats_.of_pair[row];
             room[row] = static_cast<float>(claims_.room_at(pair.left, rules.further[0]) *
                                            claims_.room_at(pair.right, rules.further[1]));
         }
@@ -40,53 +42,55 @@ public:
             room[pairs_.hopeful[k]] = static_cast<float>(claims_.room(k));
             links += 1 - 1 / (1 + odds[k] * claims_.room(k));
         }
+        return links;
+    }
 
+    /// A few rounds of that, and the rules that fit how the links came out.
+    competition compete(const class_weights& weights, const competition& rules, bool one_to_one) {
+        const double links = settle(weights, rules, tuning::contest_rounds_per_step);
         competition fitted;
         for (const std::size_t side : {0, 1}) {
-            const std::size_t first = side == 0 ? 0 : all_.left_size(),
-                              end = side == 0 ? all_.left_size() : all_.size();
             double linked = 0;
-            for (std::size_t record = first; record < end; ++record)
-                linked += claims_.is_linked(record, rules.further[side]);
-            fit_side(fitted, side, static_cast<double>(end - first), linked, links, one_to_one);
+            for (std::size_t seat = seats_.firsts[side]; seat < seats_.firsts[side + 1]; ++seat)
+                linked += claims_.is_linked(seat, rules.further[side]);
+            fit_side(fitted, side, seating::count(all_, side), linked, links, one_to_one);
         }
         return fitted;
     }
 
     /// For each class, its pairs whose records a chain of sure matches joins.
     by_class<double> pairs_within_clusters(const class_weights& weights) const {
-        const std::vector<double> odds = hopeful_odds(weights);
-        std::vector<u32> left, right, clusters(all_.size());
-        for (std::size_t k = 0; k < odds.size(); ++k)
-            if (odds[k] * room[pairs_.hopeful[k]] >= tuning::sure_odds) {
-                left.push_back(pairs_.rows[pairs_.hopeful[k]].pair.left);
-                right.push_back(pairs_.rows[pairs_.hopeful[k]].pair.right);
-            }
-        connected_components<weft::detail::plain_host>(left.begin(), right.begin(), left.size(),
-                                                       clusters);
+        // A pair that is not sure joins its left record with itself.
+        const auto row_at = [&](std::size_t k) { return pairs_.hopeful[k]; };
+        const std::size_t n = pairs_.hopeful.size();
+        const bulk<u32> left = tabulated<u32>(
+                            n, [&](std::size_t k) { return pairs_.rows[row_at(k)].pair.left; }),
+                        right = tabulated<u32>(n, [&](std::size_t k) {
+                            return weights.reaches(row_at(k), tuning::sure_odds / room[row_at(k)])
+                                       ? pairs_.rows[row_at(k)].pair.right
+                                       : left[k];
+                        });
+        bulk<u32> clusters(all_.size());
+        connected_components<weft::detail::plain_host>(left.data(), right.data(), n, clusters);
 
-        std::vector<u32> within = pairs_.sampled;
-        std::erase_if(within, [&](u32 row) {
-            return clusters[pairs_.rows[row].pair.left] != clusters[pairs_.rows[row].pair.right];
+        const bulk<u32> within = pairs_.sampled_where([&](u32 row) {
+            return clusters[pairs_.rows[row].pair.left] == clusters[pairs_.rows[row].pair.right];
         });
         return expectation(weights, pairs_, within, room).pairs;
     }
 
 private:
-    std::vector<record_pair> hopeful_pairs() const {
-        std::vector<record_pair> found;
-        found.reserve(pairs_.hopeful.size());
-        for (const u32 row : pairs_.hopeful)
-            found.push_back(in_order(pairs_.rows[row].pair));
+    std::vector<record_pair> hopeful_seats() const {
+        std::vector<record_pair> found(all_.links_only() ? pairs_.hopeful.size() : 0);
+        for (std::size_t k = 0; k < found.size(); ++k)
+            found[k] = seats_.of_pair[pairs_.hopeful[k]];
         return found;
     }
 
     std::vector<double> hopeful_odds(const class_weights& weights) const {
         std::vector<double> found(pairs_.hopeful.size());
-        weft::detail::on_host_threads(found.size(), [&](std::size_t k) {
-            const by_class<float> odds = weights.odds(pairs_.hopeful[k], 1);
-            found[k] = odds[of_matches] / weights.all_but_matches(odds);
-        });
+        weft::detail::on_host_threads(
+            found.size(), [&](std::size_t k) { found[k] = weights.match_odds(pairs_.hopeful[k]); });
         return found;
     }
 
@@ -112,6 +116,7 @@ private:
 
     const records& all_;
     const training_set& pairs_;
+    seating seats_;
     contest claims_;
 };
 

@@ -172,16 +172,16 @@ private:
     }
 
     /// Those of the sample that have every key of an anchor, and are close on none.
-    std::vector<u32> rows_that_miss(const anchor& which) const {
-        std::vector<u32> rows = pairs_.sampled;
-        for (const std::size_t f : which.keys) {
-            const std::size_t close = close_levels(trained_.schema[f]);
-            std::erase_if(rows, [&](u32 row) {
+    bulk<u32> rows_that_miss(const anchor& which) const {
+        std::vector<std::size_t> close(trained_.schema.size());
+        for (const std::size_t f : which.keys)
+            close[f] = close_levels(trained_.schema[f]);
+        return pairs_.sampled_where([&](u32 row) {
+            return std::ranges::all_of(which.keys, [&](std::size_t f) {
                 const unsigned level = pairs_.outcomes[pairs_.outcomes_of(row)[f]].level;
-                return level < close || level == missing_level;
+                return level >= close[f] && level != missing_level;
             });
-        }
-        return rows;
+        });
     }
 
     model& trained_;

@@ -4,6 +4,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/block/team_shares.hpp>
 #include <weft/linkage/compare/compared_pairs.hpp>
+#include <weft/linkage/decisions.hpp>
 #include <weft/linkage/engine.hpp>
 #include <weft/linkage/team.hpp>
 #include <weft/linkage/tuning.hpp>
@@ -21,13 +22,25 @@ struct pair_sample {
     bool has_candidates; ///< Only those can be matches.
 };
 
-/// Puts all members' pairs of a round in place of this member's, whose words start at `first`.
+/// Puts all members' pairs of a round in place of this member's, which start at `first`.
 inline void pool_pairs(const team& among, compared_pairs& pairs, std::size_t first) {
     if (among.size == 1) return;
-    const std::span own = std::span(pairs.words).subspan(first);
-    const std::vector<u64> all = among.all_gather(std::vector<u64>(own.begin(), own.end()));
-    pairs.words.resize(first);
-    pairs.words.insert(pairs.words.end(), all.begin(), all.end());
+    for (bulk<u32>& column : pairs.columns) {
+        const std::span own = std::span(column).subspan(first);
+        const std::vector<u64> all = among.all_gather(std::vector<u64>(own.begin(), own.end()));
+        column.resize(first);
+        column.insert(column.end(), all.begin(), all.end());
+    }
+}
+
+/// The decided pairs that may match, which every member of a team compares.
+inline compared_pairs decided_pairs(const engine& on, const rulings& decided) {
+    std::vector<record_pair> pairs;
+    for (const decision& each : decided.distinct())
+        if (on.all.may_match(each.pair)) pairs.push_back(each.pair);
+    compared_pairs made(on.all.schema().size());
+    on.append_patterns({on.listed_pairs(pairs).get(), {0, pairs.size()}}, made);
+    return made;
 }
 
 /// The promising candidates, a sample of the other candidates, and last one of all other pairs.
@@ -43,16 +56,17 @@ inline std::vector<pair_sample> sample_pairs(const engine& on, const any_pair_so
             all.count > 0 ? static_cast<double>(population) / static_cast<double>(all.count) : 1,
             part.pairs == own);
         if (all.count == 0) return;
-        made.pairs.words.reserve(all.count * made.pairs.width);
+        for (bulk<u32>& column : made.pairs.columns)
+            column.reserve(all.count);
         for (const index_span slice : slices_for(among, all)) {
-            const std::size_t before = made.pairs.words.size();
+            const std::size_t before = made.pairs.size();
             part.indices = slice;
             on.append_patterns(part, made.pairs);
             pool_pairs(among, made.pairs, before);
         }
     };
 
-    // Links of two tables compete, so training must see most of them.
+    // Links between tables compete, so training must see most of them.
     const u64 head = own->promising(
                   (on.all.links_only() ? tuning::contested_pairs : tuning::counted_pairs) +
                   tuning::counted_pairs_per_record * on.all.size()),

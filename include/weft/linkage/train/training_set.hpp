@@ -6,8 +6,11 @@
 
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/decisions.hpp>
+#include <weft/linkage/host_work.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/train/sampling.hpp>
+#include <weft/linkage/train/strata.hpp>
 #include <weft/linkage/tuning.hpp>
 
 #include <algorithm>
@@ -15,8 +18,12 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <numeric>
+#include <optional>
+#include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace weft::linkage::detail {
@@ -34,14 +41,15 @@ public:
     struct row {
         record_pair pair;
         float stands_for; ///< 0 for a row that EM's sample leaves out.
-        bool is_candidate;
+        bool is_candidate, is_hopeful;
+        std::int8_t decided; ///< 1 for a match, -1 for none, and else 0.
     };
 
     std::vector<outcome> outcomes;
-    std::vector<row> rows;
+    bulk<row> rows;
     /// The rows of the sample; and all of the likeliest candidates, for their links with each
     /// other.
-    std::vector<u32> sampled, hopeful;
+    bulk<u32> sampled, hopeful;
     double candidates = 0;
     double records, possible; ///< Without the surplus, and their pairs.
     double per_random_pair;   ///< How many pairs one of the sparsest sample stands for.
@@ -60,9 +68,40 @@ public:
         choose(samples);
     }
 
+    /// From now on each decided pair is a row that stands for itself. `compared` has them all.
+    void take_decisions(const rulings& decided, const compared_pairs& compared) {
+        std::set<std::pair<u32, u32>> present;
+        for (const row& each : rows)
+            if (const auto [left, right] = in_order(each.pair); decided.on(each.pair).has_value())
+                present.emplace(left, right);
+        std::vector<choice> absent;
+        for (u32 k = 0; k < compared.size(); ++k)
+            if (!present.contains({compared.pair(k).left, compared.pair(k).right}))
+                absent.push_back({k, 1, true});
+        add_rows(compared, true, absent);
+        for (u32 k = 0; k < rows.size(); ++k) {
+            const std::optional<bool> is_match = decided.on(rows[k].pair);
+            if (!is_match) continue;
+            rows[k] = {rows[k].pair, 1, true, true, static_cast<std::int8_t>(*is_match ? 1 : -1)};
+            for (const u32 each : outcomes_of(k))
+                outcomes[each].pairs = std::max(outcomes[each].pairs, 1.0);
+        }
+        list_rows();
+    }
+
     double prior_for(double pairs) const {
         return std::clamp(pairs, tuning::least_class_pairs, possible - tuning::least_class_pairs) /
                possible;
+    }
+
+    /// The rows of the sample for which `holds`.
+    template <class Test>
+    bulk<u32> sampled_where(const Test& holds) const {
+        bulk<u32> found =
+            selected(sampled.size(), [&](std::size_t k) { return holds(sampled[k]); });
+        for (u32& place : found)
+            place = sampled[place];
+        return found;
     }
 
     std::span<const u32> outcomes_of(std::size_t which) const {
@@ -70,12 +109,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t strata = 64, unused = 255;
-
-    struct stratum {
-        double rows = 0, pairs = 0;
-        double step = 0, since_last = 0; ///< Of its systematic sample.
-    };
+    using choice = stratifier::choice;
 
     /// Crowds within half a bit of each other share an outcome.
     void list_outcomes(std::size_t f) {
@@ -99,11 +133,22 @@ private:
         return level < own.levels.size() && weighs_by_frequency(own);
     }
 
-    u32 outcome_of(const compared_pairs& pairs, std::size_t k, std::size_t f) const {
-        const unsigned level = pairs.level(k, f);
-        return outcome_at_[f][level + (is_crowded(f, level)
-                                           ? 16 * all_.frequencies(f).grade(pairs.pair(k), level)
-                                           : 0)];
+    /// Calls `use(i, outcome)` for field `f` of pair `place(i)`, for each `i` from `first` to
+    /// `end`. The loop has no branch on a pair, so that the cache misses of many overlap.
+    template <class Place, class Use>
+    void for_each_outcome(const compared_pairs& pairs, std::size_t f, std::size_t first,
+                          std::size_t end, const Place& place, const Use& use) const {
+        const field_frequencies& counted = all_.frequencies(f);
+        const std::size_t crowded = is_crowded(f, 0) ? all_.schema()[f].levels.size() : 0;
+        const u32* const outcome_at = outcome_at_[f].data();
+        for (std::size_t i = first; i < end; ++i) {
+            const unsigned level = pairs.level(place(i), f);
+            const u32 mask = level < crowded ? ~0u : 0u;
+            const record_pair pair = pairs.pair(place(i));
+            use(i, outcome_at[level + 16 * (counted.grade({pair.left & mask, pair.right & mask},
+                                                          level & mask) &
+                                            mask)]);
+        }
     }
 
     bool counts(record_pair pair) const {
@@ -111,12 +156,28 @@ private:
                !(all_.is_surplus(pair.left) || all_.is_surplus(pair.right));
     }
 
+    /// In few chunks, since each has a count of every outcome.
     void count(const pair_sample& sample) {
-        weft::detail::on_host_threads(fields_, [&](std::size_t f) {
-            for (std::size_t k = 0; k < sample.pairs.size(); ++k)
-                if (counts(sample.pairs.pair(k)))
-                    outcomes[outcome_of(sample.pairs, k, f)].pairs += sample.each_stands_for;
+        const std::size_t n = sample.pairs.size();
+        const chunking chunks{n, std::max(tuning::items_per_chunk, n / tuning::most_tallies)};
+        std::vector<std::vector<u32>> found(chunks.count());
+        chunks.for_each([&](std::size_t chunk, std::size_t first, std::size_t end) {
+            std::vector<u32> own(outcomes.size());
+            std::vector<std::uint8_t> is_counted(end - first);
+            for (std::size_t k = first; k < end; ++k)
+                is_counted[k - first] = counts(sample.pairs.pair(k)) ? 1 : 0;
+            for (std::size_t f = 0; f < fields_; ++f)
+                for_each_outcome(
+                    sample.pairs, f, first, end, std::identity{},
+                    [&](std::size_t k, u32 outcome) { own[outcome] += is_counted[k - first]; });
+            found[chunk] = std::move(own);
         });
+        for (std::size_t k = 0; k < outcomes.size(); ++k) {
+            double pairs = 0;
+            for (const std::vector<u32>& own : found)
+                pairs += own[k];
+            outcomes[k].pairs += pairs * sample.each_stands_for;
+        }
     }
 
     /// As if half of the matches were unrelated in a field, and the rest spread over its levels.
@@ -141,89 +202,69 @@ private:
     }
 
     /// Each pair's stratum: those of the candidates, and then those of the others.
-    std::vector<std::uint8_t> strata_of(const pair_sample& sample,
-                                        std::span<const float> weights) const {
-        std::vector<std::uint8_t> found(sample.pairs.size());
-        weft::detail::on_host_threads(found.size(), [&](std::size_t k) {
-            float weight = 0;
+    bulk<std::uint8_t> strata_of(const pair_sample& sample, std::span<const float> weights) const {
+        bulk<std::uint8_t> found(sample.pairs.size());
+        chunking{found.size()}.for_each([&](std::size_t, std::size_t first, std::size_t end) {
+            std::vector<float> sums(end - first);
             for (std::size_t f = 0; f < fields_; ++f)
-                weight += weights[outcome_of(sample.pairs, k, f)];
-            const float place = std::clamp<float>(weight / 2 + 8, 0, strata - 1);
-            found[k] = static_cast<std::uint8_t>(!counts(sample.pairs.pair(k))
-                                                     ? unused
-                                                     : static_cast<std::size_t>(place) +
-                                                           (sample.has_candidates ? 0 : strata));
+                for_each_outcome(
+                    sample.pairs, f, first, end, std::identity{},
+                    [&](std::size_t k, u32 outcome) { sums[k - first] += weights[outcome]; });
+            for (std::size_t k = first; k < end; ++k) {
+                const auto place = static_cast<std::size_t>(
+                    std::clamp<float>(sums[k - first] / 2 + 8, 0, stratifier::strata - 1));
+                found[k] = static_cast<std::uint8_t>(
+                    !counts(sample.pairs.pair(k))
+                        ? stratifier::unused
+                        : place + (sample.has_candidates ? 0 : stratifier::strata));
+            }
         });
         return found;
     }
 
-    /// Gives each stratum an equal quota, but for those that have fewer rows.
-    static void set_steps(std::span<stratum> all) {
-        std::vector<stratum*> by_size;
-        for (stratum& each : all)
-            by_size.push_back(&each);
-        std::ranges::stable_sort(by_size, {}, &stratum::rows);
-        double room = tuning::sampled_pairs;
-        for (std::size_t k = 0; k < by_size.size(); ++k) {
-            const double quota = room / static_cast<double>(by_size.size() - k);
-            if (by_size[k]->rows > quota) by_size[k]->step = by_size[k]->pairs / quota;
-            room -= std::min(quota, by_size[k]->rows);
-        }
-    }
-
-    std::size_t first_hopeful(std::span<const stratum> all) const {
-        double room =
-            tuning::hopeful_pairs + (all_.links_only() ? tuning::contested_pairs_per_record : 1) *
-                                        static_cast<double>(all_.size());
-        std::size_t first = strata;
-        while (first > 0 && room > 0)
-            room -= all[--first].rows;
-        return first;
-    }
-
     void choose(const std::vector<pair_sample>& samples) {
         const std::vector<float> weights = rough_weights();
-        std::vector<std::vector<std::uint8_t>> places;
-        std::array<stratum, 2 * strata> all{};
+        stratifier strata;
         for (const pair_sample& sample : samples)
-            for (const std::uint8_t place : places.emplace_back(strata_of(sample, weights)))
-                if (place != unused) {
-                    ++all[place].rows;
-                    all[place].pairs += sample.each_stands_for;
-                    candidates += sample.has_candidates ? sample.each_stands_for : 0;
-                }
-        set_steps(all);
-
-        const std::size_t least = first_hopeful(all);
+            strata.add(strata_of(sample, weights), sample.each_stands_for);
+        candidates = strata.candidates();
+        const auto chosen = strata.choose(
+            tuning::hopeful_pairs + (all_.links_only() ? tuning::contested_pairs_per_record : 1) *
+                                        static_cast<double>(all_.size()));
+        rows.reserve(
+            offsets_of(chosen.size(), [&](std::size_t s) { return chosen[s].size(); }).back());
+        outcomes_of_.reserve(rows.capacity() * fields_);
         for (std::size_t s = 0; s < samples.size(); ++s)
-            for (std::size_t k = 0; k < places[s].size(); ++k) {
-                const std::size_t place = places[s][k];
-                if (place == unused) continue;
-                stratum& own = all[place];
-                double stands_for = samples[s].each_stands_for;
-                if (stands_for < own.step) {
-                    own.since_last += stands_for;
-                    stands_for = own.since_last >= own.step ? own.step : 0;
-                    own.since_last -= stands_for;
-                }
-                add_row(samples[s], k, stands_for, place >= least && place < strata);
-            }
+            add_rows(samples[s].pairs, samples[s].has_candidates, chosen[s]);
+        list_rows();
     }
 
-    void add_row(const pair_sample& sample, std::size_t k, double stands_for, bool is_hopeful) {
-        if (stands_for == 0 && !is_hopeful) return;
-        if (stands_for > 0) sampled.push_back(static_cast<u32>(rows.size()));
-        if (is_hopeful) hopeful.push_back(static_cast<u32>(rows.size()));
-        rows.push_back(
-            {sample.pairs.pair(k), static_cast<float>(stands_for), sample.has_candidates});
-        for (std::size_t f = 0; f < fields_; ++f)
-            outcomes_of_.push_back(outcome_of(sample.pairs, k, f));
+    void add_rows(const compared_pairs& from, bool are_candidates, std::span<const choice> chosen) {
+        const std::size_t before = rows.size();
+        rows.resize(before + chosen.size());
+        outcomes_of_.resize(rows.size() * fields_);
+        chunking{chosen.size()}.for_each([&](std::size_t, std::size_t first, std::size_t end) {
+            for (std::size_t k = first; k < end; ++k)
+                rows[before + k] = {from.pair(chosen[k].place), chosen[k].stands_for,
+                                    are_candidates, chosen[k].is_hopeful, 0};
+            for (std::size_t f = 0; f < fields_; ++f)
+                for_each_outcome(
+                    from, f, first, end, [&](std::size_t k) { return chosen[k].place; },
+                    [&](std::size_t k, u32 outcome) {
+                        outcomes_of_[(before + k) * fields_ + f] = outcome;
+                    });
+        });
+    }
+
+    void list_rows() {
+        sampled = selected(rows.size(), [&](std::size_t k) { return rows[k].stands_for > 0; });
+        hopeful = selected(rows.size(), [&](std::size_t k) { return rows[k].is_hopeful; });
     }
 
     const linkage::records& all_;
     std::size_t fields_;
     std::vector<std::vector<u32>> outcome_at_; // for each field, 16 for each grade
-    std::vector<u32> outcomes_of_;             // for each row in turn, one for each field
+    bulk<u32> outcomes_of_;                    // for each row in turn, one for each field
 };
 
 } // namespace weft::linkage::detail
