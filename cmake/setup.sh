@@ -7,7 +7,7 @@ vulkan_packages=(libvulkan-dev glslang-dev glslang-tools spirv-tools libspirv-cr
 linkage_packages=(libutf8proc-dev nlohmann-json3-dev libcsv-dev)
 linalg_packages=(libeigen3-dev libopenblas-dev liblapacke-dev)
 example_packages=("${vulkan_packages[@]}" "${linkage_packages[@]}" "${linalg_packages[@]}" libcli11-dev
-    libpng-dev)
+    libpng-dev zlib1g-dev)
 test_packages=(ccache git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers
     libopenmpi-dev openmpi-bin)
 test_options=(-DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON -DWEFT_ENABLE_VULKAN=ON

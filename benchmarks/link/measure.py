@@ -9,6 +9,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 Command = Sequence[str | Path]
@@ -94,6 +95,20 @@ def beside_splink(link: Command, data: Path, work: Path, runs: int) -> None:
     )
 
 
+def whole_job(link: Command, people: Path, truth: Path, work: Path) -> Command:
+    """Next month's run: with an earlier output, 1,000 decisions and every new table."""
+    earlier, review, decisions = work / "earlier.csv", work / "review.csv", work / "decisions.csv"
+    cost_of([*link, people, f"--review={review}", f"--output={earlier}"], work)
+    true = clusters_in(truth)
+    with review.open(newline="", encoding="utf-8") as file:
+        pairs = [(row["left_id"], row["right_id"]) for row in islice(csv.DictReader(file), 1000)]
+    lines = [f"{a},{b},{'match' if true[a] == true[b] else 'different'}\n" for a, b in pairs]
+    decisions.write_text("".join(["left_id,right_id,decision\n", *lines]))
+    inputs = [people, f"--previous={earlier}", f"--decisions={decisions}"]
+    outputs = [f"--{name}={work / name}" for name in ("review", "merged", "summary")]
+    return [*link, *map(str, inputs), *outputs, "--with-columns", "--output"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder of weft-link and weft-people")
@@ -113,7 +128,11 @@ def main() -> None:
                 [given.programs / "weft-people", people, f"--rows={rows}", f"--truth={truth}"],
                 check=True,
             )
-            contest({f"{rows:,} people": [*link, people, "--output"]}, truth, work, given.runs)
+            commands: dict[str, Command] = {
+                f"{rows:,} people": [*link, people, "--output"],
+                f"{rows:,} people, whole job": whole_job(link, people, truth, work),
+            }
+            contest(commands, truth, work, given.runs)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/setup.sh"
 
 install_packages "${library_packages[@]}" "${example_packages[@]}" time
-install_python_packages "$root/build/splink" splink==4.0.16 pandas
+install_python_packages "$root/build/splink" splink==5.0.0 pandas
 configure "$root/build/link" -DWEFT_BUILD_EXAMPLES=ON "$(cuda_if_gpu)"
 cmake --build "$root/build/link" --parallel "$jobs" --target weft-link weft-people
 "$root/build/splink/bin/python" "$root/benchmarks/link/measure.py" "$root/build/link/bin" "$linkage_data" "$@"

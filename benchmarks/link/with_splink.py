@@ -1,4 +1,4 @@
-"""Deduplicates historical_50k with Splink 4, from CSV file to CSV file.
+"""Deduplicates historical_50k with Splink 5, from CSV file to CSV file.
 
 The rules follow Splink's example for this data. Of 0.5, 0.9 and 0.95, the threshold is its best.
 """
@@ -43,7 +43,7 @@ def deduplicate(source: str, output: str) -> None:
         retain_matching_columns=False,
     )
 
-    linker = Linker(people, settings, DuckDBAPI())
+    linker = Linker(DuckDBAPI().register(people), settings)
     certain = [
         block_on("first_name", "surname", "dob"),
         block_on(start("first_name", 2), "surname", start("postcode", 2)),

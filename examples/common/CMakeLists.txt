@@ -2,6 +2,7 @@
 find_package(CLI11 REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(WEFT_UTF8PROC_DIR utf8proc.h REQUIRED)
 find_library(WEFT_UTF8PROC_LIBRARY utf8proc REQUIRED)
 
@@ -10,4 +11,4 @@ add_library(weft_example_common STATIC
 target_compile_features(weft_example_common PUBLIC cxx_std_20)
 target_include_directories(weft_example_common SYSTEM PRIVATE ${WEFT_UTF8PROC_DIR})
 target_link_libraries(weft_example_common PUBLIC weft::weft PRIVATE
-    CLI11::CLI11 Iconv::Iconv PNG::PNG ${WEFT_UTF8PROC_LIBRARY} weft_warnings)
+    CLI11::CLI11 Iconv::Iconv PNG::PNG ZLIB::ZLIB ${WEFT_UTF8PROC_LIBRARY} weft_warnings)

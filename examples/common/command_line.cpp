@@ -96,6 +96,11 @@ void command_line::parse(const std::string& description) {
     parser_.app.description(description)->parse(parser_.argc, parser_.argv);
 }
 
+void command_line::parse_with_help(const std::string& page) {
+    parser_.app.formatter_fn([page](const auto&...) { return page; });
+    parse("");
+}
+
 std::string printable(std::string_view text) {
     std::string line;
     for (std::size_t i = 0; i < text.size(); ++i) {

@@ -18,19 +18,22 @@ public:
     static int run(int argc, char** argv, void (*body)(command_line&), bool has_backend = true);
 
     void add_number(const std::string& name, std::uint64_t& value, std::uint64_t limit,
-                    const std::string& help);
+                    const std::string& help = "");
     void add_text(const std::string& name, std::optional<std::string>& value,
-                  const std::string& help);
-    void add_flag(const std::string& name, bool& value, const std::string& help);
+                  const std::string& help = "");
+    void add_flag(const std::string& name, bool& value, const std::string& help = "");
     /// An option that may be repeated, or any number of positional arguments.
     void add_list(const std::string& name, std::vector<std::string>& values,
-                  const std::string& help);
+                  const std::string& help = "");
     /// Bytes, with or without a unit such as MB or GiB.
-    void add_size(const std::string& name, std::uint64_t& value, const std::string& help);
+    void add_size(const std::string& name, std::uint64_t& value, const std::string& help = "");
     void add_required(const std::string& name, std::string& value, const std::string& help);
 
     /// Does not return if the arguments are wrong, or ask for help.
     void parse(const std::string& description);
+
+    /// The same, with a page of help in place of the list of arguments.
+    void parse_with_help(const std::string& page);
 
     /// The name of the system that `--backend` asks for.
     const std::optional<std::string>& backend() const { return backend_; }

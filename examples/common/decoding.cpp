@@ -4,21 +4,31 @@
 
 #include <weft/core/files.hpp>
 
+#define ZLIB_CONST
 #include <iconv.h>
+#include <utf8proc.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <filesystem>
+#include <fstream>
 #include <memory>
+#include <new>
 #include <stdexcept>
 #include <string_view>
+#include <system_error>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace example {
 namespace {
 
 using namespace std::string_view_literals;
+using weft::linkage::detail::chunking;
 
 /// The encoding of 16 or 32 bits that the first bytes show, for a message. Without a byte-order
 /// mark such a file may pass for UTF-8, with a zero beside each letter.
@@ -30,35 +40,63 @@ std::string_view wide_encoding_of(std::string_view bytes) {
     return bytes[3] != 0 ? "" : bytes[2] == 0 ? "UTF-32LE" : "UTF-16LE";
 }
 
-} // namespace
+/// A thread reads or checks this many bytes at a time, which is a huge page.
+constexpr std::size_t chunk_bytes = 1 << 21;
 
-std::string read_text(const std::string& path, const std::optional<std::string>& named,
-                      std::string_view scope) {
-    const std::string encoding = named.value_or("UTF-8");
+/// Threads share a large file, since faulting in its memory takes longer than the reading.
+file_text bytes_of(const std::string& path) {
+    std::error_code no_size;
+    const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+    if (no_size || size <= chunk_bytes) return file_text(weft::detail::read_required(path));
+    file_text bytes;
+    bytes.resize(size);
+    chunking{size, chunk_bytes}.for_each([&](std::size_t, std::size_t first, std::size_t end) {
+        std::ifstream in(path, std::ios::binary);
+        if (!in.seekg(static_cast<std::streamoff>(first))
+                 .read(&bytes[first], static_cast<std::streamsize>(end - first)))
+            throw std::runtime_error(
+                "cannot read " + path + ": " +
+                (in.eof() ? "it has changed" : std::generic_category().message(errno)));
+    });
+    return bytes;
+}
+
+/// The bytes of all members of a gzip file.
+file_text inflated(const std::string& path, std::string_view packed) {
+    z_stream stream{};
+    if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+    const std::unique_ptr<z_stream, int (*)(z_stream*)> ender(&stream, inflateEnd);
+    file_text bytes;
+    std::array<char, 65536> block;
+    for (int status = Z_OK;
+         status != Z_STREAM_END || packed.find_first_not_of('\0') != packed.npos;) {
+        if (status == Z_STREAM_END) inflateReset(&stream);
+        const auto given = static_cast<uInt>(std::min(packed.size(), block.size()));
+        stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
+        stream.avail_in = given;
+        stream.next_out = reinterpret_cast<Bytef*>(block.data());
+        stream.avail_out = block.size();
+        status = inflate(&stream, Z_NO_FLUSH);
+        if (status == Z_MEM_ERROR) throw std::bad_alloc();
+        if (status != Z_OK && status != Z_STREAM_END)
+            throw std::runtime_error(path + " is compressed with gzip, and is " +
+                                     (status == Z_BUF_ERROR ? "cut short" : "damaged"));
+        packed.remove_prefix(given - stream.avail_in);
+        bytes.append({block.data(), block.size() - stream.avail_out});
+    }
+    return bytes;
+}
+
+/// It ends in a byte that is no UTF-8 where the bytes stop being valid.
+file_text converted(file_text bytes, const std::string& encoding) {
     const auto opened = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(opened) == -1)
         throw std::runtime_error("there is no encoding named \"" + encoding +
                                  "\"; iconv --list names them");
     const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter(opened,
                                                                                       iconv_close);
-    const std::string flag = "--encoding " + std::string(scope);
-    const auto invalid_after = [&](std::string_view valid) {
-        const auto line =
-            std::max(std::ranges::count(valid, '\n'), std::ranges::count(valid, '\r')) + 1;
-        return std::runtime_error(path + ':' + std::to_string(line) + ": this is not valid " +
-                                  encoding + "; name the file's encoding, as in " + flag +
-                                  "WINDOWS-1252");
-    };
-
-    std::string bytes = weft::detail::read_required(path), text;
-    if (const auto format = binary_format_of(bytes))
-        throw std::runtime_error(path + " is " + std::string(format->name) +
-                                 ", which this program cannot read; " +
-                                 std::string(format->remedy));
-    if (const std::string wide(wide_encoding_of(bytes)); !named && !wide.empty())
-        throw std::runtime_error(path + " looks like " + wide + "; give " + flag + wide);
-
     // Some encodings hold a letter back in case a mark follows. No input at all releases it.
+    file_text text;
     text.reserve(bytes.size());
     char* from = bytes.data();
     std::size_t unread = bytes.size();
@@ -69,13 +107,66 @@ std::string read_text(const std::string& path, const std::optional<std::string>&
         std::size_t room = block.size();
         const auto status = iconv(converter.get(), ended ? nullptr : &from, &unread, &to, &room);
         const bool invalid = status == static_cast<std::size_t>(-1) && errno != E2BIG;
-        text.append(block.data(), to);
-        if (invalid) throw invalid_after(text);
+        text.append({block.data(), to});
+        if (invalid) {
+            text.push_back('\xff');
+            break;
+        }
     }
-    // glibc lets through what lies past U+10FFFF.
-    const auto beyond = std::ranges::adjacent_find(
-        text, [](unsigned char a, unsigned char b) { return (a << 8 | b) >= 0xf490; });
-    if (beyond != text.end()) throw invalid_after({text.begin(), beyond});
+    return text;
+}
+
+/// The first byte from `at` to `end` that starts no character of UTF-8, or else the text's size.
+std::size_t first_fault(std::string_view text, std::size_t at, std::size_t end) {
+    const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+    for (utf8proc_int32_t code = 0; at < end;) {
+        const auto size =
+            bytes[at] < 0x80 ? 1 : utf8proc_iterate(bytes + at, std::ssize(text.substr(at)), &code);
+        if (size < 0) return at;
+        at += static_cast<std::size_t>(size);
+    }
+    return text.size();
+}
+
+/// The text up to its first fault.
+std::string_view valid_start(std::string_view text) {
+    const chunking chunks{text.size(), chunk_bytes};
+    const auto next_start = [&](std::size_t at) {
+        while (at > 0 && at < text.size() && (text[at] & 0xc0) == 0x80)
+            ++at;
+        return at;
+    };
+    std::vector<std::size_t> faults(chunks.count() + 1, text.size());
+    chunks.for_each([&](std::size_t chunk, std::size_t first, std::size_t end) {
+        faults[chunk] = first_fault(text, next_start(first), next_start(end));
+    });
+    return text.substr(0, std::ranges::min(faults));
+}
+
+} // namespace
+
+file_text read_text(const std::string& path, const std::optional<std::string>& named,
+                    std::string_view scope) {
+    const std::string flag = "--encoding " + std::string(scope);
+    file_text text = bytes_of(path);
+    if (std::string_view(text).starts_with("\x1f\x8b")) text = inflated(path, text);
+    if (const auto format = binary_format_of(text))
+        throw std::runtime_error(path + " is " + std::string(format->name) +
+                                 ", which this program cannot read; " +
+                                 std::string(format->remedy));
+    if (const std::string wide(wide_encoding_of(text)); !named && !wide.empty())
+        throw std::runtime_error(path + " looks like " + wide + "; give " + flag + wide);
+
+    if (named) text = converted(std::move(text), *named);
+    if (const std::string_view valid = valid_start(text); valid.size() < text.size()) {
+        std::size_t line = 1;
+        for (std::size_t i = 0; i < valid.size(); ++i)
+            line +=
+                valid[i] == '\r' || (valid[i] == '\n' && (i == 0 || valid[i - 1] != '\r')) ? 1 : 0;
+        throw std::runtime_error(path + ':' + std::to_string(line) + ": this is not valid " +
+                                 named.value_or("UTF-8") + "; name the file's encoding, as in " +
+                                 flag + "WINDOWS-1252");
+    }
     return text;
 }
 

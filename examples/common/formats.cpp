@@ -44,7 +44,7 @@ constexpr auto signatures = std::to_array<signature>({
     {"$FL", {"an SPSS file (.sav)", export_as_csv}},
     {"<stata_dta>", {"a Stata file (.dta)", export_as_csv}},
     {"\xc2\xea\x81\x60", {"a SAS data set (.sas7bdat)", export_as_csv}, {}, 12},
-    {"\x1f\x8b", {"compressed with gzip", "unpack it with gunzip"}},
+    {"\x1f\x8b", {"compressed with gzip twice", "unpack it with gunzip"}},
     {"BZh", {"compressed with bzip2", "unpack it with bunzip2"}},
     {"\xfd\x37zXZ", {"compressed with xz", "unpack it with unxz"}},
     {"\x28\xb5\x2f\xfd", {"compressed with zstd", "unpack it with unzstd"}},

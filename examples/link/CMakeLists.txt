@@ -9,10 +9,12 @@ endif()
 
 # All that names no system.
 add_library(weft_link_parts STATIC
-    input/file_column.cpp input/flags.cpp input/header.cpp input/layout.cpp input/repeats.cpp
+    input/body.cpp input/cluster_files.cpp input/decision_files.cpp input/file_column.cpp
+    input/flags.cpp input/header.cpp input/id_finder.cpp input/layout.cpp input/repeats.cpp
     input/row_ids.cpp input/rows.cpp input/sheet.cpp input/usual_names.cpp
-    output/charts.cpp output/console.cpp output/outcome.cpp output/report.cpp output/results.cpp
-    output/tables.cpp
+    output/charts.cpp output/console.cpp output/csv_writer.cpp output/outcome.cpp
+    output/pair_tables.cpp output/report.cpp output/report_clusters.cpp output/results.cpp
+    output/row_tables.cpp output/summary.cpp
     field_flags.cpp job.cpp options.cpp ranks.cpp words.cpp)
 target_link_libraries(weft_link_parts PUBLIC weft::linkage weft_example_common PRIVATE weft_warnings)
 set_target_properties(weft_link_parts PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

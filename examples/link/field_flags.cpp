@@ -3,6 +3,7 @@
 #include "words.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 namespace linker {
@@ -72,23 +73,42 @@ std::string for_shell(std::string_view word) {
 } // namespace
 
 std::string argument_for(const field_choice& field, const field_selection& among) {
-    const std::string first = among.name(field), last = among.name(field, among.tables.size() - 1);
-    return message(first, first != last ? '=' + last : "", ':', linkage::name_of(field.kind));
+    const std::string first = among.name(field, 0);
+    std::string others;
+    bool are_alike = true;
+    for (std::size_t table = 1; table < among.tables.size(); ++table) {
+        others += '=' + among.name(field, table);
+        are_alike = are_alike && among.name(field, table) == first;
+    }
+    return message(first, are_alike ? "" : others, ':', linkage::name_of(field.kind));
 }
 
 std::vector<std::vector<std::size_t>> columns_named(std::string_view names,
                                                     std::span<const sheet> files) {
     const bool is_one_name =
         files.size() == 1 || std::ranges::find(files[0].names, names) != files[0].names.end();
-    const std::size_t equals = is_one_name ? names.npos : names.find('=');
-    std::vector<std::vector<std::size_t>> columns{
-        columns_in(files[0], names.substr(0, equals), "")};
-    if (files.size() == 2)
-        columns.push_back(
-            equals != names.npos
-                ? columns_in(files[1], names.substr(equals + 1), "")
-                : columns_in(files[1], names,
-                             message("; if it has another name there, write ", names, "=NAME")));
+    std::vector<std::string_view> each = is_one_name ? std::vector{names} : split(names, "=");
+    if (each.size() > files.size()) { // the last file's name holds the sign
+        each.resize(files.size());
+        each.back() = names.substr(static_cast<std::size_t>(each.back().data() - names.data()));
+    }
+    if (each.size() != 1 && each.size() != files.size())
+        refuse(cited(names), " needs one name for all files, or one for each of the ",
+               files.size());
+
+    const std::string advice =
+        files.size() == 2
+            ? message("; if it has another name there, write ", names, "=NAME")
+            : "; write a name for each file between = signs, and none for a file that lacks it";
+    std::vector<std::vector<std::size_t>> columns(files.size());
+    for (std::size_t file = 0; file < files.size(); ++file) {
+        if (each.size() == 1)
+            columns[file] = columns_in(files[file], names, file > 0 ? advice : "");
+        else if (!each[file].empty())
+            columns[file] = columns_in(files[file], each[file], "");
+    }
+    if (each.size() > 1 && std::ranges::count_if(each, std::not_fn(&std::string_view::empty)) < 2)
+        refuse(cited(names), " needs a column in at least two files");
     return columns;
 }
 

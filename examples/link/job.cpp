@@ -33,14 +33,15 @@ std::vector<std::string> names_in_use(const options& given,
 std::vector<sheet> read_files(const options& given, const std::optional<linkage::model>& model) {
     std::vector<sheet> files;
     files.reserve(given.files.size());
-    for (std::size_t file = 0; file < given.files.size(); ++file) {
-        sheet_format format = given.formats[file];
+    for (const std::string& path : given.files) {
+        sheet_format format = given.formats.at(path);
         format.expected_names = names_in_use(given, model);
-        files.emplace_back(given.files[file], format);
+        files.emplace_back(path, format);
     }
     for (const spelling_hints& hints : given.hints)
         for (const auto& told : hints.order_of_column)
-            if (!files.back().find(told.first))
+            if (std::ranges::none_of(
+                    files, [&](const sheet& file) { return file.find(told.first).has_value(); }))
                 files[0].column(told.first, "; it is named by --date-order");
     return files;
 }
@@ -49,7 +50,7 @@ std::vector<std::size_t> id_columns(const options& given, std::span<const sheet>
     std::vector<std::size_t> columns;
     if (!given.id) return columns;
     for (const std::vector<std::size_t>& own : columns_named(*given.id, files)) {
-        if (own.size() > 1) refuse("--id takes one column of each file");
+        if (own.size() != 1) refuse("--id takes one column of each file");
         columns.push_back(own[0]);
     }
     return columns;
@@ -102,7 +103,7 @@ field_selection inferred(const job& input) {
     return linkage::infer_fields(input.chosen.tables, ids);
 }
 
-/// A model knows the columns of the first file, so those of the second are inferred again.
+/// A model knows the columns of the first file, so those of the others are inferred again.
 std::vector<field_choice> partners_for(const linkage::schema& wanted, const field_selection& all) {
     std::vector<field_choice> found;
     for (const field_choice& choice : all.fields)
@@ -134,15 +135,29 @@ std::vector<field_choice> fields_of(const linkage::schema& wanted, const job& in
 job::job(const options& given)
     : model(given.model ? std::optional(linkage::load_model(*given.model)) : std::nullopt),
       files(read_files(given, model)), ids(files, id_columns(given, files)) {
-    if (given.truth) truth = read_truth(*given.truth, given.truth_format, ids);
     for (const sheet& file : files) {
         warn_of_layout(file, warnings);
         chosen.tables.push_back(file.view());
     }
+    if (const auto& path = given.truth)
+        truth = read_truth(*path, given.formats.at(*path), ids, warnings);
+    if (const auto& path = given.previous)
+        previous = read_previous(*path, given.formats.at(*path), ids, warnings);
+    for (const std::string& path : given.decisions) {
+        const std::size_t before = decided.decisions.size();
+        decided.read(path, given.formats.at(path));
+        if (decided.decisions.size() == before)
+            warnings.push_back(
+                path +
+                " has no decisions; write \"match\" or \"different\" in its column \"decision\"");
+    }
+    if (given.review) decided.require_no_others_in(*given.review);
+}
 
+void job::choose_fields(const options& given) {
     for (const std::string& argument : given.fields)
         chosen.fields.push_back(parse_field(argument, files));
-    if (model && chosen.fields.empty() && files.size() == 2)
+    if (model && chosen.fields.empty() && files.size() > 1)
         chosen.fields = partners_for(model->schema, inferred(*this));
     if (model) chosen.fields = fields_of(model->schema, *this, given.model.value_or(""));
     if (!chosen.fields.empty()) return;
@@ -164,12 +179,17 @@ linkage::schema job::schema() const {
 
 linkage::records job::encode(const options& given) {
     const auto make_column = [&](const field_choice& field, std::size_t file) {
+        const std::vector<std::size_t>& own = field.columns[file];
         return file_column({chosen.columns(field, file), field.kind}, files[file],
-                           field.columns[file][0], given.hints[file], warnings);
+                           own.empty() ? 0 : own[0], given.hints[file], warnings);
     };
-    return chosen.records(
+    linkage::records made = chosen.records(
         schema(), given.deduplicate ? linkage::task::link_and_deduplicate : linkage::task::link,
         make_column);
+    if (!given.shows_values())
+        for (sheet& file : files)
+            std::ranges::generate(file.columns, [] { return cells(); });
+    return made;
 }
 
 std::string job::value(std::size_t record, std::size_t field) const {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "field_flags.hpp"
+#include "input/cluster_files.hpp"
+#include "input/decision_files.hpp"
 #include "input/row_ids.hpp"
 #include "input/sheet.hpp"
 #include "options.hpp"
@@ -10,7 +12,6 @@
 #include <weft/linkage/records.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,7 +24,9 @@ struct job {
     std::optional<linkage::model> model;
     std::vector<sheet> files;
     row_ids ids;
-    std::optional<std::vector<std::uint32_t>> truth;
+    std::optional<known_clusters> truth;
+    std::optional<std::vector<linkage::earlier_row>> previous;
+    decision_files decided{files, ids};
     field_selection chosen; ///< Its fields are in the order of the schema.
     bool is_inferred = false;
     std::vector<std::string> warnings;
@@ -32,7 +35,10 @@ struct job {
     job(const job&) = delete;
     job& operator=(const job&) = delete;
 
+    void choose_fields(const options& given);
     linkage::schema schema() const;
+
+    /// Afterwards it keeps the cells only if an output shows them.
     linkage::records encode(const options& given);
 
     /// A record's value of a field, as it stands in its file.

@@ -1,24 +1,26 @@
 // weft-link: CSV files in, clusters of matching rows out. docs/weft-link.md is its manual.
 #include "../common/command_line.hpp"
+#include "heap.hpp"
 #include "job.hpp"
 #include "options.hpp"
 #include "output/console.hpp"
 #include "output/outcome.hpp"
 #include "output/results.hpp"
 #include "ranks.hpp"
+#include "stopwatch.hpp"
 #include "systems.hpp"
-#include "words.hpp"
 
 #include <weft/linkage/resolve.hpp>
 
-#include <tbb/parallel_sort.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
 #include <cstdint>
-#include <functional>
-#include <span>
+#include <future>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
-#include <vector>
 
 namespace linker {
 namespace {
@@ -29,67 +31,77 @@ linkage::resolve_options resolving(const options& given, const job& input) {
                                     .model = input.model,
                                     .thresholds = given.thresholds,
                                     .one_to_one = given.one_to_one,
-                                    .with_histogram = true};
+                                    .with_histogram = given.report.has_value(),
+                                    .decisions = input.decided.decisions};
     for (const std::string& rule : given.blocks)
         chosen.blocking.rules.push_back(parse_rule(rule, input.schema()));
     return chosen;
 }
 
-outcome outcome_of(linkage::resolution resolved, const job& input,
-                   const linkage::basic_comparator& records) {
-    outcome found{.input = input,
-                  .links = std::move(resolved.links),
-                  .model = resolved.model,
-                  .blocking = resolved.blocking,
-                  .histogram = resolved.histogram,
-                  .warnings = input.warnings};
-    found.number_clusters(resolved.clusters);
-    found.warnings.insert(found.warnings.end(), resolved.warnings.begin(), resolved.warnings.end());
-    if (input.truth) found.accuracy.emplace(found.clusters, *input.truth);
-    tbb::parallel_sort(
-        found.links, [](const linkage::scored_pair& a, const linkage::scored_pair& b) {
-            return std::pair(a.pair.left, a.pair.right) < std::pair(b.pair.left, b.pair.right);
-        });
-    found.explain = [records, scorer = linkage::basic_scorer(records, resolved.model)](
-                        std::span<const linkage::scored_pair> links) {
-        return scorer.explain(records, links);
-    };
-    return found;
-}
-
 void link_files(const options& given, const rank& own) {
+    stopwatch times;
     console screen(own.leads(), !given.writes_to_standard_output());
+    const auto progress = [&](std::string_view step, std::uint64_t done = 0,
+                              std::uint64_t total = 0) {
+        times.start(step == "compare" || step == "sample" ? "train" : step);
+        screen.progress(step, done, total);
+    };
     if (own.leads()) given.check_outputs();
-    const chosen_system system(given.backend, own);
+    const bool has_threads = given.threads != 1;
+    // A GPU's driver takes about as long to start as a million rows take to read and encode.
+    auto starting = std::async(has_threads ? std::launch::async : std::launch::deferred,
+                               [&] { return chosen_system(given.backend, own); });
 
-    screen.progress("read");
+    progress("read");
     job input(given);
+    progress("infer");
+    std::future<void> trimming = trim_heap(has_threads);
+    input.choose_fields(given);
     screen.fields_chosen(input);
     linkage::resolve_options chosen = resolving(given, input);
     chosen.team = own.team;
-    chosen.progress = std::bind_front(&console::progress, &screen);
+    chosen.progress = progress;
 
-    screen.progress("encode");
-    const linkage::basic_comparator records =
-        system.hold(input.encode(given), {.budget = given.memory});
-    linkage::resolution resolved = linkage::resolve(records, chosen);
+    progress("encode");
+    const linkage::records all = input.encode(given);
+    progress("load");
+    trimming = trim_heap(has_threads);
+    const chosen_system system = starting.get();
+    const linkage::basic_comparator records = system.hold(all, {.budget = given.memory});
+    std::optional<linkage::resolution> resolved;
+    try {
+        resolved = linkage::resolve(records, chosen);
+    } catch (const linkage::contradiction& found) {
+        input.decided.refuse_lines(found);
+    }
     if (!own.leads()) return;
 
-    screen.progress("write");
-    const outcome found = outcome_of(std::move(resolved), input, records);
+    progress("write");
+    const outcome found(input, records, std::move(*resolved));
+    const auto cores = static_cast<unsigned>(tbb::this_task_arena::max_concurrency());
+    const run_facts run{system.description(), cores, own.team.size, times};
     if (!given.output) screen.clear_progress();
-    write_results(found, given);
-    screen.summarise(found,
-                     system.description() +
-                         (own.team.size > 1 ? " with " + counted(own.team.size, "rank") : ""));
+    write_results(found, given, run);
+    screen.summarise(found, run);
+}
+
+/// On at most `--threads` threads.
+void link_files_on_threads(const options& given, const rank& own) {
+    const int cores = tbb::this_task_arena::max_concurrency();
+    if (given.threads == 0 || std::cmp_greater_equal(given.threads, cores))
+        return link_files(given, own);
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, given.threads);
+    tbb::task_arena(static_cast<int>(given.threads)).execute([&] { link_files(given, own); });
 }
 
 } // namespace
 } // namespace linker
 
 int main(int argc, char** argv) {
+    linker::keep_large_arrays_apart();
     return example::command_line::run(argc, argv, [](example::command_line& line) {
         const linker::options given(line);
-        linker::on_every_rank([&](const linker::rank& own) { linker::link_files(given, own); });
+        linker::on_every_rank(
+            [&](const linker::rank& own) { linker::link_files_on_threads(given, own); });
     });
 }

@@ -6,9 +6,36 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace linker {
 namespace {
+
+/// It fits a screen of 80 by 24.
+constexpr const char* help = R"(Usage: weft-link FILE... [FLAG...]
+Finds the rows of CSV files, plain or gzipped, that are of one person or thing.
+ --id COLUMN          The column of ids (default: row numbers)
+ --output FILE        Each row's cluster (default: standard output)
+ --with-columns       Puts the input's columns beside the cluster
+ --merged FILE        One row for each cluster, with its commonest values
+ --report FILE        A page that explains the result; --summary FILE is JSON
+ --review FILE        The doubtful pairs, with a column for your decisions
+ --decisions FILE     Obeys and learns from left_id,right_id,decision
+ --previous FILE      Keeps the cluster numbers of an earlier --output
+ --truth FILE         Measures the result against known ids and clusters
+ --one-to-one         A row links to at most one row of each other file
+ --deduplicate        With several files, looks within each too
+ --threshold P        The probability from which a pair matches (default: 0.5)
+ --field COLUMN:KIND  A field to compare (default: inferred). Kinds: name, date,
+                      timestamp, address, id, phone, email, licence_plate,
+                      number, coordinate, category, text, alias_list
+Model:    --save-model FILE, --model FILE, --pairs FILE (with their weights)
+Blocking: --block surname:3+dob, --max-pairs N, --all-pairs
+Machine:  --backend NAME, --threads N, --memory SIZE
+Reading:  --encoding NAME, --delimiter C, --header-line N, --decimal point|comma
+          --quotes standard|none, --date-order dmy|mdy|ymd; FILE=VALUE for one
+The manual is docs/weft-link.md.
+)";
 
 weft::linkage::thresholds thresholds_at(std::string_view text) {
     double match = 0;
@@ -23,41 +50,38 @@ weft::linkage::thresholds thresholds_at(std::string_view text) {
 
 options::options(example::command_line& line) {
     std::optional<std::string> threshold;
-    line.add_list("FILE", files, "One CSV file to deduplicate, or two to link");
-    line.add_text("--output", output,
-                  "The CSV file of id, cluster and source (default: standard output)");
-    line.add_text("--id", id,
-                  "The column of ids, or COLUMN=COLUMN for two files (default: the row number)");
-    line.add_list("--field", fields,
-                  "COLUMN:KIND, once for each field to compare (default: inferred). A+B joins "
-                  "columns, and A=B gives "
-                  "the second file's. Kinds: name, date, timestamp, address, id, phone, email, "
-                  "licence_plate, number, "
-                  "coordinate, category, text, alias_list");
-    line.add_flag("--one-to-one", one_to_one, "A row links to at most one row of the other file");
-    line.add_flag("--deduplicate", deduplicate, "With two files, look within each too");
-    line.add_text("--threshold", threshold,
-                  "The probability from which a pair is a match (default: 0.5)");
-    line.add_list(
-        "--block", blocks,
-        "Compare rows that share these, as in surname:3+dob; may be repeated (default: automatic)");
-    line.add_flag("--all-pairs", all_pairs, "Compare every pair of rows");
-    line.add_number("--max-pairs", max_pairs, UINT64_MAX,
-                    "Drop the largest blocks until this many pairs remain; 0 for the default");
-    line.add_size("--memory", memory, "The memory for a batch of pairs, such as 200MB");
-    line.add_text("--pairs", pairs,
-                  "Write the scored pairs, with each field's weight, to this CSV file");
-    line.add_text("--report", report, "Write a report to this HTML file");
-    line.add_text("--save-model", save_model, "Write the model to this JSON file");
-    line.add_text("--model", model, "Score by this model, and train nothing");
-    line.add_text("--truth", truth,
-                  "Measure precision, recall and F1 against this CSV file of id and cluster");
+    line.add_list("FILE", files);
+    for (const auto& [name, value] : {std::pair{"--id", &id},
+                                      {"--output", &output},
+                                      {"--merged", &merged},
+                                      {"--report", &report},
+                                      {"--summary", &summary},
+                                      {"--review", &review},
+                                      {"--previous", &previous},
+                                      {"--truth", &truth},
+                                      {"--threshold", &threshold},
+                                      {"--save-model", &save_model},
+                                      {"--model", &model},
+                                      {"--pairs", &pairs}})
+        line.add_text(name, *value);
+    line.add_list("--decisions", decisions);
+    line.add_list("--field", fields);
+    line.add_list("--block", blocks);
+    line.add_flag("--with-columns", with_columns);
+    line.add_flag("--one-to-one", one_to_one);
+    line.add_flag("--deduplicate", deduplicate);
+    line.add_flag("--all-pairs", all_pairs);
+    line.add_number("--max-pairs", max_pairs, UINT64_MAX);
+    line.add_number("--threads", threads, UINT16_MAX);
+    line.add_size("--memory", memory);
     reading_flags reading(line);
-    line.parse("Finds the rows of CSV files that describe the same person or thing.");
+    line.parse_with_help(help);
     backend = line.backend();
 
-    if (files.empty() || files.size() > 2)
-        refuse("give one CSV file to deduplicate, or two to link (see --help)");
+    if (files.empty()) refuse("give one CSV file to deduplicate, or several to link (see --help)");
+    if (previous && !id)
+        refuse("--previous needs --id, since the number of a row changes when others are added or "
+               "removed");
     if (files.size() == 1 && one_to_one) refuse("--one-to-one needs two files");
     if (one_to_one && deduplicate) refuse("--one-to-one and --deduplicate exclude each other");
     if (all_pairs && (!blocks.empty() || max_pairs != 0))
@@ -65,27 +89,40 @@ options::options(example::command_line& line) {
     if (threshold) thresholds = thresholds_at(*threshold);
     if (output == "-") output.reset();
 
-    reading.inputs = files;
-    if (truth) reading.inputs.push_back(*truth);
+    reading.inputs = tables();
+    using role = reading_flags::file_role;
     for (const std::string& path : files) {
-        formats.push_back(reading.format_of(path));
+        formats.emplace(path, reading.format_of(path));
         hints.push_back(reading.hints_of(path));
     }
-    if (truth) truth_format = reading.format_of(*truth, true);
+    if (truth) formats.emplace(*truth, reading.format_of(*truth, role::truth));
+    for (const std::string& path : reading.inputs)
+        formats.emplace(path, reading.format_of(path, role::own_output));
+}
+
+std::vector<std::string> options::tables() const {
+    std::vector<std::string> paths = files;
+    paths.insert(paths.end(), decisions.begin(), decisions.end());
+    if (truth) paths.push_back(*truth);
+    if (previous) paths.push_back(*previous);
+    return paths;
 }
 
 std::vector<std::string> options::named_outputs() const {
     std::vector<std::string> paths;
-    for (const auto& wanted : {output, pairs, report, save_model})
+    for (const auto& wanted : {output, pairs, report, save_model, review, merged, summary})
         if (wanted) paths.push_back(wanted.value_or(""));
     return paths;
 }
 
 void options::check_outputs() const {
-    std::vector<std::string> outputs = named_outputs(), inputs = files;
+    std::vector<std::string> outputs = named_outputs(), inputs = tables();
+    if (previous && previous == output) inputs.pop_back(); // which the new output brings up to date
+    for (const std::string& path : outputs)
+        if (path.ends_with(".gz"))
+            refuse("cannot write ", path, ": outputs are not compressed, so give another name");
     std::ranges::for_each(outputs, example::require_writable);
     if (!output) outputs.insert(outputs.begin(), "/dev/stdout");
-    if (truth) inputs.push_back(*truth);
     if (model && model != save_model) inputs.push_back(*model);
     example::require_apart(outputs, inputs);
 }

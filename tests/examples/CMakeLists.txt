@@ -13,8 +13,9 @@ if(WEFT_ENABLE_VULKAN)
     add_dependencies(weft-test-examples weft-shader)
 endif()
 
-weft_add_run_test(link link/reading_test.cpp link/refusing_test.cpp link/resolving_test.cpp
-                  link/rows_test.cpp link/writing_test.cpp)
+weft_add_run_test(link link/job_test.cpp link/reading_test.cpp link/refusing_test.cpp
+                  link/resolving_test.cpp link/rows_test.cpp link/writing_test.cpp)
+target_link_libraries(weft-test-link PRIVATE weft::linkage_dependencies)
 add_dependencies(weft-test-link weft-link weft-people)
 target_compile_definitions(weft-test-link PRIVATE
     WEFT_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/link/stored"

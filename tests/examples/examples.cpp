@@ -311,7 +311,8 @@ TEST_F(sandbox, wordcount_refuses_what_it_cannot_read) {
     write("cut.txt", "\nna\xc3");
     expect_refusal("weft-wordcount latin.txt", "latin.txt:3: this is not valid UTF-8");
     expect_refusal("weft-wordcount latin.txt", "--encoding");
-    expect_refusal("gzip -k cut.txt && weft-wordcount cut.txt.gz", "is compressed with gzip");
+    expect_refusal("gzip -k cut.txt && weft-wordcount cut.txt.gz",
+                   "cut.txt.gz:2: this is not valid");
     write("wide.txt", "H\0i\0"s);
     expect_refusal("weft-wordcount wide.txt", "give --encoding UTF-16LE");
     expect_refusal("weft-wordcount cut.txt", "cut.txt:2: this is not valid UTF-8");

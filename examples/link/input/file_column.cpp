@@ -13,11 +13,10 @@ file_column::file_column(joined_column cells, const sheet& from, std::size_t fir
     : joined_column(std::move(cells)), from_(from), first_column_(first_column), hints_(hints),
       warnings_(warnings) {
     constexpr std::size_t limit = weft::linkage::max_string_length, most_growth = 6;
-    for (std::size_t row = 0; row < size(); ++row) {
-        const std::string_view cell = trimmed((*this)[row]);
-        if (cell.size() * most_growth <= limit) continue;
+    for (const std::size_t row : weft::linkage::detail::selected(
+             size(), [&](std::size_t r) { return (*this)[r].size() * most_growth > limit; })) {
         try {
-            weft::linkage::normalise(cell);
+            weft::linkage::normalise(trimmed((*this)[row]));
         } catch (const weft::invalid_argument&) {
             refuse(from_.place(row), ": column ", name(), " has more than ",
                    counted(limit, "character"), ", which is the limit for a cell that is compared");

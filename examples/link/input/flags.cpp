@@ -41,28 +41,22 @@ void add_date_order(spelling_hints& hints, std::string_view argument) {
 } // namespace
 
 reading_flags::reading_flags(example::command_line& line) {
-    const auto add = [&](flag& which, const char* help) {
-        line.add_list(which.name, which.arguments, help);
-    };
-    add(encoding_, "An iconv name (default: UTF-8). This flag and the next five take FILE=VALUE "
-                   "for one file alone");
-    add(delimiter_, "A character, or tab (default: found from the file)");
-    add(quotes_, "standard if a quoted cell may hold lines that look like rows, or none if no cell "
-                 "is quoted");
-    add(header_line_, "The line of the column names; 0 for none (default: found from the file)");
-    add(date_order_, "dmy, mdy or ymd, for columns that do not show theirs; or COLUMN:ORDER");
-    add(decimal_, "point or comma, for columns that do not show theirs");
+    for (flag* const each :
+         {&encoding_, &delimiter_, &quotes_, &header_line_, &date_order_, &decimal_})
+        line.add_list(each->name, each->arguments);
 }
 
-sheet_format reading_flags::format_of(const std::string& path, bool is_truth) const {
-    sheet_format format{.encoding = value_of(encoding_, path),
+sheet_format reading_flags::format_of(const std::string& path, file_role role) const {
+    const bool is_table = role == file_role::table, is_own = role == file_role::own_output;
+    sheet_format format{.encoding = value_of(encoding_, path, !is_own),
+                        .quotes = is_own ? quoting::standard : quoting::checked,
                         .scope = inputs.size() > 1 ? path + '=' : ""};
-    if (const auto name = value_of(delimiter_, path, !is_truth))
+    if (const auto name = value_of(delimiter_, path, is_table))
         format.delimiter = delimiter_named(*name);
-    if (const auto name = value_of(quotes_, path, !is_truth))
+    if (const auto name = value_of(quotes_, path, is_table))
         format.quotes = one_of<quoting>(quotes_.name, *name,
                                         {{"standard", quoting::standard}, {"none", quoting::none}});
-    if (const auto number = value_of(header_line_, path, !is_truth)) {
+    if (const auto number = value_of(header_line_, path, is_table)) {
         if (!is_digits(*number) || number->size() > 9)
             refuse(header_line_.name, ' ', cited(*number), " is not the number of a line");
         format.header_line = std::stoul(*number);

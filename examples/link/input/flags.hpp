@@ -5,6 +5,7 @@
 #include "file_column.hpp"
 #include "sheet.hpp"
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,8 +21,11 @@ public:
     reading_flags(const reading_flags&) = delete;
     reading_flags& operator=(const reading_flags&) = delete;
 
-    /// A truth file shares the encoding of the others, and nothing else.
-    sheet_format format_of(const std::string& path, bool is_truth = false) const;
+    /// A truth file shares the encoding of the tables, and one that began as an output
+    /// shares nothing.
+    enum class file_role : std::uint8_t { table, truth, own_output };
+
+    sheet_format format_of(const std::string& path, file_role role = file_role::table) const;
     spelling_hints hints_of(const std::string& path) const;
 
 private:

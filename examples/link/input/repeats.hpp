@@ -19,6 +19,9 @@ public:
     /// It throws if the columns that follow cannot be those of the first header.
     bool skip(row_reader& row);
 
+    /// For a reader that starts among the rows. It then takes every row for a header that it could.
+    void forget_last_record() { had_number_.assign(had_number_.size(), !is_familiar_); }
+
     /// Which cell holds a column, in the rows below the latest header.
     std::size_t cell_of(std::size_t column) const { return cells_[column]; }
 

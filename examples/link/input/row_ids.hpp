@@ -4,14 +4,14 @@
 #include "sheet.hpp"
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace linker {
 
-/// A row of one of the files. Records are numbered through the first file and on into the second.
+/// A row of one of the files. Records are numbered through each file in turn.
 struct row_place {
     std::size_t file, row;
 };
@@ -22,24 +22,23 @@ public:
     row_ids(std::span<const sheet> files, std::vector<std::size_t> columns);
 
     std::span<const std::size_t> columns() const { return columns_; }
-    std::size_t size() const {
-        return files_[0].size() + (files_.size() == 2 ? files_[1].size() : 0);
-    }
+    std::size_t size() const { return ids_.size(); }
 
     row_place place(std::size_t record) const;
-    std::string id(std::size_t record) const;
+    std::string_view id(std::size_t record) const { return ids_[record]; }
 
-    /// Its file, as the command line names it.
+    /// The files, as the command line names them.
+    std::span<const std::string> sources() const { return sources_; }
     const std::string& source(std::size_t record) const { return sources_[place(record).file]; }
+    bool has_sources() const { return sources_.size() > 1; }
+
+    /// For a message: "17" of a.csv
+    std::string label(std::size_t record) const;
 
 private:
-    std::span<const sheet> files_;
-    std::vector<std::size_t> columns_;
+    std::vector<std::size_t> columns_, firsts_;
+    cells ids_;
     std::vector<std::string> sources_;
 };
-
-/// Each record's true cluster, from a file of id, cluster and, where ids need it, source.
-std::vector<std::uint32_t> read_truth(const std::string& path, const sheet_format& format,
-                                      const row_ids& ids);
 
 } // namespace linker

@@ -49,8 +49,14 @@ void append_undoubled(std::string& to, std::string_view text) {
 
 } // namespace
 
-bool row_reader::next() {
-    while (!rest_.empty()) {
+row_reader row_reader::at_line_after(std::size_t bytes) const {
+    std::string_view rest = rest_.substr(std::min(bytes, rest_.size()));
+    drop_line(rest, first_line(rest).size());
+    return {path_, rest, style_};
+}
+
+bool row_reader::next(std::size_t unread) {
+    while (rest_.size() > unread) {
         read_row();
         if (!trimmed(row_.bytes).empty()) return true;
     }

@@ -33,8 +33,16 @@ public:
     row_reader(std::string_view path, std::string_view text, dialect style)
         : path_(path), rest_(text), style_(style) {}
 
-    /// Moves to the next row that has anything in it; false at the end.
-    bool next();
+    /// Moves to the next row that has anything in it; false at the end, or once no more than
+    /// `unread` bytes are left.
+    bool next(std::size_t unread = 0);
+
+    /// A reader at the first line that starts at least so many bytes on. It counts lines from
+    /// there.
+    row_reader at_line_after(std::size_t bytes) const;
+
+    std::size_t lines_passed() const { return next_line_ - 1; }
+    void pass_lines(std::size_t lines) { next_line_ += lines; }
 
     std::size_t size() const { return row_.cells.size(); }
 

@@ -2,6 +2,7 @@
 
 #include "../../common/decoding.hpp"
 #include "../words.hpp"
+#include "body.hpp"
 #include "header.hpp"
 #include "layout.hpp"
 #include "repeats.hpp"
@@ -34,17 +35,10 @@ void require_csv(const std::string& path, std::string_view text) {
             refuse(path, " is ", format, ", not CSV; export the table as CSV, and give that file");
 }
 
-[[noreturn]] void refuse_width(const row_reader& row, std::string_view others, std::size_t width) {
-    row.refuse_row(message("the row has ", counted(row.size(), "cell"), ", but ", others, ' ',
-                           width,
-                           row.size() > width ? "; put a cell that holds the separator in quotes"
-                                              : "; write an empty cell for each that is missing"));
-}
-
 } // namespace
 
 sheet::sheet(std::string file, const sheet_format& format) : path(std::move(file)) {
-    const std::string text = example::read_text(path, format.encoding, format.scope);
+    const example::file_text text = example::read_text(path, format.encoding, format.scope);
     require_csv(path, text);
     delimiter = format.delimiter ? *format.delimiter : find_delimiter(text, format.quotes);
     header_line = format.header_line ? *format.header_line : find_header_line(text, format);
@@ -60,8 +54,13 @@ sheet::sheet(std::string file, const sheet_format& format) : path(std::move(file
 }
 
 std::size_t sheet::find_header_line(std::string_view text, const sheet_format& format) {
-    const auto [line, is_data, is_doubtful] =
-        find_header(sample_rows(text, {delimiter, format.quotes}), format.expected_names);
+    const std::vector<sampled_row> rows = sample_rows(text, {delimiter, format.quotes});
+    // What we wrote starts with our names, whatever the input's columns are called after them.
+    if (const auto& own = format.expected_names;
+        format.may_be_own && !rows.empty() && rows[0].cells.size() >= 2 &&
+        std::equal(own.begin(), own.begin() + 2, rows[0].cells.begin()))
+        return rows[0].line;
+    const auto [line, is_data, is_doubtful] = find_header(rows, format.expected_names);
     if (is_data)
         refuse(path, ':', line,
                ": this looks like data, and no column names stand above it; give --header-line ",
@@ -69,11 +68,6 @@ std::size_t sheet::find_header_line(std::string_view text, const sheet_format& f
                format.scope.empty() ? "" : message(" (", format.scope, "0 for this file alone)"));
     header_is_doubtful = is_doubtful;
     return line;
-}
-
-void sheet::count_row(const row_reader& row) {
-    lines.push_back(row.line());
-    if (row.could_be_rows()) doubtful_rows.push_back(row.line());
 }
 
 void sheet::name_columns(std::vector<std::string> given) {
@@ -87,14 +81,9 @@ void sheet::name_columns(std::vector<std::string> given) {
     columns.resize(names.size());
 }
 
-void sheet::read_bare_rows(row_reader row, std::size_t width) {
+void sheet::read_bare_rows(const row_reader& row, std::size_t width) {
     name_columns(std::vector<std::string>(width));
-    while (row.next()) {
-        if (row.size() != width) refuse_width(row, "most rows have", width);
-        for (std::size_t k = 0; k < width; ++k)
-            columns[k].push_back(row[k]);
-        count_row(row);
-    }
+    read_body(*this, row, width, std::nullopt);
 }
 
 void sheet::read_headed_rows(row_reader row, std::size_t width) {
@@ -102,35 +91,11 @@ void sheet::read_headed_rows(row_reader row, std::size_t width) {
     const row_reader title = row;
     for (; row.line() < header_line; ++title_rows)
         if (!row.next()) return;
-    row_reader header = row;
-    std::vector<std::string> given(header.size());
+    std::vector<std::string> given(row.size());
     for (std::size_t k = 0; k < given.size(); ++k)
-        given[k] = trimmed(header[k]);
+        given[k] = trimmed(row[k]);
     name_columns(std::move(given));
-
-    // The header or the rows may end in separators. But a row that has more cells than the others,
-    // even empty ones, may have had a cell cut in two.
-    const std::size_t fewest = width > names.size() ? width : header.filled_size();
-    header_repeats repeats(header, title, title_rows);
-    while (row.next()) {
-        if (repeats.skip(row)) {
-            repeated_headers.push_back(row.line());
-            header = row;
-            continue;
-        }
-        if (row.size() < fewest || row.size() > width || row.filled_size() > names.size()) {
-            if (width == names.size() || row.size() == width)
-                refuse_width(row, "the header has", names.size());
-            refuse_width(row, "most rows have", width);
-        }
-        for (std::size_t k = 0; k < columns.size(); ++k) {
-            // Where a name has spaces around it, those around its values are layout too.
-            const std::size_t cell = repeats.cell_of(k);
-            const bool is_layout = header.is_padded(cell) && !row.is_quoted(cell);
-            columns[k].push_back(is_layout ? trimmed(row[cell]) : row[cell]);
-        }
-        count_row(row);
-    }
+    read_body(*this, row, width, header_repeats(row, title, title_rows));
 }
 
 weft::linkage::named_columns sheet::view() const {

@@ -23,7 +23,8 @@ struct sheet_format {
     std::optional<std::size_t> header_line{}; ///< 0 for a file with no header.
     quoting quotes = quoting::checked;
     std::vector<std::string> expected_names{}; ///< A row that has one of these is no record.
-    std::string scope{}; ///< "b.csv=" if the run has other files, for advice on flags.
+    std::string scope{};     ///< "b.csv=" if the run has other files, for advice on flags.
+    bool may_be_own = false; ///< If so, it starts with the first two of the expected names.
 };
 
 struct sheet {
@@ -31,7 +32,7 @@ struct sheet {
     char delimiter;
     std::vector<std::string> names; ///< Each is different, and none is empty.
     std::vector<cells> columns;
-    std::vector<std::size_t> lines; ///< On which each row starts.
+    weft::linkage::detail::bulk<std::size_t> lines; ///< On which each row starts.
     std::size_t header_line, title_rows = 0;
     bool header_is_doubtful = false;
     std::vector<std::size_t> repeated_headers; ///< Their lines.
@@ -55,9 +56,8 @@ struct sheet {
 
 private:
     std::size_t find_header_line(std::string_view text, const sheet_format& format);
-    void count_row(const row_reader& row);
     void name_columns(std::vector<std::string> given);
-    void read_bare_rows(row_reader row, std::size_t width);
+    void read_bare_rows(const row_reader& row, std::size_t width);
     void read_headed_rows(row_reader row, std::size_t width);
 };
 

@@ -44,21 +44,30 @@ void console::print_fields(const job& input) {
     results_.flush();
 }
 
-void console::summarise(const outcome& found, const std::string& system) {
+void console::summarise(const outcome& found, const run_facts& run) {
     clear_progress();
-    if (!is_terminal_) print_fields(found.input);
+    const job& input = found.input;
+    std::cerr << found.judged.verdict << '\n';
+    if (!is_terminal_) print_fields(input);
     for (const std::string& warning : found.warnings)
         std::cerr << "warning: " << printable(warning) << '\n';
-    const std::chrono::duration<double> time = clock::now() - start_;
-    std::cerr << counted(found.clusters.size(), "row") << " in "
-              << counted(found.cluster_count(), "cluster")
-              << "; rows with a match: " << grouped(found.clusters.size() - found.rows_alone())
-              << "; pairs to review: " << grouped(found.pairs_in(linkage::band::review)) << '\n'
-              << "compared " << counted(found.pairs_compared(), "pair") << " on " << system
-              << " in " << decimal(time.count(), 2) << " s\n";
-    if (const auto& score = found.accuracy)
-        results_ << "precision " << decimal(score->precision, 4) << " recall "
-                 << decimal(score->recall, 4) << " F1 " << decimal(score->f1, 4) << '\n';
+    std::cerr << counted(input.ids.size(), "row") << " in "
+              << counted(found.members.size(), "cluster")
+              << "; rows with a match: " << grouped(found.rows_with_match())
+              << "; pairs to review: " << grouped(found.judged.doubts.size());
+    if (!input.decided.decisions.empty())
+        std::cerr << "; decisions: " << grouped(input.decided.decisions.size());
+    if (input.previous) std::cerr << '\n' << found.changes_in_words();
+    std::cerr << "\ncompared " << counted(found.resolved.candidates, "pair") << " on " << run.system
+              << (run.ranks > 1 ? " with " + counted(run.ranks, "rank") : "") << " in "
+              << decimal(run.times.seconds(), 2) << " s\n";
+    if (!found.accuracy || !input.truth) return;
+    if (const std::size_t known = input.truth->records.size(); known < input.ids.size())
+        std::cerr << "the truth covers " << grouped(known)
+                  << " of the rows, and only their pairs count\n";
+    results_ << "precision " << decimal(found.accuracy->precision, 4) << " recall "
+             << decimal(found.accuracy->recall, 4) << " F1 " << decimal(found.accuracy->f1, 4)
+             << '\n';
 }
 
 } // namespace linker

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "../job.hpp"
+#include "../stopwatch.hpp"
 #include "outcome.hpp"
 
-#include <chrono>
 #include <cstdint>
 #include <ostream>
 #include <string>
@@ -28,16 +28,13 @@ public:
     /// At once on a terminal, so that a wrong choice can be stopped.
     void fields_chosen(const job& input);
 
-    void summarise(const outcome& found, const std::string& system);
+    void summarise(const outcome& found, const run_facts& run);
 
 private:
-    using clock = std::chrono::steady_clock;
-
     void print_fields(const job& input);
 
     bool is_terminal_;
     std::ostream& results_;
-    clock::time_point start_ = clock::now();
     std::string shown_;
 };
 

@@ -1,38 +1,48 @@
 #include "outcome.hpp"
 
+#include "../words.hpp"
+
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 namespace linker {
 
-void outcome::number_clusters(std::span<const std::uint32_t> firsts) {
-    std::vector<std::uint32_t> sizes;
-    clusters.resize(firsts.size());
-    for (std::size_t record = 0; record < firsts.size(); ++record) {
-        if (firsts[record] == record) sizes.push_back(0);
-        clusters[record] = firsts[record] == record ? static_cast<std::uint32_t>(sizes.size())
-                                                    : clusters[firsts[record]];
-        ++sizes[clusters[record] - 1];
+outcome::outcome(const job& from, const linkage::basic_comparator& compared,
+                 linkage::resolution found)
+    : input(from), comparator(compared), resolved(std::move(found)), judged(records(), resolved),
+      numbers(resolved.clusters,
+              input.previous ? *input.previous : std::span<const linkage::earlier_row>()),
+      members(resolved.clusters), warnings(input.warnings) {
+    std::vector<std::uint32_t> of_size;
+    for (std::size_t k = 0; k < members.size(); ++k) {
+        of_size.resize(std::max(of_size.size(), members[k].size() + 1));
+        ++of_size[members[k].size()];
     }
-    for (const std::uint32_t size : sizes)
-        ++clusters_of_size[size];
+    for (std::size_t size = 0; size < of_size.size(); ++size)
+        if (of_size[size] > 0) clusters_of_size[size] = of_size[size];
+    warnings.insert(warnings.end(), resolved.warnings.begin(), resolved.warnings.end());
+    if (input.truth) accuracy = input.truth->accuracy_of(resolved.clusters);
 }
 
-std::uint64_t outcome::cluster_count() const {
-    return clusters.empty() ? 0 : std::ranges::max(clusters);
+std::vector<linkage::explanation>
+outcome::explain(std::span<const linkage::scored_pair> links) const {
+    return linkage::basic_scorer(comparator, resolved.model).explain(comparator, links);
 }
 
-std::uint64_t outcome::rows_alone() const {
-    return clusters_of_size.contains(1) ? clusters_of_size.at(1) : 0;
-}
-
-std::uint64_t outcome::pairs_compared() const {
-    return std::accumulate(histogram.pairs.begin(), histogram.pairs.end(), std::uint64_t{0});
+std::uint64_t outcome::rows_with_match() const {
+    return input.ids.size() - (clusters_of_size.contains(1) ? clusters_of_size.at(1) : 0);
 }
 
 std::uint64_t outcome::pairs_in(linkage::band which) const {
     return static_cast<std::uint64_t>(
-        std::ranges::count(links, which, &linkage::scored_pair::band));
+        std::ranges::count(resolved.links, which, &linkage::scored_pair::band));
+}
+
+std::string outcome::changes_in_words() const {
+    const linkage::cluster_changes& changes = numbers.changes;
+    return message("cluster numbers: ", grouped(changes.kept), " kept, ", grouped(changes.added),
+                   " new, ", grouped(changes.retired), " retired; ",
+                   counted(changes.merges, "merge"), ", ", counted(changes.splits, "split"));
 }
 
 } // namespace linker

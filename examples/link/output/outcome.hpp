@@ -4,11 +4,12 @@
 #include "../job.hpp"
 
 #include <weft/linkage/accuracy.hpp>
-#include <weft/linkage/blocking.hpp>
-#include <weft/linkage/model.hpp>
+#include <weft/linkage/assessment.hpp>
+#include <weft/linkage/cluster_members.hpp>
+#include <weft/linkage/cluster_numbers.hpp>
+#include <weft/linkage/resolve.hpp>
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -19,24 +20,25 @@ namespace linker {
 
 struct outcome {
     const job& input;
-    std::vector<std::uint32_t> clusters{}; ///< Each record's, numbered from 1 as they appear.
-    std::map<std::uint32_t, std::uint64_t> clusters_of_size{};
-    std::vector<linkage::scored_pair> links{}; ///< In the order of their records.
-    linkage::model model;
-    linkage::blocking_report blocking{};
-    linkage::weight_histogram histogram{};
-    std::vector<std::string> warnings{};
-    std::optional<linkage::accuracy> accuracy{};
-    std::function<std::vector<linkage::explanation>(std::span<const linkage::scored_pair>)>
-        explain{};
+    const linkage::basic_comparator& comparator;
+    linkage::resolution resolved;
+    linkage::assessment judged;
+    linkage::cluster_numbers numbers;
+    linkage::cluster_members members;
+    std::map<std::size_t, std::uint64_t> clusters_of_size;
+    std::vector<std::string> warnings;
+    std::optional<linkage::accuracy> accuracy;
 
-    /// From each record's cluster as its first record.
-    void number_clusters(std::span<const std::uint32_t> firsts);
+    outcome(const job& from, const linkage::basic_comparator& compared, linkage::resolution found);
 
-    std::uint64_t cluster_count() const;
-    std::uint64_t rows_alone() const;
-    std::uint64_t pairs_compared() const;
+    const linkage::records& records() const { return comparator.records(); }
+    std::vector<linkage::explanation> explain(std::span<const linkage::scored_pair> links) const;
+
+    std::uint64_t rows_with_match() const;
     std::uint64_t pairs_in(linkage::band which) const;
+
+    /// "12 clusters keep their numbers, ...", for a run with an earlier output.
+    std::string changes_in_words() const;
 };
 
 } // namespace linker

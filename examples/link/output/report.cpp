@@ -2,14 +2,14 @@
 
 #include "../words.hpp"
 #include "charts.hpp"
-#include "html.hpp"
+#include "page_parts.hpp"
+#include "report_clusters.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cmath>
 #include <cstddef>
-#include <map>
-#include <tuple>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -21,23 +21,6 @@ constexpr std::string_view style =
     ;
 
 constexpr std::size_t doubtful_shown = 40;
-
-html cell(const html& content) {
-    return html::tag("td", content);
-}
-html number(const html& content) {
-    return html::tag("td class=n", content);
-}
-html heading(const html& content) {
-    return html::tag("th", content);
-}
-html number_heading(const html& content) {
-    return html::tag("th class=n", content);
-}
-
-html section(const char* title, const html& about, const html& content) {
-    return html::tag("section", html::tag("h2", title), html::tag("p", about), content);
-}
 
 std::string bits(double weight) {
     return (weight >= 0.05 ? "+" : weight <= -0.05 ? "\u2212" : "") + decimal(std::abs(weight), 1);
@@ -81,21 +64,32 @@ std::string in_words(const linkage::field& of, unsigned index) {
     }
 }
 
+html verdict(const outcome& found) {
+    constexpr std::array openings{"p class='verdict low'", "p class='verdict medium'",
+                                  "p class='verdict high'"};
+    return html::tag(openings.at(static_cast<std::size_t>(found.judged.trust)),
+                     found.judged.verdict);
+}
+
 html figures(const outcome& found) {
     html all;
     const auto add = [&](const std::string& value, const char* label) {
         all += html::tag("div", html::tag("b", value), html::tag("small", label));
     };
-    add(grouped(found.clusters.size()), "rows");
-    add(grouped(found.cluster_count()), "clusters");
-    add(grouped(found.clusters.size() - found.rows_alone()), "rows with a match");
-    add(grouped(found.pairs_compared()), "pairs compared");
+    add(grouped(found.input.ids.size()), "rows");
+    add(grouped(found.members.size()), "clusters");
+    add(grouped(found.rows_with_match()), "rows with a match");
+    add(grouped(found.resolved.candidates), "pairs compared");
+    add(grouped(found.judged.doubts.size()), "pairs to review");
     if (const auto& score = found.accuracy) {
         add(decimal(score->precision, 4), "precision");
         add(decimal(score->recall, 4), "recall");
         add(decimal(score->f1, 4), "F1");
     }
-    return html::tag("div class=figures", all);
+    html made = html::tag("div class=figures", all);
+    if (found.input.previous)
+        made += html::tag("p", "Since the earlier output, ", found.changes_in_words(), ".");
+    return made;
 }
 
 html warnings(const outcome& found) {
@@ -164,55 +158,31 @@ html match_weights(const linkage::model& model) {
 }
 
 html scores(const outcome& found) {
-    const linkage::thresholds bands = found.model.thresholds;
+    const linkage::thresholds bands = found.resolved.model.thresholds;
     return section(
         "Histogram of scores",
         message("The pairs that were compared, on a logarithmic scale. Matches (blue, probability ",
                 bands.match, " or more): ", grouped(found.pairs_in(linkage::band::match)),
-                ". To review (yellow, from ", bands.review,
+                ". Near misses (yellow, from ", bands.review,
                 "): ", grouped(found.pairs_in(linkage::band::review)),
                 ". The outermost bars hold all beyond 64 bits."),
-        histogram_chart(found.histogram, bands));
-}
-
-html cluster_sizes(const outcome& found) {
-    // Past eight rows, sizes are grouped by doubling.
-    std::map<std::uint32_t, std::pair<std::uint64_t, std::uint64_t>>
-        groups; // clusters and rows, by largest size
-    for (const auto& [size, clusters] : found.clusters_of_size) {
-        auto& group = groups[size <= 8 ? size : std::bit_ceil(size)];
-        group = {group.first + clusters, group.second + clusters * size};
-    }
-    html rows = html::tag("tr", heading("Rows in a cluster"), number_heading("Clusters"),
-                          number_heading("Rows"), heading("Share of rows"));
-    for (const auto& [size, group] : groups)
-        rows += html::tag(
-            "tr", cell(size <= 8 ? grouped(size) : grouped(size / 2 + 1) + " to " + grouped(size)),
-            number(grouped(group.first)), number(grouped(group.second)),
-            share_bar(static_cast<double>(group.second) /
-                      static_cast<double>(found.clusters.size())));
-    return section("Cluster sizes",
-                   groups.empty()
-                       ? "There are none."
-                       : "The largest has " +
-                             counted(found.clusters_of_size.rbegin()->first, "row") + '.',
-                   html::tag("table", rows));
+        histogram_chart(found.resolved.histogram, bands));
 }
 
 html blocking(const outcome& found) {
-    if (found.blocking.rules.empty())
-        return section("Blocking",
-                       "None: all " + counted(found.pairs_compared(), "pair") + " were compared.",
-                       {});
+    if (found.resolved.blocking.rules.empty())
+        return section(
+            "Blocking",
+            "None: all " + counted(found.resolved.candidates, "pair") + " were compared.", {});
     html rows = html::tag("tr", heading("Rule"), number_heading("Pairs"),
                           number_heading("Dropped blocks"), number_heading("Their pairs"));
-    for (const linkage::blocking_report::rule& rule : found.blocking.rules)
+    for (const linkage::blocking_report::rule& rule : found.resolved.blocking.rules)
         rows +=
             html::tag("tr", cell(rule.label), number(grouped(rule.pairs)),
                       number(grouped(rule.dropped_blocks)), number(grouped(rule.dropped_pairs)));
     return section("Blocking",
                    "Rows are compared if they share all of a rule, in blocks of up to " +
-                       counted(found.blocking.largest_block, "row") +
+                       counted(found.resolved.blocking.largest_block, "row") +
                        ". A pair counts under each rule that finds it.",
                    html::tag("table", rows));
 }
@@ -222,7 +192,7 @@ html pair_table(const outcome& found, const linkage::explanation& link, double l
     const auto [left, right] = link.pair;
     const auto label = [&](std::size_t record) {
         return heading(message("id ", shortened(input.ids.id(record), 80),
-                               input.files.size() == 2 ? " of " + input.ids.source(record) : ""));
+                               input.ids.has_sources() ? " of " + input.ids.source(record) : ""));
     };
     html rows = html::tag("tr", heading("Field"), label(left), label(right), heading("Reason"),
                           number_heading("Bits"), heading(""));
@@ -231,7 +201,7 @@ html pair_table(const outcome& found, const linkage::explanation& link, double l
         rows += html::tag(share.level == linkage::missing_level ? "tr class=idle" : "tr",
                           cell(share.field), cell(shortened(input.value(left, f), 500)),
                           cell(shortened(input.value(right, f), 500)),
-                          cell(in_words(found.model.schema[f], share.level)),
+                          cell(in_words(found.resolved.model.schema[f], share.level)),
                           number(bits(share.weight)), weight_bar(share.weight, largest));
     }
     rows += html::tag("tr class=idle", html::tag("td colspan=3"),
@@ -241,51 +211,41 @@ html pair_table(const outcome& found, const linkage::explanation& link, double l
         "div class=pair",
         html::tag("h3", "Probability ", decimal(link.probability(), 3),
                   html::tag("small", bits(link.weight), " bits; ",
-                            found.clusters[left] == found.clusters[right] ? "in one cluster"
-                                                                          : "kept apart")),
+                            found.resolved.clusters[left] == found.resolved.clusters[right]
+                                ? "in one cluster"
+                                : "kept apart")),
         html::tag("table", rows));
 }
 
-/// Those that decide something: a link within a crowd changes nothing, however weak it is.
 html doubtful_pairs(const outcome& found) {
-    std::vector<std::uint32_t> matches_of(found.clusters.size());
-    for (const linkage::scored_pair& link : found.links)
-        if (link.band == linkage::band::match) {
-            ++matches_of[link.pair.left];
-            ++matches_of[link.pair.right];
-        }
-    const double threshold = linkage::weight_of(found.model.thresholds.match);
-    const auto certainty = [&](const linkage::scored_pair& link) {
-        const auto [left, right] = link.pair;
-        const bool is_backed = found.clusters[left] == found.clusters[right] &&
-                               (link.band != linkage::band::match ||
-                                std::min(matches_of[left], matches_of[right]) > 1);
-        return std::tuple(std::abs(link.weight - threshold) + (is_backed ? 5 : 0), left, right);
-    };
-    std::vector<linkage::scored_pair> nearest(std::min(found.links.size(), doubtful_shown));
-    std::ranges::partial_sort_copy(found.links, nearest, {}, certainty, certainty);
+    std::vector<linkage::scored_pair> nearest(std::min(found.judged.doubts.size(), doubtful_shown));
+    for (std::size_t k = 0; k < nearest.size(); ++k)
+        nearest[k] = found.judged.doubts[k].link;
 
     html tables;
     for (const linkage::explanation& link : found.explain(nearest))
         tables += pair_table(found, link, std::max(std::abs(link.prior_weight), 10.0));
     return section("Doubtful pairs",
-                   nearest.empty()
-                       ? "No pair came near the threshold."
-                       : "The " + counted(nearest.size(), "pair") +
-                             " nearest to the threshold, first those that decide a cluster.",
+                   nearest.empty() ? "No pair came near the threshold."
+                                   : message("The first ", nearest.size(), " of ",
+                                             counted(found.judged.doubts.size(), "pair"),
+                                             " to review, from that on which most depends. "
+                                             "--review writes them all, for your decisions."),
                    tables);
 }
 
 } // namespace
 
 std::string report_page(const outcome& found) {
-    const std::vector<sheet>& files = found.input.files;
-    const std::string title = files.size() == 1
-                                  ? "Duplicates in " + files[0].path
-                                  : "Links between " + files[0].path + " and " + files[1].path;
-    const html body = html::tag("body", html::tag("h1", title), figures(found), warnings(found),
-                                fields(found), match_weights(found.model), scores(found),
-                                cluster_sizes(found), blocking(found), doubtful_pairs(found));
+    const std::span<const std::string> files = found.input.ids.sources();
+    const std::string title =
+        files.size() == 1 ? "Duplicates in " + files[0]
+                          : message("Links between ", listed({files.begin(), files.end() - 1}, 5),
+                                    " and ", files.back());
+    const html body = html::tag(
+        "body", html::tag("h1", title), verdict(found), figures(found), warnings(found),
+        fields(found), cluster_sizes(found), largest_clusters(found), least_certain_clusters(found),
+        doubtful_pairs(found), match_weights(found.resolved.model), scores(found), blocking(found));
     return message("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>"
                    "<meta name=viewport content='width=device-width, initial-scale=1'>"
                    "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "

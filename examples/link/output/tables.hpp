@@ -1,16 +1,17 @@
 // The CSV files that weft-link writes.
 #pragma once
 
+#include "csv_writer.hpp"
 #include "outcome.hpp"
-
-#include <functional>
-#include <string_view>
 
 namespace linker {
 
-using text_sink = std::function<void(std::string_view)>;
+// Of rows.
+void write_clusters(const outcome& found, bool with_columns, const text_sink& out);
+void write_merged(const outcome& found, const text_sink& out);
 
-void write_clusters(const outcome& found, const text_sink& out);
+// Of pairs.
 void write_pairs(const outcome& found, const text_sink& out);
+void write_review(const outcome& found, const text_sink& out);
 
 } // namespace linker

@@ -134,7 +134,7 @@ TEST_F(link_tool, asks_for_the_order_of_dates_that_do_not_show_it) {
     write("a.csv", "name,born\nann,2001-03-04\nbob,2002-05-06\n");
     write("b.csv", "name,born\nann,\nann,03/04/2001\nbob,05/06/2002\n");
     const std::string both =
-        "a.csv b.csv --field name:name --field born:date --report r.html --threshold 0.0001";
+        "a.csv b.csv --field name:name --field born:date --report r.html --threshold 0.9999999";
     expect_refusal("weft-link " + both, "b.csv:3: column \"born\" does not show the order of day");
     const std::string swapped = "<td>03/04/2001</td><td>day and month swapped</td>",
                       equal = "<td>03/04/2001</td><td>equal</td>";

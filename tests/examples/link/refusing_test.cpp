@@ -57,7 +57,7 @@ TEST_F(link_refusals, name_a_format_that_is_not_csv) {
              {"\xd0\xcf\x11\xe0\xa1\xb1", "an Excel workbook (.xls)"},
              {"PAR1\x15\4PAR1", "a Parquet file"},
              {"SQLite format 3\0"s, "an SQLite database"},
-             {"\x1f\x8b\x08", "compressed with gzip"},
+             {"\x1f\x8b\x08", "compressed with gzip, and is cut short"},
              {"[\n  {\"name\": \"ann\", \"age\": 3}\n]", "JSON"},
              {"<HTML><table>", "HTML"}}) {
         write("in.dat", bytes);
@@ -89,15 +89,55 @@ TEST_F(link_refusals, cover_damaged_models_and_truths) {
     expect("people.csv --model model.json --field town:name", "the model has no field town:name");
     write("few.csv", "given_name,surname\nann,lee\n");
     expect("few.csv --model model.json", "few.csv:1: there is no column \"date_of_birth\"");
-    write("short.csv", "id,cluster\n1,1\n");
-    expect("people.csv --truth short.csv", "short.csv: it has no row for the id \"2\"");
+    write("other.csv", "id,cluster\nx1,1\n");
+    expect("people.csv --truth other.csv", "other.csv: none of its ids, such as \"x1\"");
+    write("twice.csv", "id,cluster\n1,1\n2,1\n1,2\n");
+    expect("people.csv --truth twice.csv",
+           "twice.csv:4: the id \"1\" has another cluster on line 2");
+    write("open.csv", "id,cluster\n1,1\n");
+    expect("people.csv people.csv --truth open.csv", "name its file in a column \"source\"");
+}
+
+TEST_F(link_refusals, name_the_lines_of_decisions_that_cannot_hold) {
+    const auto expect_of = [&](const std::string& rows, const std::string& cause,
+                               const std::string& more = "") {
+        write("d.csv", "left_id,right_id,decision\n" + rows);
+        expect("people.csv --id id --decisions d.csv " + more, cause);
+    };
+    expect_of("1,2,match\n8,9,different\n\n3,1,different\n2,3,match\n",
+              "d.csv:5: this calls \"3\" and \"1\" different, but they match by d.csv:6, d.csv:2");
+    expect_of("1,2,match\n1,777,match\nx,3,different\n",
+              "d.csv:3: no row has the id \"777\", nor \"x\" on line 4");
+    expect_of("1,2,perhaps so\n", "d.csv:2: the decision \"perhaps so\" is neither");
+    expect_of("4,4,different\n", "d.csv:2: a row cannot be different from itself");
+    expect_of("1,5,match\n2,5,match\n", "d.csv:2, d.csv:3: these make", "people.csv --one-to-one");
+    expect_of("1,2,match\n", "that would replace d.csv", "--review d.csv");
+    expect("people.csv --review d.csv", "d.csv:2: --review would wipe out this decision");
+    write("e.csv", "left_id,right_id,decision\n1,2,different\n");
+    expect("people.csv --review d.csv --decisions e.csv", "d.csv:2: --review would wipe out");
+    expect("people.csv --review w.csv", "w.csv may hold decisions",
+           "iconv -t UTF-16 d.csv >w.csv; ");
+    expect("people.csv --decisions truth.csv", "there is no column \"left_id\"");
+    expect("people.csv --previous truth.csv", "--previous needs --id");
+    write("d.csv", "left_id,right_id,decision,left_source\n1,2,match,b.csv\n");
+    expect("people.csv --decisions d.csv", "d.csv:2: the source \"b.csv\" is none");
+    write("d.csv", "left_id,right_id,decision,left_surname\n1,2,match,Nobody\n");
+    expect("people.csv --decisions d.csv", "d.csv:2: the rows with these numbers now have other");
+    link("people.csv --merged old.csv");
+    expect("people.csv --id id --previous old.csv", "old.csv has one row for each cluster");
+    write("old.csv", "id,cluster\n1,1\n1.23457E+15,2\n");
+    expect("people.csv --id id --previous old.csv", "old.csv:3: a spreadsheet has rounded the id");
+    write("old.csv", "id,cluster\n1,a7\n");
+    expect("people.csv --id id --previous old.csv",
+           "old.csv:2: the cluster \"a7\" is not a whole number");
 }
 
 TEST_F(link_refusals, cover_outputs_that_cannot_be_written) {
     expect("people.csv --backend cpu --report r.html", "cannot write r.html: File too large",
            "ulimit -f 20; ");
     EXPECT_FALSE(std::filesystem::exists(folder / "r.html"));
-    expect("people.csv --pairs /dev/full", "cannot write /dev/full: No space left");
+    for (const std::string flag : {"--pairs", "--merged", "--review", "--summary"})
+        expect("people.csv " + flag + " /dev/full", "cannot write /dev/full: No space left");
     expect("people.csv --save-model nowhere/m.json", "cannot write nowhere/m.json");
     expect("people.csv --pairs ./people.csv", "that would replace people.csv");
     expect("people.csv --pairs out.csv", "that would replace out.csv");

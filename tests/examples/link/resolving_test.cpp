@@ -134,7 +134,7 @@ TEST_F(link_tool, blocks_by_the_ends_of_values_and_by_their_neighbours) {
         return link("firms.csv --field name:text --block " + rule).err;
     };
     EXPECT_THAT(compared("name:end"), HasSubstr("compared 2 pairs"));
-    EXPECT_THAT(compared("name:neighbour"), HasSubstr("compared 4 pairs"));
+    EXPECT_THAT(compared("name:neighbour"), HasSubstr("compared 7 pairs"));
 }
 
 TEST_F(link_tool, keeps_text_as_text_in_a_spreadsheet_and_in_the_report) {
@@ -154,8 +154,9 @@ TEST_F(link_tool, keeps_text_as_text_in_a_spreadsheet_and_in_the_report) {
     EXPECT_THAT(page, HasSubstr("<td>&lt;/td&gt;&lt;script&gt;&amp;"));
     for (const char* const markup : {"<script", "<img", "<i>", "href", "url("})
         EXPECT_THAT(page, Not(HasSubstr(markup)));
-    for (const std::string part : {"Warnings", "Match weights", "Histogram of scores",
-                                   "Cluster sizes", "Blocking", "Doubtful pairs"})
+    for (const std::string part :
+         {"Warnings", "Match weights", "Histogram of scores", "Cluster sizes", "Largest clusters",
+          "Least certain clusters", "Blocking", "Doubtful pairs"})
         EXPECT_THAT(page, HasSubstr("<h2>" + part + "</h2>"));
 }
 
@@ -165,13 +166,16 @@ TEST_F(link_tool, shows_progress_on_a_terminal_only) {
         run("script -qec 'weft-link people.csv --output out.csv' /dev/null </dev/null");
     if (shown.status == 127) GTEST_SKIP() << "there is no program named script";
     EXPECT_THAT(shown.out, HasSubstr("\033[Kscore 100% of 44,850 pairs"));
-    EXPECT_THAT(shown.out, HasSubstr("\033[K300 rows in "));
+    EXPECT_THAT(shown.out, HasSubstr("\033[KYou can trust this result"));
 }
 
 TEST_F(link_tool, writes_the_same_on_every_system) {
+    write("d.csv", "left_id,right_id,decision\n1,2,match\n3,4,different\n");
     const auto on = [&](const std::string& system) {
-        return result_for(as_csv(people), "--max-pairs 5000 --report r.html --backend " + system)
-            .append(read("r.html"));
+        const std::string flags = "--max-pairs 5000 --decisions d.csv --backend " + system;
+        std::string all = result_for(as_csv(people), flags + " --report r.html");
+        all += result_for(as_csv(people), flags + " --review r.csv");
+        return all + read("r.html") + read("r.csv");
     };
     const std::string expected = on("cpu");
     for (const std::string system : {"avx2", "vulkan", "cuda"})
@@ -190,7 +194,8 @@ TEST_F(link_tool, writes_the_same_on_three_ranks_and_fails_as_one) {
                               launcher + " -n 3 ";
     generate(4000);
     const std::string command =
-        "weft-link people.csv --output c --pairs p --report r --save-model m";
+        "weft-link people.csv --output c --pairs p --report r --save-model m --decisions d.csv";
+    write("d.csv", "left_id,right_id,decision\n1,2,match\n3,4,different\n");
     const auto files = [&] { return run("cat c p r m && rm c p r m").out; };
     ASSERT_EQ(run(command).status, 0);
     const std::string alone = files();

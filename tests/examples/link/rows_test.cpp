@@ -161,6 +161,31 @@ TEST_F(link_rows, of_joined_exports_are_all_records_and_their_headers_none) {
     EXPECT_GT(f1_of("people.csv"), 0.9);
 }
 
+// Threads take stretches of 256 KB, which here start within quotes and below another header.
+TEST_F(link_rows, of_a_large_file_are_read_as_from_its_top) {
+    std::string text = "id,name,note\r\n", expected = "id,cluster,name,note\n";
+    std::size_t lines = 1;
+    for (int k = 1; k <= 3000; ++k) {
+        const std::string key = std::to_string(k), name = "n" + key;
+        const bool is_long = k / 500 % 2 == 1, is_swapped = k > 2200;
+        const std::string note = is_long
+                                     ? "\"a" + std::string(300, '\n') + std::string(300, 'z') + '"'
+                                     : std::string(400, 'y');
+        if (k == 2201) text += "id,note,name\r\n";
+        text += as_csv({{key, is_swapped ? note : name, is_swapped ? name : note}}, ",", "\r\n");
+        expected += as_csv({{key, key, name, note}});
+        lines += (is_long ? 301 : 1) + (k == 2201 ? 1 : 0);
+    }
+    const std::string flags = " --id id --field name:id --block name --with-columns";
+    write("in.csv", text);
+    EXPECT_TRUE(link("in.csv" + flags).out == expected);
+    write("in.csv", text + "7,x,y\r\n");
+    expect_refusal("weft-link in.csv" + flags, "in.csv:" + std::to_string(lines + 1) +
+                                                   ": the id \"7\" is repeated from line 8");
+    write("in.csv", text.insert(text.find("\n1400,") + 1, "1,2\r\n"));
+    expect_refusal("weft-link in.csv" + flags, "in.csv:151401: the row has 2 cells");
+}
+
 TEST_F(link_rows, with_no_header_are_refused_until_that_is_said) {
     for (const std::string bare :
          {"Ann Lee,12 High Street,York\nBob Ray,3 Mill Lane,Hull\nCy Fox,8 Elm Road,Bath\n",
