@@ -72,12 +72,12 @@ struct part_of_elements {
     template <class Index>
     WEFT_HD auto load(const Index& index) const {
         using engine = engine_for<System, Index>;
-        const auto read = [&](const auto& i) {
+        const auto read = [&, this](const auto& i) {
             if constexpr (is_whole && gathers_whole<engine, Part>)
                 return row_access<engine>::gather(elements.data(), i);
             else
                 return from_numbers<lane_on<Part, engine>>(
-                    [&](auto k) { return weft::load(numbers(k), position(k, i)); });
+                    [&, this](auto k) { return weft::load(numbers(k), position(k, i)); });
         };
         auto lanes = WEFT_IN_BOUNDS(index, elements.size(), with_wide_enough(index, read));
         if constexpr (lane_struct<Part> && serves_as_scalar<engine>)
@@ -90,12 +90,13 @@ struct part_of_elements {
     WEFT_HD void store(const Index& index, const Value& value) const {
         static_assert(lane_scalar<Part> || std::same_as<plain_t<Value>, Part>,
                       "weft::store converts numbers, but a struct must have the type in memory");
-        const auto write = [&](const auto& i) {
+        const auto write = [&, this](const auto& i) {
             if constexpr (lane_scalar<Part>)
                 weft::store(numbers(place<0>{}), position(place<0>{}, i), value);
             else
-                for_each_place<Part>(
-                    [&](auto k) { weft::store(numbers(k), position(k, i), number_at(k, value)); });
+                for_each_place<Part>([&, this](auto k) {
+                    weft::store(numbers(k), position(k, i), number_at(k, value));
+                });
         };
         WEFT_IN_BOUNDS(index, elements.size(), with_wide_enough(index, write));
     }

@@ -66,7 +66,7 @@ struct field_selection {
     }
 
     linkage::records records(task pairs = task::link) const {
-        return records(schema(), pairs, [&](const field_choice& each, std::size_t table) {
+        return records(schema(), pairs, [&, this](const field_choice& each, std::size_t table) {
             return joined_column(columns(each, table), each.kind);
         });
     }

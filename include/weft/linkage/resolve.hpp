@@ -90,7 +90,8 @@ inline resolution resolve(const basic_comparator& given, const resolve_options& 
     // Refuse bad options before the work, not after it.
     if (options.thresholds) options.thresholds->check();
     detail::require_tables(given.records(), options.one_to_one);
-    detail::rulings(given.records(), options.decisions, options.one_to_one);
+    [[maybe_unused]] const detail::rulings checked(given.records(), options.decisions,
+                                                   options.one_to_one);
     basic_scorer scores(given, options.model);
     scores.set_decisions(options.decisions);
     const basic_comparator pairs_of = options.model ? given.under(options.model->schema) : given;

@@ -75,7 +75,7 @@ struct segment_path {
         U segment = 0u;
         number shift = (cast<std::uint32_t>(weft::bit_width(segments)) + (bits - 1)) / bits * bits;
         weft::while_([&] { return shift > 0u; },
-                     [&] {
+                     [&, this] {
                          shift -= bits;
                          const U probe = segment + (U(group.lane() + 1u) << shift);
                          const number entered =
@@ -83,7 +83,7 @@ struct segment_path {
                          segment += U(weft::popcount(entered)) << shift;
                      });
         weft::if_(group.thread() % (Group::size() / 2) == 0u,
-                  [&] { weft::store(ends, which, point_in(segment, step)); });
+                  [&, this] { weft::store(ends, which, point_in(segment, step)); });
         group.barrier();
         return {weft::load(ends, 0u), weft::load(ends, 1u)};
     }

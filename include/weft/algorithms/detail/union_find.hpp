@@ -37,7 +37,7 @@ struct forest {
     template <class U>
     WEFT_HD void unite(U a, U b) const {
         while_(
-            [&] {
+            [&, this] {
                 a = root(a);
                 b = root(b);
                 return a != b;

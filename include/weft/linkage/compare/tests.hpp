@@ -81,8 +81,8 @@ struct edits_test {
 
     template <class U>
     WEFT_HD lane<bool, U> could_pass(const sketch<U>& a, const sketch<U>& b, const U&) const {
-        return (a.fewest_edits(b) <= static_cast<u32>(thresholds.largest)) &
-               (weft::max(a.size(), b.size()) >= least_size);
+        const auto is_long = weft::max(a.size(), b.size()) >= least_size;
+        return (a.fewest_edits(b) <= static_cast<u32>(thresholds.largest)) & is_long;
     }
 
     template <class System, class U>

@@ -89,7 +89,9 @@ public:
         if (parts_.size() == 1) return;
         const bool needs_all = detail::is(kind, detail::needs_all_parts);
         const auto chunks = detail::chunking{size()}.collect<packed_strings>(
-            [&](packed_strings& own, std::size_t row) { own.push_back(join(row, needs_all)); });
+            [&, this](packed_strings& own, std::size_t row) {
+                own.push_back(join(row, needs_all));
+            });
         joined_ = packed_strings::joined(chunks.size(),
                                          [&](std::size_t k) -> auto& { return chunks[k]; });
     }

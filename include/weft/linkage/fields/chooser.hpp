@@ -168,7 +168,7 @@ private:
 
     /// A full name beside its parts would count twice. Opposite them, it needs them joined.
     void join_or_drop_full_names() {
-        const auto has_parts = [&](std::size_t table) {
+        const auto has_parts = [&, this](std::size_t table) {
             return with_role(table, role::given_name) != nullptr &&
                    with_role(table, role::family_name) != nullptr;
         };
@@ -221,7 +221,7 @@ private:
     }
 
     bool has_namesake(std::size_t table, const field_candidate& which) const {
-        return std::ranges::any_of(found_[1 - table], [&](const field_candidate& other) {
+        return std::ranges::any_of(found_[1 - table], [&, this](const field_candidate& other) {
             return name_of(1 - table, other) == name_of(table, which);
         });
     }
@@ -283,7 +283,7 @@ private:
     /// Leaves both tables with the same number of candidates, partners in the same place.
     void pair_columns() {
         std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
-        const auto try_pair = [&](std::size_t a, std::size_t b) {
+        const auto try_pair = [&, this](std::size_t a, std::size_t b) {
             if (const double alike = likeness(found_[0][a], found_[1][b]); alike > 0)
                 pairs.emplace_back(-alike, a, b);
         };

@@ -55,8 +55,8 @@ public:
 
     /// The value of each distinct cell, once the style is settled.
     std::vector<value_list> values() const {
-        return value_list::chunks_of(cells.firsts.size(), [&](std::size_t k) {
-            value found = with_cell(k, [&](std::string_view cell) { return read(k, cell); });
+        return value_list::chunks_of(cells.firsts.size(), [&, this](std::size_t k) {
+            value found = with_cell(k, [&, this](std::string_view cell) { return read(k, cell); });
             // Text that could not be read must not pass for the spelling of a value that was.
             found.family = static_cast<char>(2 * static_cast<int>(field_.kind) +
                                              (found.numbers[0] == no_number ? 1 : 0));
@@ -109,7 +109,7 @@ private:
     std::vector<Written> parse() const {
         std::vector<Written> parsed(cells.firsts.size());
         chunking{parsed.size(), tuning::values_per_chunk}.for_each(
-            [&](std::size_t, std::size_t first, std::size_t end) {
+            [&, this](std::size_t, std::size_t first, std::size_t end) {
                 for (std::size_t k = first; k < end; ++k)
                     parsed[k] = with_cell(k, [](std::string_view cell) { return Written(cell); });
             });

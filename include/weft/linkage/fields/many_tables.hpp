@@ -35,7 +35,7 @@ public:
         fields.resize(std::min(fields.size(), tuning::most_fields));
 
         std::set<std::pair<std::size_t, std::size_t>> seen;
-        std::erase_if(left_out, [&](const unused_column& each) {
+        std::erase_if(left_out, [&, this](const unused_column& each) {
             return is_used(each.table, each.column) ||
                    !seen.emplace(each.table, each.column).second;
         });

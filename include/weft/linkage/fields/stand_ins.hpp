@@ -34,10 +34,10 @@ public:
         for (std::size_t f = 0; f < fields.size(); ++f)
             if (fields[f].finds_stand_ins) searched.push_back(f);
         std::vector<std::vector<tally>> commonest(fields.size());
-        weft::detail::on_host_threads(searched.size(), [&](std::size_t k) {
+        weft::detail::on_host_threads(searched.size(), [&, this](std::size_t k) {
             commonest[searched[k]] = ranked(searched[k], [](std::size_t) { return true; });
         });
-        weft::detail::on_host_threads(searched.size(), [&](std::size_t k) {
+        weft::detail::on_host_threads(searched.size(), [&, this](std::size_t k) {
             add_known(searched[k], fields[searched[k]].kind);
         });
         for (const std::size_t f : searched)
@@ -129,7 +129,7 @@ private:
         for (std::size_t other = 0; other < commonest.size(); ++other) {
             if (commonest[other].size() < tuning::varied_values) continue;
             const std::vector<tally> beside =
-                ranked(other, [&](std::size_t r) { return column(f)[r] == outlier.entry; });
+                ranked(other, [&, this](std::size_t r) { return column(f)[r] == outlier.entry; });
             if (beside.empty()) continue;
             const bool prevails = 2 * beside[0].rows > outlier.rows;
             if (fields_[other].kind == field_kind::name ||

@@ -121,9 +121,10 @@ struct add_bound {
         allow(a.may_share_key(b), levels.same_key);
         allow(a.may_be_within(b), levels.within);
         allow(is_present, pick(levels.by_parts, a.fewer_parts(b)));
-        if (levels.swapped < levels.regardless)
-            allow((a.entry == swapped.entry_of(other)) | (b.entry == swapped.entry_of(one)),
-                  levels.swapped);
+        if (levels.swapped < levels.regardless) {
+            allow(a.entry == swapped.entry_of(other), levels.swapped);
+            allow(b.entry == swapped.entry_of(one), levels.swapped);
+        }
         if (levels.distance.thresholds.size > 0)
             if_(is_present, [&] {
                 allow(is_present, levels.distance(text<System, U>{table, a.entry, pair},

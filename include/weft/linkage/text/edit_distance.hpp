@@ -31,7 +31,7 @@ struct levenshtein {
         const U start = equal_start(a, b);
         U a_first = start, b_end = start, distance = 0u; // the last cell so far, and its value
         while_([&] { return a_first < a_size && distance <= hopeless; },
-               [&] {
+               [&, this] {
                    const U above_end = b_end;
                    b_end = weft::min(b_size, a_first + 32u + band);
                    distance += b_end - above_end;
@@ -79,7 +79,7 @@ private:
         const detail::block<System, U> rows(a, a_first);
         column<U> cells;
         while_([&] { return b_first < b_end; },
-               [&] {
+               [&, this] {
                    const detail::block<System, U> characters(b, b_first);
                    const U count = weft::min(b_end - b_first, 32u), place = (b_first >> 5) * 3u;
                    edge<U> row;
@@ -88,7 +88,7 @@ private:
                    });
                    U j = 0u;
                    while_([&] { return j < count; },
-                          [&] {
+                          [&, this] {
                               advance(cells, row, rows.equal_to(characters, j));
                               j += 1u;
                           });

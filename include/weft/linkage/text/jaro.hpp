@@ -45,8 +45,8 @@ private:
 
         /// Sets the marks in scratch to `pattern`, wherever there is a character.
         WEFT_HD void fill_marks(u32 pattern) const {
-            if_(size > 32u, [&] {
-                for_each_block(size, [&](const U& start) {
+            if_(size > 32u, [&, this] {
+                for_each_block(size, [&, this](const U& start) {
                     whole.set_scratch(place(start), low_bits(U(size - start)) & pattern);
                 });
             });
@@ -83,7 +83,7 @@ private:
         const U reach = weft::max(weft::max(a_.size, b_.size) >> 1, 1u) - 1u;
         U unserved = b_.size;
         if (a_.whole.table.occurrences.size() > 0)
-            if_(weft::min(a_.size, b_.size) > u32{tuning::long_string}, [&] {
+            if_(weft::min(a_.size, b_.size) > u32{tuning::long_string}, [&, this] {
                 match_by_merging(reach);
                 unserved = 0u;
             });

@@ -106,7 +106,7 @@ public:
                                            " blocks of 32 characters, and the limit is ",
                                            INT32_MAX / stride));
         bulk<u32> planes(blocks * stride), letters(values.size()), repeats(values.size());
-        weft::detail::on_host_threads(values.size(), [&](std::size_t e) {
+        weft::detail::on_host_threads(values.size(), [&, this](std::size_t e) {
             std::string_view rest = values.characters[e];
             letter_bag bag;
             fill_block(rest, symbols, bag, {&planes[e * stride], stride});

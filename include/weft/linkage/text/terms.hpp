@@ -39,8 +39,9 @@ public:
                                                   1u << (32 - weight_bits)));
 
         std::vector<std::vector<u32>> hashes(texts.size());
-        weft::detail::on_host_threads(
-            texts.size(), [&](std::size_t k) { hashes[k] = hashes_of(texts[k], with_grams); });
+        weft::detail::on_host_threads(texts.size(), [&, this](std::size_t k) {
+            hashes[k] = hashes_of(texts[k], with_grams);
+        });
         for (const std::vector<u32>& own : hashes) {
             if (terms.size() + own.size() > INT32_MAX)
                 throw invalid_argument(message("a field has more than ", INT32_MAX, " terms"));
@@ -49,7 +50,7 @@ public:
         }
         for (const u32 hash : terms)
             ++texts_with[hash];
-        weft::detail::on_host_threads(size(), [&](std::size_t k) { weigh(k); });
+        weft::detail::on_host_threads(size(), [&, this](std::size_t k) { weigh(k); });
     }
 
     std::size_t size() const { return firsts.size() - 1; }

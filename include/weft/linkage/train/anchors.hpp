@@ -97,8 +97,9 @@ public:
     anchor_finder(const records& all, std::span<const std::size_t> varying) : all_(all) {
         find_by_kind();
         if (anchors.empty() && !varying.empty()) {
-            const places best{std::ranges::min(
-                varying, {}, [&](std::size_t f) { return crowd(f) / all.frequencies(f).present; })};
+            const places best{std::ranges::min(varying, {}, [&, this](std::size_t f) {
+                return crowd(f) / all.frequencies(f).present;
+            })};
             anchors.push_back({best, best, best, 0, tuning::twins_per_match});
         }
         if (anchors.size() != 1) return;
@@ -115,20 +116,21 @@ private:
 
     void find_by_kind() {
         using enum field_kind;
-        places names = telling([&](std::size_t f) { return kind(f) == name; }, 2);
+        places names = telling([&, this](std::size_t f) { return kind(f) == name; }, 2);
         const bool has_person = names.size() == 2;
-        places titles = telling([&](std::size_t f) { return is_title(f); });
-        std::ranges::stable_partition(titles, [&](std::size_t f) { return is_called_name(f); });
+        places titles = telling([&, this](std::size_t f) { return is_title(f); });
+        std::ranges::stable_partition(titles,
+                                      [&, this](std::size_t f) { return is_called_name(f); });
         if (!has_person && !titles.empty()) names.push_back(titles[0]);
-        places born = telling([&](std::size_t f) { return is_birth(f); }, 1);
+        places born = telling([&, this](std::size_t f) { return is_birth(f); }, 1);
         if (born.empty()) // its day, month and year may be apart
             born = telling(
                 [&](std::size_t f) { return role_of(all_.schema()[f].name) == role::birth; });
-        const places handles = telling([&](std::size_t f) {
+        const places handles = telling([&, this](std::size_t f) {
             return is_own_handle(f) && (has_person || kind(f) == phone || kind(f) == email);
         });
         places emails = handles;
-        std::erase_if(emails, [&](std::size_t f) { return kind(f) != email; });
+        std::erase_if(emails, [&, this](std::size_t f) { return kind(f) != email; });
 
         // Where several fields tell who a record is, a match may well have one of them wrong.
         const bool is_backed = has_person || !born.empty();
@@ -148,7 +150,7 @@ private:
                                tuning::least_related_birth, twins});
             return;
         }
-        places apart = telling([&](std::size_t f) { return kind(f) == address; });
+        places apart = telling([&, this](std::size_t f) { return kind(f) == address; });
         const double damping = apart.empty() ? tuning::rival_damping : tuning::address_damping;
         if (has_person || apart.empty()) apart = joined(apart, handles);
         if (!apart.empty())

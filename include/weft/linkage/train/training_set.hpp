@@ -161,7 +161,7 @@ private:
         const std::size_t n = sample.pairs.size();
         const chunking chunks{n, std::max(tuning::items_per_chunk, n / tuning::most_tallies)};
         std::vector<std::vector<u32>> found(chunks.count());
-        chunks.for_each([&](std::size_t chunk, std::size_t first, std::size_t end) {
+        chunks.for_each([&, this](std::size_t chunk, std::size_t first, std::size_t end) {
             std::vector<u32> own(outcomes.size());
             std::vector<std::uint8_t> is_counted(end - first);
             for (std::size_t k = first; k < end; ++k)
@@ -204,7 +204,7 @@ private:
     /// Each pair's stratum: those of the candidates, and then those of the others.
     bulk<std::uint8_t> strata_of(const pair_sample& sample, std::span<const float> weights) const {
         bulk<std::uint8_t> found(sample.pairs.size());
-        chunking{found.size()}.for_each([&](std::size_t, std::size_t first, std::size_t end) {
+        chunking{found.size()}.for_each([&, this](std::size_t, std::size_t first, std::size_t end) {
             std::vector<float> sums(end - first);
             for (std::size_t f = 0; f < fields_; ++f)
                 for_each_outcome(
@@ -243,17 +243,18 @@ private:
         const std::size_t before = rows.size();
         rows.resize(before + chosen.size());
         outcomes_of_.resize(rows.size() * fields_);
-        chunking{chosen.size()}.for_each([&](std::size_t, std::size_t first, std::size_t end) {
-            for (std::size_t k = first; k < end; ++k)
-                rows[before + k] = {from.pair(chosen[k].place), chosen[k].stands_for,
-                                    are_candidates, chosen[k].is_hopeful, 0};
-            for (std::size_t f = 0; f < fields_; ++f)
-                for_each_outcome(
-                    from, f, first, end, [&](std::size_t k) { return chosen[k].place; },
-                    [&](std::size_t k, u32 outcome) {
-                        outcomes_of_[(before + k) * fields_ + f] = outcome;
-                    });
-        });
+        chunking{chosen.size()}.for_each(
+            [&, this](std::size_t, std::size_t first, std::size_t end) {
+                for (std::size_t k = first; k < end; ++k)
+                    rows[before + k] = {from.pair(chosen[k].place), chosen[k].stands_for,
+                                        are_candidates, chosen[k].is_hopeful, 0};
+                for (std::size_t f = 0; f < fields_; ++f)
+                    for_each_outcome(
+                        from, f, first, end, [&](std::size_t k) { return chosen[k].place; },
+                        [&](std::size_t k, u32 outcome) {
+                            outcomes_of_[(before + k) * fields_ + f] = outcome;
+                        });
+            });
     }
 
     void list_rows() {

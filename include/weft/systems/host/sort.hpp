@@ -125,7 +125,7 @@ private:
 
         std::size_t bounds[max_buckets + 1];
         count(data.keys, chunks, by, bounds);
-        for_jobs(chunks.count(), [&](std::size_t k, worker_memory& worker) {
+        for_jobs(chunks.count(), [&, this](std::size_t k, worker_memory& worker) {
             scatter_rows(kernels_, data + chunks[k].offset, chunks[k].size, spare, by,
                          chunk_at(k).place, worker.rows(), mode_);
         });
@@ -151,7 +151,7 @@ private:
     }
 
     bit_range differing_span(const Key* keys, tiling chunks) const {
-        for_jobs(chunks.count(), [&](std::size_t k, worker_memory&) {
+        for_jobs(chunks.count(), [&, this](std::size_t k, worker_memory&) {
             chunk_at(k).differing =
                 kernels_.differing_bits(keys + chunks[k].offset, chunks[k].size, keys[0]);
         });
@@ -164,7 +164,7 @@ private:
     /// Finds the bounds of the buckets, and each chunk's place within each bucket.
     void count(const Key* keys, tiling chunks, classifier<Key> by, std::size_t* bounds) const {
         const std::size_t buckets = by.buckets();
-        for_jobs(chunks.count(), [&](std::size_t k, worker_memory&) {
+        for_jobs(chunks.count(), [&, this](std::size_t k, worker_memory&) {
             count_digits(kernels_, keys + chunks[k].offset, chunks[k].size, by, chunk_at(k).place);
         });
         std::size_t total = 0;

@@ -65,7 +65,7 @@ public:
 
     /// At most `zero_stock::largest_piece` bytes, which are zero for the next kernel.
     std::byte* take_zeros(std::size_t bytes) {
-        return zeros_ + stock_.take(bytes, [&] { clear(zeros_, zero_stock::bytes); });
+        return zeros_ + stock_.take(bytes, [&, this] { clear(zeros_, zero_stock::bytes); });
     }
 
     /// Throws if a kernel has not run for want of full subgroups. Only where that can be, it waits.

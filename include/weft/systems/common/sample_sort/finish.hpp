@@ -36,9 +36,9 @@ struct finish_buckets {
         const U first = tile.read(buckets.starts, group.index()),
                 n = tile.read(buckets.starts, group.index(), 1) - first,
                 settled = tile.read(buckets.settled, group.index());
-        weft::if_(n > 1u && settled == 0u, [&] {
+        weft::if_(n > 1u && settled == 0u, [&, this] {
             lane<bool, U> is_hard = n > tile.size();
-            weft::if_(!is_hard, [&] { is_hard = !try_sort(tile, first, n); });
+            weft::if_(!is_hard, [&, this] { is_hard = !try_sort(tile, first, n); });
             weft::if_(is_hard && tile.thread == 0u, [&] {
                 tile.write(hard, weft::atomic_add(hard_count, U(0u), 1u), slots<U>{first, n});
             });
@@ -75,7 +75,7 @@ private:
         const auto is_coarse = (range.highest - range.lowest) >> 30 != 0u;
 
         lane<bool, U> is_sorted = range.lowest == range.highest;
-        weft::if_(!is_sorted, [&] {
+        weft::if_(!is_sorted, [&, this] {
             const auto even = ruler_for(range.lowest, range.highest, U(bins));
             typename Tile::numbers proxies{}, tags{};
             tile.each_padded(n, [&](unsigned k) {
@@ -106,7 +106,7 @@ private:
             if constexpr (!is_wide) tile.raise_if(is_coarse, crowded);
             U start = tile.sum_before(total);
             is_sorted = !tile.is_up(crowded);
-            weft::if_(is_sorted, [&] {
+            weft::if_(is_sorted, [&, this] {
                 const U step = weft::select(is_counted, 0u, 1u << 8);
                 for_own_bins([&](const U& bin, unsigned k) {
                     weft::store(room, bin, (start << 16) + counts[k] * step);
@@ -123,7 +123,7 @@ private:
                         tile.each_item(
                             [&](unsigned k) { tags[k] = digit_in(tags[k]) + place_in(tags[k]); });
                     },
-                    [&] { find_places(tile, first, n, is_coarse, proxies, tags); });
+                    [&, this] { find_places(tile, first, n, is_coarse, proxies, tags); });
                 move_rows(
                     tile, data, data, first, n,
                     [&](auto& items) {

@@ -49,7 +49,7 @@ struct sort_hard_buckets {
         const U n = count.as<U>(), buckets = weft::select(U(is_whole) != 0u, 1u, n);
         U next = tile.group.index();
         weft::while_([&] { return next < buckets; },
-                     [&] {
+                     [&, this] {
                          slots<U> own{0u, n};
                          weft::if_(U(is_whole) == 0u, [&] { own = tile.read(hard, next); });
                          sort(tile, own.first, own.count);
@@ -62,13 +62,13 @@ private:
     WEFT_HD void sort(const Tile& tile, const U& first, const U& n) const {
         U done = 0u;
         weft::while_([&] { return done < n; },
-                     [&] {
+                     [&, this] {
                          sort_tile(tile, U(first + done), U(weft::min(n - done, tile.size())));
                          done += tile.size();
                      });
         U width = tile.size();
         weft::while_([&] { return width < n; },
-                     [&] {
+                     [&, this] {
                          move_each(tile, data, spare, first, n, [&](const U& i) {
                              return merged_place(i, width, n, [&](const U& row) {
                                  return rank_of_key.of_bits(tile.read(data.keys, first + row));

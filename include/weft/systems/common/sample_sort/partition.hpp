@@ -149,7 +149,7 @@ struct scatter_rows : partition<Key> {
         const U number = tile.group.index(), in_chunk = number >> U(this->chunk_bits),
                 turn = number - (in_chunk << U(this->chunk_bits)), skipped = turn * tile.size();
         const chunk<U> own = tile.read(this->chunks, in_chunk);
-        weft::if_(own.size > skipped, [&] {
+        weft::if_(own.size > skipped, [&, this] {
             const U first = own.first + skipped, n = weft::min(own.size - skipped, tile.size());
             const auto plan = tile.read(this->plans, own.segment);
             U start = 0u, pair = 0u, earlier_pair = 0u;

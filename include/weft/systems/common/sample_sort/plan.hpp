@@ -118,7 +118,7 @@ struct plan_segments : level<Key> {
             weft::select(settled != 0u, 1u, weft::min(wanted, this->most_buckets)),
             own_buckets.first,
             own_chunks};
-        weft::if_(plan.buckets > 1u, [&] { choose(tile, begin, U(end - begin), plan); });
+        weft::if_(plan.buckets > 1u, [&, this] { choose(tile, begin, U(end - begin), plan); });
         weft::if_(tile.thread == 0u, [&] {
             tile.write(this->plans, segment, plan);
             weft::if_(segment == 0u, [&] { tile.write(verdict, 0u, sighting::word_for(plan)); });
@@ -158,7 +158,7 @@ private:
         tile.group.barrier();
 
         plan.has_splitters = weft::select(tile.is_up(crowded), 1u, 0u);
-        weft::if_(plan.has_splitters != 0u && U(only_looks) == 0u, [&] {
+        weft::if_(plan.has_splitters != 0u && U(only_looks) == 0u, [&, this] {
             auto rows = order_by_rank(tile, samples, range, [&] { return sample; });
             tile.gather(rows, samples, [&](unsigned k) { return tile.row(k); });
             weft::if_(tile.thread < plan.buckets, [&] {
@@ -167,7 +167,7 @@ private:
             });
             tile.group.barrier();
             weft::if_(tile.thread > 0u && tile.thread < plan.buckets,
-                      [&] { write_splitter(tile, plan); });
+                      [&, this] { write_splitter(tile, plan); });
         });
     }
 

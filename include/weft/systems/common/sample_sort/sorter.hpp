@@ -81,7 +81,7 @@ public:
     sighting look_at(const rank_of<Key>* keys, bool splitters) {
         has_looked_ = true;
         return sighting{wait_for<System, u32>(
-            "sort", [&](u32* verdict) { plan_level(0, keys, !splitters, verdict); })};
+            "sort", [&, this](u32* verdict) { plan_level(0, keys, !splitters, verdict); })};
     }
 
     /// `from` may be `to`, which then holds every row after each kernel.

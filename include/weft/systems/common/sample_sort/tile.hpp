@@ -87,11 +87,11 @@ struct tile_group {
     template <class F>
     WEFT_HD void each_row(const number& n, const F& f) const {
         weft::if_(
-            row(shape.items() - 1) < n, [&] { each_item(f); },
-            [&] {
-                weft::if_(own < n, [&] {
+            row(shape.items() - 1) < n, [&, this] { each_item(f); },
+            [&, this] {
+                weft::if_(own < n, [&, this] {
                     const number left = n - own;
-                    each_item([&](unsigned k) { weft::if_(left > ahead(k), [&] { f(k); }); });
+                    each_item([&, this](unsigned k) { weft::if_(left > ahead(k), [&] { f(k); }); });
                 });
             });
     }
@@ -99,14 +99,15 @@ struct tile_group {
     /// All items of the subgroups that have any of those rows. Their other items are *padding*.
     template <class F>
     WEFT_HD void each_padded(const number& n, const F& f) const {
-        weft::if_(is_busy(n), [&] { each_item(f); });
+        weft::if_(is_busy(n), [&, this] { each_item(f); });
     }
 
     /// Sets the padding to `value(k)`.
     template <class Value>
     WEFT_HD void pad(numbers& items, const number& n, const Value& value) const {
-        weft::if_(is_busy(n) && row(shape.items() - 1) >= n, [&] {
-            each_item([&](unsigned k) { items[k] = weft::select(row(k) < n, items[k], value(k)); });
+        weft::if_(is_busy(n) && row(shape.items() - 1) >= n, [&, this] {
+            each_item(
+                [&, this](unsigned k) { items[k] = weft::select(row(k) < n, items[k], value(k)); });
         });
     }
 
@@ -130,11 +131,12 @@ struct tile_group {
         const number start = (first + own) * units + unit;
         weft::if_(
             row(shape.items() - 1) < n,
-            [&] {
-                each_item([&](unsigned k) { found[k] = read(column, start, ahead(k) * units); });
+            [&, this] {
+                each_item(
+                    [&, this](unsigned k) { found[k] = read(column, start, ahead(k) * units); });
             },
-            [&] {
-                each_padded(n, [&](unsigned k) {
+            [&, this] {
+                each_padded(n, [&, this](unsigned k) {
                     found[k] = read(column, (first + weft::min(row(k), n - 1u)) * units + unit);
                 });
             });
@@ -214,7 +216,7 @@ struct tile_group {
     WEFT_HD void exchange(items_of<Lanes>& items, const number& n, const To& to,
                           const From& from) const {
         using plain = plain_t<Lanes>;
-        const auto trade = [&](const auto& replace) {
+        const auto trade = [&, this](const auto& replace) {
             group.barrier();
             each_padded(
                 n, [&](unsigned k) { weft::store(room, to(k), cast<std::uint32_t>(items[k])); });
@@ -236,7 +238,7 @@ struct tile_group {
     /// Each item becomes that of row `from(k)`.
     template <class Lanes, class From>
     WEFT_HD void gather(items_of<Lanes>& items, const number& n, const From& from) const {
-        exchange(items, n, [&](unsigned k) { return row(k); }, from);
+        exchange(items, n, [&, this](unsigned k) { return row(k); }, from);
     }
 };
 

@@ -40,7 +40,7 @@ struct vulkan_features {
 
     /// Throws, with the name of the feature, if a shader needs one that is off.
     void require_for(spirv_view code, std::string_view shader) const {
-        for_each_instruction(code, [&](SpvOp op, spirv_view operands) {
+        for_each_instruction(code, [&, this](SpvOp op, spirv_view operands) {
             const std::string_view extension =
                 op == SpvOpExtension ? bytes_of(operands).data() : "";
             if (op == SpvOpExtension && is_own && !takes(extension))

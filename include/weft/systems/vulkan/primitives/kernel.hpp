@@ -44,7 +44,7 @@ public:
     kernel(vulkan_runtime& runtime, const kernel_traits& traits, description describe)
         : runtime_(runtime), lock_(runtime.lock()), parameter_bytes_(traits.parameter_bytes) {
         const rules_scope traced(rules_in_a_trace(nullptr));
-        const auto whole = [&](trace& out) {
+        const auto whole = [&, this](trace& out) {
             describe(out);
             complete(out, traits);
         };

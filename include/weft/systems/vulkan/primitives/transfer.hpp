@@ -35,28 +35,28 @@ public:
     staging& operator=(const staging&) = delete;
 
     void upload(const void* from, void* to, std::size_t bytes) {
-        in_pieces(bytes,
-                  [&](std::size_t done, std::size_t size, std::byte* piece, buffer_place place) {
-                      std::memcpy(place.mapped, static_cast<const std::byte*>(from) + done, size);
-                      std::byte* const target = static_cast<std::byte*>(to) + done;
-                      if (const auto own = runtime_.memory.find(target, size))
-                          copy(place, *own, size);
-                      else
-                          copy_on(runtime_, piece, target, size);
-                  });
+        in_pieces(bytes, [&, this](std::size_t done, std::size_t size, std::byte* piece,
+                                   buffer_place place) {
+            std::memcpy(place.mapped, static_cast<const std::byte*>(from) + done, size);
+            std::byte* const target = static_cast<std::byte*>(to) + done;
+            if (const auto own = runtime_.memory.find(target, size))
+                copy(place, *own, size);
+            else
+                copy_on(runtime_, piece, target, size);
+        });
     }
 
     void download(const void* from, void* to, std::size_t bytes) {
-        in_pieces(bytes,
-                  [&](std::size_t done, std::size_t size, std::byte* piece, buffer_place place) {
-                      const std::byte* const source = static_cast<const std::byte*>(from) + done;
-                      if (const auto own = runtime_.memory.find(source, size))
-                          copy(*own, place, size);
-                      else
-                          copy_on(runtime_, source, piece, size);
-                      empty();
-                      std::memcpy(static_cast<std::byte*>(to) + done, place.mapped, size);
-                  });
+        in_pieces(bytes, [&, this](std::size_t done, std::size_t size, std::byte* piece,
+                                   buffer_place place) {
+            const std::byte* const source = static_cast<const std::byte*>(from) + done;
+            if (const auto own = runtime_.memory.find(source, size))
+                copy(*own, place, size);
+            else
+                copy_on(runtime_, source, piece, size);
+            empty();
+            std::memcpy(static_cast<std::byte*>(to) + done, place.mapped, size);
+        });
     }
 
 private:

@@ -25,7 +25,8 @@ public:
     loop_guard(spirv_view code, std::string_view entry, descriptor fault, std::uint32_t fault_code)
         : spirv_editor(code), version_(spirv_version(code)), main_(entry_function(code, entry)),
           fault_place_(fault), fault_code_(fault_code) {
-        for_each_instruction(code, [&](SpvOp op, spirv_view operands) { edit(op, operands); });
+        for_each_instruction(code,
+                             [&, this](SpvOp op, spirv_view operands) { edit(op, operands); });
         define_entry();
     }
 

@@ -24,7 +24,8 @@ public:
             addends_[SpvBuiltInGlobalInvocationId][axis] = first_group[axis] * group_size[axis];
             addends_[SpvBuiltInNumWorkgroups][axis] = all_groups[axis] - slice_groups[axis];
         }
-        for_each_instruction(code, [&](SpvOp op, spirv_view operands) { edit(op, operands); });
+        for_each_instruction(code,
+                             [&, this](SpvOp op, spirv_view operands) { edit(op, operands); });
     }
 
 private:
