@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/core/iterators.hpp>
+#include <weft/systems/cpu/driver.hpp>
 #include <weft/systems/cpu/for_each.hpp>
 #include <weft/systems/host/for_each.hpp>
 

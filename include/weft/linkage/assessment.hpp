@@ -14,6 +14,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,7 +26,8 @@ enum class trust : std::uint8_t { low, medium, high };
 
 class assessment {
 public:
-    /// Estimates over pairs of records. Each is 1 where there are no pairs to get wrong.
+    /// Estimates over pairs of records. Each is 1 where there are no pairs to get wrong, and NaN
+    /// where the fields cannot tell entities apart.
     double precision = 1, recall = 1;
     linkage::trust trust = trust::high;
     std::string verdict; ///< One sentence, for the person who will use the clusters.
@@ -70,6 +73,22 @@ private:
         return share > 0.99 ? "over 99%" : detail::message("about ", std::lround(100 * share), '%');
     }
 
+    /// What the model cannot see, and so what its own estimates leave out; or null.
+    const char* caveat_for(const records& all, std::span<const std::size_t> varying,
+                           std::size_t joins, bool has_narrow_blocking) const {
+        namespace tuning = detail::tuning;
+        if (has_narrow_blocking)
+            return ", but that leaves out any matches that the blocking kept from being compared";
+        if (joins <= tuning::few_joins && !doubts.empty() &&
+            static_cast<double>(joins) <=
+                tuning::most_chance_joins * static_cast<double>(all.size()))
+            return ", but lookalikes alone could make so few matches";
+        if (varying.size() <= 1 ||
+            (!all.links_only() && detail::anchor_finder(all, varying).anchors.size() == 1))
+            return ", but one field alone says what a row is, so lookalikes may pass unnoticed";
+        return nullptr;
+    }
+
     void judge(const records& all, std::size_t joins, bool has_narrow_blocking) {
         namespace tuning = detail::tuning;
         const auto say = [&](linkage::trust level, const auto&... sentence) {
@@ -77,10 +96,12 @@ private:
             verdict = detail::message(sentence...);
         };
         const std::vector<std::size_t> varying = detail::varying_fields(all);
-        if (detail::cannot_tell_apart(all, varying))
+        if (detail::cannot_tell_apart(all, varying)) {
+            precision = recall = std::numeric_limits<double>::quiet_NaN();
             return say(trust::low,
                        "Do not rely on this result: these fields cannot tell one entity "
                        "from another, so its precision and recall are unknown.");
+        }
         if (joins == 0 && has_narrow_blocking)
             return say(
                 trust::low,
@@ -97,19 +118,7 @@ private:
         if (least < tuning::least_usable)
             return say(trust::low, "Do not rely on this result until it is reviewed: by estimate, ",
                        figures, '.');
-        // These are what the model cannot see, and so what its own estimates leave out.
-        const char* const caveat =
-            has_narrow_blocking
-                ? ", but that leaves out any matches that the blocking kept from being compared"
-            : joins <= tuning::few_joins &&
-                    static_cast<double>(joins) <=
-                        tuning::most_chance_joins * static_cast<double>(all.size()) &&
-                    !doubts.empty()
-                ? ", but lookalikes alone could make so few matches"
-            : varying.size() <= 1 ||
-                    (!all.links_only() && detail::anchor_finder(all, varying).anchors.size() == 1)
-                ? ", but one field alone says what a row is, so lookalikes may pass unnoticed"
-                : nullptr;
+        const char* const caveat = caveat_for(all, varying, joins, has_narrow_blocking);
         if (caveat != nullptr || least < tuning::least_trusted)
             return say(trust::medium, "Check this result before you rely on it: by estimate, ",
                        figures, caveat != nullptr ? caveat : "", '.');

@@ -5,7 +5,6 @@
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/tuning.hpp>
-#include <weft/systems/cpu/driver.hpp>
 
 #include <algorithm>
 #include <cstddef>

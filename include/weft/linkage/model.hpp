@@ -66,7 +66,7 @@ struct rival {
     bool operator==(const rival&) const = default;
 };
 
-/// How the links of two tables compete for a record. The default is that they do not.
+/// How the links between tables compete for a record. The default is that they do not.
 struct competition {
     /// For each table, the factor on the odds of a link whose record of that table has another.
     std::array<double, 2> further{1, 1};

@@ -152,8 +152,9 @@ TEST_F(link_job, opens_each_summary_with_the_verdict) {
     EXPECT_GT(all["times"]["total"], all["times"]["train"]);
     EXPECT_TRUE(link("people.csv").out == shown.out);
     EXPECT_THAT(link("people.csv --block email").err, HasSubstr("that the blocking kept from"));
-    EXPECT_THAT(link("people.csv --field town:category").err,
+    EXPECT_THAT(link("people.csv --field town:category --summary s.json").err,
                 StartsWith("Do not rely on this result"));
+    EXPECT_TRUE(summary()["estimated"]["recall"].is_null());
 }
 
 TEST_F(link_job, links_three_gzipped_files_and_measures_on_some_rows) {
