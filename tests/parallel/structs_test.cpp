@@ -307,9 +307,9 @@ TYPED_TEST(structs, and_their_members_are_loaded_and_stored) {
 }
 
 TYPED_TEST(structs, of_four_words_are_loaded_in_the_active_lanes_alone) {
-    std::vector<four_words<u32, float>> rows;
-    for (u32 k = 0; k < 100; ++k)
-        rows.push_back({k, 100 * k, 10'000 * k, 2.5f});
+    std::vector<four_words<u32, float>> rows(100);
+    for (u32 k = 0; k < rows.size(); ++k)
+        rows[k] = {k, 100 * k, 10'000 * k, 2.5f};
     std::vector<u32> places = random_bits<u32>(1003, 9), expected;
     for (std::size_t k = 0; k < places.size(); ++k) {
         places[k] = k < 16 || k % 5 == 0 ? places[k] | 1u << 30 : places[k] % 100;

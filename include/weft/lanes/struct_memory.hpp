@@ -77,7 +77,7 @@ struct part_of_elements {
                 return row_access<engine>::gather(elements.data(), i);
             else
                 return from_numbers<lane_on<Part, engine>>(
-                    [&, this](auto k) { return weft::load(numbers(k), position(k, i)); });
+                    [&, this](auto k) { return weft::load(this->numbers(k), position(k, i)); });
         };
         auto lanes = WEFT_IN_BOUNDS(index, elements.size(), with_wide_enough(index, read));
         if constexpr (lane_struct<Part> && serves_as_scalar<engine>)
@@ -95,7 +95,7 @@ struct part_of_elements {
                 weft::store(numbers(place<0>{}), position(place<0>{}, i), value);
             else
                 for_each_place<Part>([&, this](auto k) {
-                    weft::store(numbers(k), position(k, i), number_at(k, value));
+                    weft::store(this->numbers(k), position(k, i), number_at(k, value));
                 });
         };
         WEFT_IN_BOUNDS(index, elements.size(), with_wide_enough(index, write));
