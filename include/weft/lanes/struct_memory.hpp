@@ -53,6 +53,12 @@ struct row_access {};
 template <class Engine, class T>
 concept gathers_whole = row_access<Engine>::template suits<T>;
 
+WEFT_HOST_CALLS_ALLOWED
+template <class Engine, class T, class Index>
+WEFT_HD lane_on<T, Engine> gather_whole(const T* base, const Index& index) {
+    return row_access<Engine>::gather(base, index);
+}
+
 /// The `Part` that lies `offset` bytes into each of the `elements`.
 template <class Part, class System, class T>
 struct part_of_elements {
@@ -74,7 +80,7 @@ struct part_of_elements {
         using engine = engine_for<System, Index>;
         const auto read = [&, this](const auto& i) {
             if constexpr (is_whole && gathers_whole<engine, Part>)
-                return row_access<engine>::gather(elements.data(), i);
+                return gather_whole<engine>(elements.data(), i);
             else
                 return from_numbers<lane_on<Part, engine>>(
                     [&, this](auto k) { return weft::load(this->numbers(k), position(k, i)); });
