@@ -29,7 +29,7 @@ target_compile_options(weft_cuda INTERFACE
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--expt-relaxed-constexpr;--extended-lambda>")
 
 # The other components. Each can be linked only where its dependencies are found.
-foreach(component vulkan linkage linalg)
+foreach(component vulkan linkage linalg mpi)
     include(cmake/${component}-dependencies.cmake)
     add_library(weft_${component} INTERFACE)
     add_library(weft::${component} ALIAS weft_${component})

@@ -10,7 +10,7 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
 # One export a component, so that a user loads only the targets they ask for.
 install(TARGETS weft EXPORT weft-targets)
 install(EXPORT weft-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
-foreach(component cuda vulkan linkage linalg)
+foreach(component cuda vulkan linkage linalg mpi)
     install(TARGETS weft_${component} EXPORT weft-${component}-targets)
     install(EXPORT weft-${component}-targets NAMESPACE weft:: DESTINATION ${weft_package_dir})
 endforeach()
@@ -18,7 +18,8 @@ endforeach()
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/weft-config-version.cmake
     COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES cmake/weft-config.cmake cmake/vulkan-dependencies.cmake cmake/linkage-dependencies.cmake
-              cmake/linalg-dependencies.cmake ${PROJECT_BINARY_DIR}/weft-config-version.cmake
+              cmake/linalg-dependencies.cmake cmake/mpi-dependencies.cmake
+              ${PROJECT_BINARY_DIR}/weft-config-version.cmake
         DESTINATION ${weft_package_dir})
 
 # `cpack` packs what would be installed. A project that includes weft keeps its own CPack settings.

@@ -1,4 +1,4 @@
-# find_package(weft [COMPONENTS cuda vulkan linkage linalg]) gives weft::weft, and a target for each component.
+# find_package(weft [COMPONENTS cuda vulkan linkage linalg mpi]) gives weft::weft, and a target for each component.
 include(CMakeFindDependencyMacro)
 find_dependency(TBB)
 include("${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake")
@@ -14,7 +14,7 @@ foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
             include("${CMAKE_CURRENT_LIST_DIR}/weft-cuda-targets.cmake")
             set(weft_cuda_FOUND TRUE)
         endif()
-    elseif(weft_component MATCHES "^(vulkan|linkage|linalg)$")
+    elseif(weft_component MATCHES "^(vulkan|linkage|linalg|mpi)$")
         include("${CMAKE_CURRENT_LIST_DIR}/${weft_component}-dependencies.cmake")
         set(weft_problem "the component ${weft_component} needs ${weft_${weft_component}_missing}")
         if(NOT weft_${weft_component}_missing)
@@ -22,7 +22,7 @@ foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
             set(weft_${weft_component}_FOUND TRUE)
         endif()
     else()
-        set(weft_problem "there is no component ${weft_component}; there are cuda, vulkan, linkage and linalg")
+        set(weft_problem "there is no component ${weft_component}; there are cuda, vulkan, linkage, linalg and mpi")
     endif()
 
     if(weft_FIND_REQUIRED_${weft_component} AND NOT weft_${weft_component}_FOUND)

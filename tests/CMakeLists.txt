@@ -13,6 +13,8 @@ target_link_options(weft_test_heap_watch INTERFACE LINKER:--wrap=posix_memalign,
 # What the validation layers print, when tests/run.sh has turned them on, fails a test.
 set(test_properties TIMEOUT 600 FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)")
 
+set(weft_launch ${CMAKE_CURRENT_SOURCE_DIR}/support/launch.sh ${MPIEXEC_EXECUTABLE})
+
 function(weft_add_gtest name)
     weft_add_program(weft-test-${name} ${ARGN})
     target_link_libraries(weft-test-${name} PRIVATE weft_test_support)
@@ -140,6 +142,7 @@ if(CMAKE_CROSSCOMPILING)
     return()
 endif()
 add_subdirectory(linkage)
+add_subdirectory(distributed)
 add_subdirectory(linalg)
 add_subdirectory(faults)
 add_subdirectory(compile)

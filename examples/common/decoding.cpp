@@ -5,7 +5,10 @@
 #include <weft/core/files.hpp>
 
 #define ZLIB_CONST
+#include <fcntl.h>
 #include <iconv.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <utf8proc.h>
 #include <zlib.h>
 
@@ -128,9 +131,9 @@ std::size_t first_fault(std::string_view text, std::size_t at, std::size_t end) 
     return text.size();
 }
 
-/// The text up to its first fault.
-std::string_view valid_start(std::string_view text) {
-    const chunking chunks{text.size(), chunk_bytes};
+/// The text up to its first fault among the bytes from `from` to `to`.
+std::string_view valid_start(std::string_view text, std::size_t from, std::size_t to) {
+    const chunking chunks{to - from, chunk_bytes};
     const auto next_start = [&](std::size_t at) {
         while (at > 0 && at < text.size() && (text[at] & 0xc0) == 0x80)
             ++at;
@@ -138,27 +141,32 @@ std::string_view valid_start(std::string_view text) {
     };
     std::vector<std::size_t> faults(chunks.count() + 1, text.size());
     chunks.for_each([&](std::size_t chunk, std::size_t first, std::size_t end) {
-        faults[chunk] = first_fault(text, next_start(first), next_start(end));
+        faults[chunk] = first_fault(text, next_start(from + first), next_start(from + end));
     });
     return text.substr(0, std::ranges::min(faults));
 }
 
-} // namespace
+bool is_gzipped(std::string_view bytes) {
+    return bytes.starts_with("\x1f\x8b");
+}
 
-file_text read_text(const std::string& path, const std::optional<std::string>& named,
-                    std::string_view scope) {
-    const std::string flag = "--encoding " + std::string(scope);
-    file_text text = bytes_of(path);
-    if (std::string_view(text).starts_with("\x1f\x8b")) text = inflated(path, text);
-    if (const auto format = binary_format_of(text))
-        throw std::runtime_error(path + " is " + std::string(format->name) +
-                                 ", which this program cannot read; " +
-                                 std::string(format->remedy));
-    if (const std::string wide(wide_encoding_of(text)); !named && !wide.empty())
-        throw std::runtime_error(path + " looks like " + wide + "; give " + flag + wide);
+struct text_checks {
+    const std::string& path;
+    const std::optional<std::string>& named;
+    std::string flag;
 
-    if (named) text = converted(std::move(text), *named);
-    if (const std::string_view valid = valid_start(text); valid.size() < text.size()) {
+    void require_text(std::string_view bytes) const {
+        if (const auto format = binary_format_of(bytes))
+            throw std::runtime_error(path + " is " + std::string(format->name) +
+                                     ", which this program cannot read; " +
+                                     std::string(format->remedy));
+        if (const std::string wide(wide_encoding_of(bytes)); !named && !wide.empty())
+            throw std::runtime_error(path + " looks like " + wide + "; give " + flag + wide);
+    }
+
+    void require_valid(std::string_view text, std::size_t from, std::size_t to) const {
+        const std::string_view valid = valid_start(text, from, to);
+        if (valid.size() == text.size()) return;
         std::size_t line = 1;
         for (std::size_t i = 0; i < valid.size(); ++i)
             line +=
@@ -167,7 +175,48 @@ file_text read_text(const std::string& path, const std::optional<std::string>& n
                                  named.value_or("UTF-8") + "; name the file's encoding, as in " +
                                  flag + "WINDOWS-1252");
     }
+};
+
+std::shared_ptr<const char> mapping_of(const std::string& path, std::size_t size) {
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    void* const data = file < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+    const int cause = errno;
+    if (file >= 0) close(file);
+    if (data == MAP_FAILED)
+        throw std::runtime_error("cannot read " + path + ": " +
+                                 std::generic_category().message(cause));
+    return {static_cast<const char*>(data), [data, size](const char*) { munmap(data, size); }};
+}
+
+} // namespace
+
+file_text read_text(const std::string& path, const std::optional<std::string>& named,
+                    std::string_view scope) {
+    const text_checks checks{path, named, "--encoding " + std::string(scope)};
+    file_text text = bytes_of(path);
+    if (is_gzipped(text)) text = inflated(path, text);
+    checks.require_text(text);
+    if (named) text = converted(std::move(text), *named);
+    checks.require_valid(text, 0, text.size());
     return text;
+}
+
+text_part::text_part(const std::string& path, const std::optional<std::string>& named,
+                     std::string_view scope, double from, double to) {
+    std::error_code no_size;
+    size_ = std::filesystem::file_size(path, no_size);
+    if (to - from < 1 && !named && !no_size && size_ > 0) mapped_ = mapping_of(path, size_);
+    if (!mapped_ || is_gzipped(*this)) {
+        mapped_ = nullptr;
+        whole_ = read_text(path, named, scope);
+        return;
+    }
+    const text_checks checks{path, named, "--encoding " + std::string(scope)};
+    const auto byte_at = [this](double share) {
+        return static_cast<std::size_t>(share * static_cast<double>(size_));
+    };
+    checks.require_text(*this);
+    checks.require_valid(*this, byte_at(from), byte_at(to));
 }
 
 } // namespace example

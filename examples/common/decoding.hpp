@@ -3,6 +3,8 @@
 
 #include <weft/linkage/host_work.hpp>
 
+#include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,5 +23,22 @@ struct file_text : weft::linkage::detail::bulk<char> {
 /// may be gzipped. Where a message advises an `--encoding`, `scope` stands before its name.
 file_text read_text(const std::string& path, const std::optional<std::string>& named,
                     std::string_view scope = "");
+
+/// The same for one of several readers, which share out the text by fractions. Of a plain UTF-8
+/// file, only the pages that are read take memory, and only its own part is checked.
+class text_part {
+public:
+    text_part(const std::string& path, const std::optional<std::string>& named,
+              std::string_view scope, double from, double to);
+
+    operator std::string_view() const {
+        return mapped_ ? std::string_view(mapped_.get(), size_) : whole_;
+    }
+
+private:
+    std::shared_ptr<const char> mapped_;
+    std::size_t size_ = 0;
+    file_text whole_;
+};
 
 } // namespace example

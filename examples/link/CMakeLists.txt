@@ -14,14 +14,10 @@ add_library(weft_link_parts STATIC
     input/row_ids.cpp input/rows.cpp input/sheet.cpp input/usual_names.cpp
     output/charts.cpp output/console.cpp output/csv_writer.cpp output/outcome.cpp
     output/pair_tables.cpp output/report.cpp output/report_clusters.cpp output/results.cpp
-    output/row_tables.cpp output/summary.cpp
-    field_flags.cpp job.cpp options.cpp ranks.cpp words.cpp)
-target_link_libraries(weft_link_parts PUBLIC weft::linkage weft_example_common PRIVATE weft_warnings)
+    output/row_tables.cpp output/shown_rows.cpp output/summary.cpp
+    field_flags.cpp job.cpp options.cpp words.cpp)
+target_link_libraries(weft_link_parts PUBLIC weft::linkage weft_example_ranks PRIVATE weft_warnings)
 set_target_properties(weft_link_parts PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-if(WEFT_ENABLE_MPI)
-    target_compile_definitions(weft_link_parts PRIVATE WEFT_LINK_WITH_MPI)
-    target_link_libraries(weft_link_parts PRIVATE MPI::MPI_CXX)
-endif()
 
 weft_add_program(weft-link PORTABLE systems.cpp SOURCES main.cpp
                  LIBRARIES weft_link_parts weft_linkage_kernels ${weft_vulkan_kernels_if_enabled})

@@ -30,13 +30,15 @@ std::vector<std::string> names_in_use(const options& given,
     return names;
 }
 
-std::vector<sheet> read_files(const options& given, const std::optional<linkage::model>& model) {
+std::vector<sheet> read_files(const options& given, const std::optional<linkage::model>& model,
+                              const communicator& ranks) {
+    const std::vector<file_part> parts = parts_of(ranks, given.files);
     std::vector<sheet> files;
     files.reserve(given.files.size());
     for (const std::string& path : given.files) {
         sheet_format format = given.formats.at(path);
         format.expected_names = names_in_use(given, model);
-        files.emplace_back(path, format);
+        files.emplace_back(path, format, parts[files.size()]);
     }
     for (const spelling_hints& hints : given.hints)
         for (const auto& told : hints.order_of_column)
@@ -58,10 +60,10 @@ std::vector<std::size_t> id_columns(const options& given, std::span<const sheet>
 
 /// Whether the first row has only the likes of "$" and "(kg)".
 bool starts_with_units(const sheet& file) {
-    return file.size() > 0 && std::ranges::all_of(file.columns, [](const cells& column) {
-               const std::string_view cell = trimmed(column[0]);
-               return cell.starts_with('(') || cell.starts_with('[') || squashed(cell).empty();
-           });
+    return std::ranges::all_of(file.columns, [](const cells& column) {
+        const std::string_view cell = trimmed(column[0]);
+        return cell.starts_with('(') || cell.starts_with('[') || squashed(cell).empty();
+    });
 }
 
 void warn_of_layout(const sheet& file, std::vector<std::string>& warnings) {
@@ -73,22 +75,28 @@ void warn_of_layout(const sheet& file, std::vector<std::string>& warnings) {
         warnings.push_back(message(file.path, ':', file.header_line,
                                    ": this is taken as the header; if it is a record, give "
                                    "--header-line 0"));
-    if (const std::size_t count = file.repeated_headers.size(); count > 0)
-        warnings.push_back(message(file.path, ':', file.repeated_headers[0],
+    if (const std::size_t count = file.repeated_headers.count; count > 0)
+        warnings.push_back(message(file.path, ':', file.repeated_headers.first,
                                    ": this is a header again, and is skipped",
                                    count > 1 ? message(" with ", count - 1, " more") : ""));
-    if (const std::size_t count = file.doubtful_rows.size(); count > 0)
-        warnings.push_back(message(file.path, ':', file.doubtful_rows[0],
+    if (const std::size_t count = file.doubtful_rows.count; count > 0)
+        warnings.push_back(message(file.path, ':', file.doubtful_rows.first,
                                    ": the lines of a quoted cell are taken as one row",
                                    count > 1 ? message(", here and in ", count - 1, " more") : "",
                                    "; if they are rows, give --quotes none"));
-    if (starts_with_units(file))
-        warnings.push_back(file.place(0) +
-                           ": this looks like a row of units, and is taken as a record");
-    const std::string last = file.size() > 0 ? squashed(file.columns[0][file.size() - 1]) : "";
-    if (last == "total" || last == "totals" || last == "grandtotal")
-        warnings.push_back(file.place(file.size() - 1) +
-                           ": this looks like a row of totals, and is taken as a record");
+    if (file.rows.total() == 0) return;
+    const auto warn_of_row = [&](std::size_t row, std::string_view what, const auto& is_it) {
+        const auto place = [&](std::size_t own) { return is_it(own) ? file.place(own) : ""; };
+        if (const std::string found = linkage::detail::text_at(file.rows, row, place);
+            !found.empty())
+            warnings.push_back(
+                message(found, ": this looks like a row of ", what, ", and is taken as a record"));
+    };
+    warn_of_row(0, "units", [&](std::size_t) { return starts_with_units(file); });
+    warn_of_row(file.rows.total() - 1, "totals", [&](std::size_t own) {
+        const std::string word = squashed(file.columns[0][own]);
+        return word == "total" || word == "totals" || word == "grandtotal";
+    });
 }
 
 bool is_choice_of(const linkage::field& wanted, const field_choice& choice,
@@ -132,9 +140,9 @@ std::vector<field_choice> fields_of(const linkage::schema& wanted, const job& in
 
 } // namespace
 
-job::job(const options& given)
+job::job(const options& given, const communicator& ranks)
     : model(given.model ? std::optional(linkage::load_model(*given.model)) : std::nullopt),
-      files(read_files(given, model)), ids(files, id_columns(given, files)) {
+      files(read_files(given, model, ranks)), ids(files, id_columns(given, files)) {
     for (const sheet& file : files) {
         warn_of_layout(file, warnings);
         chosen.tables.push_back(file.view());
@@ -163,7 +171,7 @@ void job::choose_fields(const options& given) {
     if (!chosen.fields.empty()) return;
 
     for (const sheet& file : files)
-        if (file.size() == 0)
+        if (file.rows.total() == 0)
             refuse(file.path, ':', file.header_line, ": there are no rows below the header");
     chosen = inferred(*this);
     if (chosen.fields.empty())
@@ -192,8 +200,8 @@ linkage::records job::encode(const options& given) {
     return made;
 }
 
-std::string job::value(std::size_t record, std::size_t field) const {
-    const auto [file, row] = ids.place(record);
+std::string job::value(std::size_t k, std::size_t field) const {
+    const auto [file, row] = ids.place(k);
     return linkage::detail::typed_text(chosen.columns(chosen.fields[field], file), row);
 }
 

@@ -20,6 +20,7 @@ namespace linker {
 
 namespace linkage = weft::linkage;
 
+/// It has this rank's rows. All calls but `value` are collective.
 struct job {
     std::optional<linkage::model> model;
     std::vector<sheet> files;
@@ -31,7 +32,7 @@ struct job {
     bool is_inferred = false;
     std::vector<std::string> warnings;
 
-    explicit job(const options& given);
+    job(const options& given, const communicator& ranks);
     job(const job&) = delete;
     job& operator=(const job&) = delete;
 
@@ -41,8 +42,8 @@ struct job {
     /// Afterwards it keeps the cells only if an output shows them.
     linkage::records encode(const options& given);
 
-    /// A record's value of a field, as it stands in its file.
-    std::string value(std::size_t record, std::size_t field) const;
+    /// The value of a field for this rank's `k`-th record, as it stands in its file.
+    std::string value(std::size_t k, std::size_t field) const;
 };
 
 } // namespace linker

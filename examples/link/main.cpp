@@ -1,12 +1,12 @@
 // weft-link: CSV files in, clusters of matching rows out. docs/weft-link.md is its manual.
 #include "../common/command_line.hpp"
+#include "../common/ranks.hpp"
 #include "heap.hpp"
 #include "job.hpp"
 #include "options.hpp"
 #include "output/console.hpp"
 #include "output/outcome.hpp"
 #include "output/results.hpp"
-#include "ranks.hpp"
 #include "stopwatch.hpp"
 #include "systems.hpp"
 
@@ -38,28 +38,28 @@ linkage::resolve_options resolving(const options& given, const job& input) {
     return chosen;
 }
 
-void link_files(const options& given, const rank& own) {
+void link_files(const options& given, const communicator& ranks) {
+    const bool leads = ranks.rank() == 0;
     stopwatch times;
-    console screen(own.leads(), !given.writes_to_standard_output());
+    console screen(leads, !given.writes_to_standard_output());
     const auto progress = [&](std::string_view step, std::uint64_t done = 0,
                               std::uint64_t total = 0) {
         times.start(step == "compare" || step == "sample" ? "train" : step);
         screen.progress(step, done, total);
     };
-    if (own.leads()) given.check_outputs();
+    if (leads) given.check_outputs();
     const bool has_threads = given.threads != 1;
     // A GPU's driver takes about as long to start as a million rows take to read and encode.
     auto starting = std::async(has_threads ? std::launch::async : std::launch::deferred,
-                               [&] { return chosen_system(given.backend, own); });
+                               [&] { return chosen_system(given.backend); });
 
     progress("read");
-    job input(given);
+    job input(given, ranks);
     progress("infer");
     std::future<void> trimming = trim_heap(has_threads);
     input.choose_fields(given);
     screen.fields_chosen(input);
     linkage::resolve_options chosen = resolving(given, input);
-    chosen.team = own.team;
     chosen.progress = progress;
 
     progress("encode");
@@ -74,24 +74,23 @@ void link_files(const options& given, const rank& own) {
     } catch (const linkage::contradiction& found) {
         input.decided.refuse_lines(found);
     }
-    if (!own.leads()) return;
 
     progress("write");
     const outcome found(input, records, std::move(*resolved));
     const auto cores = static_cast<unsigned>(tbb::this_task_arena::max_concurrency());
-    const run_facts run{system.description(), cores, own.team.size, times};
+    const run_facts run{system.description(), cores, times};
     if (!given.output) screen.clear_progress();
     write_results(found, given, run);
-    screen.summarise(found, run);
+    if (leads) screen.summarise(found, run);
 }
 
 /// On at most `--threads` threads.
-void link_files_on_threads(const options& given, const rank& own) {
+void link_files_on_threads(const options& given, const communicator& ranks) {
     const int cores = tbb::this_task_arena::max_concurrency();
     if (given.threads == 0 || std::cmp_greater_equal(given.threads, cores))
-        return link_files(given, own);
+        return link_files(given, ranks);
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, given.threads);
-    tbb::task_arena(static_cast<int>(given.threads)).execute([&] { link_files(given, own); });
+    tbb::task_arena(static_cast<int>(given.threads)).execute([&] { link_files(given, ranks); });
 }
 
 } // namespace
@@ -101,7 +100,8 @@ int main(int argc, char** argv) {
     linker::keep_large_arrays_apart();
     return example::command_line::run(argc, argv, [](example::command_line& line) {
         const linker::options given(line);
-        linker::on_every_rank(
-            [&](const linker::rank& own) { linker::link_files_on_threads(given, own); });
+        example::on_every_rank([&](const linker::communicator& ranks) {
+            linker::link_files_on_threads(given, ranks);
+        });
     });
 }

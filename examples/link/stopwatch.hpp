@@ -38,7 +38,7 @@ private:
 /// What a summary says about the run itself.
 struct run_facts {
     std::string system;
-    unsigned threads, ranks;
+    unsigned threads;
     const stopwatch& times;
 };
 

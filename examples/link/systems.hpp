@@ -1,8 +1,6 @@
 // The one part of weft-link that is compiled for every system.
 #pragma once
 
-#include "ranks.hpp"
-
 #include <weft/linkage/comparator.hpp>
 
 #include <optional>
@@ -10,10 +8,10 @@
 
 namespace linker {
 
-/// The system that is wanted, or else the fastest. Ranks on one machine take its GPUs in turn.
+/// The system that is wanted, or else the fastest.
 class chosen_system {
 public:
-    chosen_system(const std::optional<std::string>& wanted, const rank& own);
+    explicit chosen_system(const std::optional<std::string>& wanted);
 
     /// "cuda (NVIDIA H100)"
     const std::string& description() const { return description_; }
@@ -23,7 +21,6 @@ public:
 
 private:
     std::string name_, description_;
-    unsigned on_machine_;
 };
 
 } // namespace linker

@@ -8,6 +8,7 @@ set(layers
     "^dispatch/"
     "^(parallel|groups|backend|shader|weft)\\.hpp"
     "^algorithms[/.]"
+    "^distributed[/.]"
     "^(linkage|linalg)[/.]")
 
 # The other folders of systems/ that each may include, beside common/.
@@ -31,7 +32,7 @@ function(check_include header included)
     find_depth(${included} other)
     if(other GREATER own)
         message(SEND_ERROR "${header} includes ${included}, of a later layer")
-    elseif("${header} ${included}" MATCHES "^(algorithms|linkage)[/.].* systems/")
+    elseif("${header} ${included}" MATCHES "^(algorithms|distributed|linkage)[/.].* systems/")
         message(SEND_ERROR "${header} includes ${included}, past the dispatch layer")
     elseif("${header} ${included}" MATCHES "^systems/([^/]+)/.* systems/([^/]+)/")
         set(allowed common ${CMAKE_MATCH_1} ${${CMAKE_MATCH_1}_uses})
@@ -70,7 +71,7 @@ foreach(header IN LISTS headers)
     foreach(included IN LISTS includes)
         check_include(${header} ${included})
     endforeach()
-    if(header MATCHES "^(algorithms|linkage)[/.]")
+    if(header MATCHES "^(algorithms|distributed|linkage)[/.]" AND NOT header STREQUAL distributed/mpi.hpp)
         check_generic(${header})
     endif()
     check_namespace(${header})

@@ -14,12 +14,14 @@
 
 namespace linker {
 
-/// The true clusters of some records.
+/// The true clusters of some records of any ranks.
 struct known_clusters {
     std::vector<std::uint32_t> records, clusters;
+    std::size_t total = 0; ///< Of all ranks.
 
-    /// Over the pairs of those records.
-    weft::linkage::accuracy accuracy_of(std::span<const std::uint32_t> found) const;
+    /// Over the pairs of those records. `found` has the clusters of this rank's `own`.
+    weft::linkage::accuracy accuracy_of(std::span<const std::uint32_t> found,
+                                        const share& own) const;
 };
 
 known_clusters read_truth(const std::string& path, sheet_format format, const row_ids& ids,

@@ -44,7 +44,8 @@ public:
         : file_(file), ids_(ids), is_left_(is_left),
           wanted_(decision_column(file, is_left ? "left_id" : "right_id",
                                   is_left ? "column1" : "column2")),
-          sources_(file.find(is_left ? "left_source" : "right_source")), finder_(ids, wanted_) {}
+          sources_(file.find(is_left ? "left_source" : "right_source")),
+          finder_(ids, id_list::like(ids, wanted_), wanted_) {}
 
     std::string_view id(std::size_t row) const { return wanted_[row]; }
 
@@ -59,24 +60,26 @@ public:
                 refuse(file_.place(row), ": the source ", cited(source),
                        " is none of this run's files; if the file has a new name, write that");
         }
-        std::vector<std::uint32_t> fits = finder_.find(row, file).records;
+        const std::vector<std::uint32_t> fits = finder_.find(row, file).places;
+        const auto fit = [&](std::size_t k) { return finder_.record(fits[k]); };
         if (fits.empty()) return {};
         if (fits.size() == 2 && ids_.sources().size() == 2 &&
-            ids_.source(fits[0]) != ids_.source(fits[1]))
-            return fits[is_left_ ? 0 : 1];
+            ids_.source(fit(0)) != ids_.source(fit(1)))
+            return fit(is_left_ ? 0 : 1);
         if (fits.size() > 1)
             refuse(file_.place(row), ": the id ", cited(wanted_[row]), " could be ",
-                   ids_.label(fits[0]), " or ", ids_.label(fits[1]),
+                   finder_.label(fits[0]), " or ", finder_.label(fits[1]),
                    ids_.has_sources()
                        ? "; name the files in columns \"left_source\" and \"right_source\""
                        : "");
-        return fits[0];
+        return fit(0);
     }
 
     /// Whether the values in a review, if it has any, are still those of the record. A spreadsheet
-    /// leaves words alone, though a person may have mended some.
+    /// leaves words alone, though a person may have mended some. Only its own rank can tell.
     bool shows(std::size_t row, std::uint32_t record, std::span<const sheet> files) const {
-        const row_place own = ids_.place(record);
+        if (!ids_.own().has(record)) return true;
+        const row_place own = ids_.place(record - ids_.own().first());
         const std::string_view prefix = is_left_ ? "left_" : "right_";
         int balance = 0;
         for (std::size_t k = 0; k < file_.names.size(); ++k) {
@@ -100,12 +103,26 @@ private:
     id_finder finder_;
 };
 
+bool may_hold_decisions(const std::string& path) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(path, ignored)) return false;
+    // In its ASCII alone, these words show whatever the encoding.
+    std::string bytes = weft::detail::read_required(path);
+    std::erase_if(bytes, [](char c) { return c == '\0' || !is_ascii(c); });
+    bytes = folded(bytes);
+    return std::ranges::any_of(split("decision match different", " "), [&](std::string_view word) {
+        return bytes.find(word) != bytes.npos;
+    });
+}
+
 } // namespace
 
 void decision_files::read(const std::string& path, sheet_format format) {
     format.expected_names = {"left_id", "right_id", "decision"};
     format.may_be_own = true;
     const sheet file(path, format);
+    if (weft::linkage::detail::least_over(ids_.own().ranks(), file.size()) != file.size())
+        refuse(path, " is not the same file on all ranks");
     const pair_side left(file, ids_, true), right(file, ids_, false);
     const cells& words = decision_column(file, "decision", "column3");
     std::vector<std::string> unknown;
@@ -138,8 +155,13 @@ void decision_files::refuse_lines(const weft::linkage::contradiction& found) con
     lines.reserve(found.matches.size());
     for (const std::size_t k : found.matches)
         lines.push_back(places_[k]);
-    const std::string ends =
-        ids_.label(found.records.left) + " and " + ids_.label(found.records.right);
+    const auto label = [&](std::size_t record) {
+        return ids_.label(
+            record, weft::linkage::detail::text_at(ids_.own(), record,
+                                                   [&](std::size_t k) { return ids_.id(k); }));
+    };
+    std::string ends = label(found.records.left);
+    ends += " and " + label(found.records.right);
     if (!found.different)
         refuse(listed(lines, 20), ": these make ", ends, " a match, which --one-to-one forbids");
     if (lines.empty()) refuse(places_[*found.different], ": a row cannot be different from itself");
@@ -148,20 +170,14 @@ void decision_files::refuse_lines(const weft::linkage::contradiction& found) con
 }
 
 void decision_files::require_no_others_in(const std::string& path) const {
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(path, ignored)) return;
-    // In its ASCII alone, these words show whatever the encoding.
-    std::string bytes = weft::detail::read_required(path);
-    std::erase_if(bytes, [](char c) { return c == '\0' || !is_ascii(c); });
-    bytes = folded(bytes);
-    if (std::ranges::none_of(split("decision match different", " "),
-                             [&](std::string_view word) { return bytes.find(word) != bytes.npos; }))
+    const communicator& ranks = ids_.own().ranks();
+    if (!weft::linkage::detail::on_any(ranks, ranks.rank() == 0 && may_hold_decisions(path)))
         return;
 
     constexpr std::string_view advice = "; give the new review another name";
     decision_files earlier(files_, ids_);
     try {
-        earlier.read(path, {.quotes = quoting::standard});
+        ranks.together([&] { earlier.read(path, {.quotes = quoting::standard}); });
     } catch (const std::runtime_error&) {
         refuse(path, " may hold decisions, which --review would wipe out", advice);
     }

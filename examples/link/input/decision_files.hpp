@@ -13,6 +13,7 @@
 
 namespace linker {
 
+/// Every rank has all decisions. Each call is collective.
 class decision_files {
 public:
     std::vector<weft::linkage::decision> decisions;

@@ -3,6 +3,7 @@
 #include "../words.hpp"
 
 #include <weft/linkage/fields/dates.hpp>
+#include <weft/linkage/ranks/gather.hpp>
 
 namespace linker {
 
@@ -36,7 +37,7 @@ void file_column::settle(date_style& style) const {
     if (style.doubtful_row && !both.empty())
         refuse(both, "; give --date-order dmy or mdy for the dates that fit both orders");
     if (style.doubtful_row)
-        refuse(from_.place(*style.doubtful_row), ": column ", name(),
+        refuse(from_.place_in_file(*style.doubtful_row), ": column ", name(),
                " does not show the order of day, month and year in ",
                cited_cell(*style.doubtful_row), "; give --date-order dmy, mdy or ymd");
     if (!both.empty() && style.order != date_order::year_first)
@@ -54,8 +55,8 @@ void file_column::settle(weft::linkage::number_style& style) const {
     if (hints_.decimal_mark) return;
     const std::size_t row = *style.doubtful_row;
     warnings_.push_back(message(
-        from_.place(row), ": in column ", name(), ", ", cited_cell(row), " is read as ",
-        weft::linkage::detail::standard_spelling((*this)[row], style),
+        from_.place_in_file(row), ": in column ", name(), ", ", cited_cell(row), " is read as ",
+        weft::linkage::detail::standard_spelling(cell_in_file(row), style),
         "; if that is wrong, give --decimal ", style.decimal_mark == '.' ? "comma" : "point"));
 }
 
@@ -63,15 +64,20 @@ std::string file_column::name() const {
     return cited(from_.names[first_column_]);
 }
 
+std::string file_column::cell_in_file(std::size_t row) const {
+    return weft::linkage::detail::text_at(from_.rows, row,
+                                          [&](std::size_t own) { return (*this)[own]; });
+}
+
 std::string file_column::cited_cell(std::size_t row) const {
-    return cited(trimmed((*this)[row]));
+    return cited(trimmed(cell_in_file(row)));
 }
 
 /// Empty unless the column has dates of both orders.
 std::string file_column::both_orders(const date_style& style) const {
     if (!style.day_first_row || !style.month_first_row) return "";
     const auto example = [&](std::size_t row) {
-        return message(cited_cell(row), " on line ", from_.lines[row]);
+        return message(cited_cell(row), " on line ", from_.line_in_file(row));
     };
     return message(from_.path, ": column ", name(), " has both day-first dates (dmy), such as ",
                    example(*style.day_first_row), ", and month-first dates (mdy), such as ",

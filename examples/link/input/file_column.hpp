@@ -35,6 +35,7 @@ public:
 
 private:
     std::string name() const;
+    std::string cell_in_file(std::size_t row) const;
     std::string cited_cell(std::size_t row) const;
     std::string both_orders(const weft::linkage::date_style& style) const;
 

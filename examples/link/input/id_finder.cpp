@@ -3,11 +3,14 @@
 #include "../words.hpp"
 
 #include <weft/linkage/fields/numbers.hpp>
+#include <weft/linkage/ranks/route.hpp>
 
 #include <algorithm>
 #include <filesystem>
 #include <span>
 #include <string>
+#include <unordered_set>
+#include <utility>
 
 namespace linker {
 namespace {
@@ -49,17 +52,43 @@ std::optional<std::size_t> file_named(std::string_view source, const row_ids& id
     return best - fits.begin();
 }
 
-id_finder::id_finder(const row_ids& ids, const cells& wanted)
-    : ids_(ids), wanted_(wanted),
-      alike_(ids.size() + wanted.size(),
+id_list id_list::like(const row_ids& all, const cells& wanted) {
+    using namespace weft::linkage::detail;
+    std::unordered_set<std::string_view> spellings;
+    for (std::size_t row = 0; row < wanted.size(); ++row)
+        spellings.insert(loose_spelling(wanted[row]));
+    const share& own = all.own();
+    const bulk<u32> found = selected(
+        own.size(), [&](std::size_t k) { return spellings.contains(loose_spelling(all.id(k))); });
+    return {
+        gathered(own.ranks(), tabulated<u32>(found.size(),
+                                             [&](std::size_t k) {
+                                                 return static_cast<u32>(own.first() + found[k]);
+                                             })),
+        gathered_text(own.ranks(), found.size(), [&](std::size_t k) { return all.id(found[k]); })};
+}
+
+id_list id_list::meeting_here(const row_ids& all) {
+    using namespace weft::linkage::detail;
+    const share& own = all.own();
+    const route there(own.ranks(), own.size(), [&](std::size_t k) {
+        return rank_for(own.ranks(), loose_spelling(all.id(k)));
+    });
+    return {there.send([&](std::size_t k) { return static_cast<u32>(own.first() + k); }),
+            cells(there.send_lists<char>([&](std::size_t k) { return all.id(k); }))};
+}
+
+id_finder::id_finder(const row_ids& all, id_list among, const cells& wanted)
+    : all_(all), among_(std::move(among)), wanted_(wanted),
+      alike_(size() + wanted.size(),
              [&](std::size_t k) {
-                 return loose_spelling(k < ids.size() ? ids.id(k) : wanted[k - ids.size()]);
+                 return loose_spelling(k < size() ? among_.ids[k] : wanted[k - size()]);
              }),
-      records_(std::span(alike_.of_item).first(ids.size())) {}
+      places_(std::span(alike_.of_item).first(size())) {}
 
 id_finder::finding id_finder::find(std::size_t row, std::optional<std::size_t> file) const {
-    const std::size_t group = alike_.of_item[ids_.size() + row];
-    if (group >= records_.size()) return {};
+    const std::size_t group = alike_.of_item[size() + row];
+    if (group >= places_.size()) return {};
     const std::string_view cell = wanted_[row];
     const auto misfit = [&](std::string_view id) {
         return id == cell                                                            ? 0
@@ -69,12 +98,12 @@ id_finder::finding id_finder::find(std::size_t row, std::optional<std::size_t> f
     };
     finding best;
     int least = 3;
-    for (const std::uint32_t record : records_[group]) {
-        const int own = misfit(ids_.id(record));
-        if (own > least || (file && ids_.place(record).file != *file)) continue;
+    for (const std::uint32_t place : places_[group]) {
+        const int own = misfit(among_.ids[place]);
+        if (own > least || (file && all_.file_of(record(place)) != *file)) continue;
         if (own < least) best = {{}, own <= 1};
         least = own;
-        best.records.push_back(record);
+        best.places.push_back(place);
     }
     return best;
 }

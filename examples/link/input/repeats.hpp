@@ -25,6 +25,13 @@ public:
     /// Which cell holds a column, in the rows below the latest header.
     std::size_t cell_of(std::size_t column) const { return cells_[column]; }
 
+    /// Calls `visit(list)` for each list that changes from row to row.
+    template <class Visit>
+    void for_each_state(const Visit& visit) {
+        visit(cells_);
+        visit(had_number_);
+    }
+
 private:
     bool is_header(const row_reader& row) const;
     void follow(const row_reader& header);

@@ -41,6 +41,13 @@ public:
     /// there.
     row_reader at_line_after(std::size_t bytes) const;
 
+    /// A reader that has so many bytes left, and has passed so many lines.
+    row_reader at(std::size_t unread, std::size_t lines) const {
+        row_reader there(path_, rest_.substr(rest_.size() - unread), style_);
+        there.pass_lines(lines);
+        return there;
+    }
+
     std::size_t lines_passed() const { return next_line_ - 1; }
     void pass_lines(std::size_t lines) { next_line_ += lines; }
 

@@ -7,7 +7,12 @@
 #include "layout.hpp"
 #include "repeats.hpp"
 
+#include <weft/linkage/ranks/gather.hpp>
+
 #include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <system_error>
 #include <unordered_set>
 #include <utility>
 
@@ -37,8 +42,37 @@ void require_csv(const std::string& path, std::string_view text) {
 
 } // namespace
 
-sheet::sheet(std::string file, const sheet_format& format) : path(std::move(file)) {
-    const example::file_text text = example::read_text(path, format.encoding, format.scope);
+std::vector<file_part> parts_of(const communicator& ranks, std::span<const std::string> paths) {
+    std::vector<double> firsts{0};
+    for (const std::string& path : paths) {
+        std::error_code failure; // reading reports it
+        const std::uintmax_t size =
+            ranks.is_alone() ? 1 : std::filesystem::file_size(path, failure);
+        if (failure && std::filesystem::is_other(path, failure))
+            refuse(path,
+                   " is a pipe or a device, which several ranks cannot share; save it as a file");
+        firsts.push_back(firsts.back() + (failure ? 1 : std::max(static_cast<double>(size), 1.0)));
+    }
+    std::vector<file_part> parts;
+    for (std::size_t k = 0; k < paths.size(); ++k) {
+        const auto start_of = [&](std::size_t rank) {
+            const double byte = std::floor(firsts.back() * static_cast<double>(rank) /
+                                           static_cast<double>(ranks.size()));
+            return std::clamp((byte - firsts[k]) / (firsts[k + 1] - firsts[k]), 0.0, 1.0);
+        };
+        parts.push_back({ranks, start_of(ranks.rank()), start_of(ranks.rank() + 1)});
+    }
+    return parts;
+}
+
+sheet::sheet(std::string file, const sheet_format& format, const file_part& part)
+    : path(std::move(file)) {
+    using namespace weft::linkage::detail;
+    const example::text_part bytes(path, format.encoding, format.scope, part.from, part.to);
+    const std::string_view text = bytes;
+    const std::size_t digest = std::hash<std::string_view>{}(text.substr(0, 4096)) + text.size();
+    if (least_over(part.ranks, digest) != most_over(part.ranks, digest))
+        refuse(path, " is not the same file on all ranks");
     require_csv(path, text);
     delimiter = format.delimiter ? *format.delimiter : find_delimiter(text, format.quotes);
     header_line = format.header_line ? *format.header_line : find_header_line(text, format);
@@ -46,21 +80,22 @@ sheet::sheet(std::string file, const sheet_format& format) : path(std::move(file
     dialect style{delimiter, format.quotes};
     style.width = usual_width(sample_rows(text, style, header_line), header_line > 0);
     if (header_line > 0)
-        read_headed_rows({path, text, style}, style.width);
+        read_headed_rows({path, text, style}, style.width, part);
     else
-        read_bare_rows({path, text, style}, style.width);
+        read_bare_rows({path, text, style}, style.width, part);
     if (names.empty())
         refuse(path, ':', std::max<std::size_t>(header_line, 1), ": there is no table");
+    rows = share(part.ranks, size());
 }
 
 std::size_t sheet::find_header_line(std::string_view text, const sheet_format& format) {
-    const std::vector<sampled_row> rows = sample_rows(text, {delimiter, format.quotes});
+    const std::vector<sampled_row> top = sample_rows(text, {delimiter, format.quotes});
     // What we wrote starts with our names, whatever the input's columns are called after them.
     if (const auto& own = format.expected_names;
-        format.may_be_own && !rows.empty() && rows[0].cells.size() >= 2 &&
-        std::equal(own.begin(), own.begin() + 2, rows[0].cells.begin()))
-        return rows[0].line;
-    const auto [line, is_data, is_doubtful] = find_header(rows, format.expected_names);
+        format.may_be_own && !top.empty() && top[0].cells.size() >= 2 &&
+        std::equal(own.begin(), own.begin() + 2, top[0].cells.begin()))
+        return top[0].line;
+    const auto [line, is_data, is_doubtful] = find_header(top, format.expected_names);
     if (is_data)
         refuse(path, ':', line,
                ": this looks like data, and no column names stand above it; give --header-line ",
@@ -81,12 +116,12 @@ void sheet::name_columns(std::vector<std::string> given) {
     columns.resize(names.size());
 }
 
-void sheet::read_bare_rows(const row_reader& row, std::size_t width) {
+void sheet::read_bare_rows(const row_reader& row, std::size_t width, const file_part& part) {
     name_columns(std::vector<std::string>(width));
-    read_body(*this, row, width, std::nullopt);
+    read_body(*this, row, width, std::nullopt, part);
 }
 
-void sheet::read_headed_rows(row_reader row, std::size_t width) {
+void sheet::read_headed_rows(row_reader row, std::size_t width, const file_part& part) {
     if (!row.next()) return;
     const row_reader title = row;
     for (; row.line() < header_line; ++title_rows)
@@ -95,12 +130,13 @@ void sheet::read_headed_rows(row_reader row, std::size_t width) {
     for (std::size_t k = 0; k < given.size(); ++k)
         given[k] = trimmed(row[k]);
     name_columns(std::move(given));
-    read_body(*this, row, width, header_repeats(row, title, title_rows));
+    read_body(*this, row, width, header_repeats(row, title, title_rows), part);
 }
 
 weft::linkage::named_columns sheet::view() const {
     weft::linkage::named_columns table;
     table.title = path;
+    table.ranks = rows.ranks();
     for (std::size_t k = 0; k < names.size(); ++k)
         table.add(names[k], weft::linkage::column_view(columns[k]));
     return table;
@@ -108,6 +144,15 @@ weft::linkage::named_columns sheet::view() const {
 
 std::string sheet::place(std::size_t row) const {
     return message(path, ':', lines[row]);
+}
+
+std::string sheet::place_in_file(std::size_t row) const {
+    return message(path, ':', line_in_file(row));
+}
+
+std::string sheet::line_in_file(std::size_t row) const {
+    return weft::linkage::detail::text_at(
+        rows, row, [&](std::size_t own) { return std::to_string(lines[own]); });
 }
 
 std::optional<std::size_t> sheet::find(std::string_view name) const {

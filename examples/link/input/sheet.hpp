@@ -3,17 +3,21 @@
 
 #include "rows.hpp"
 
+#include <weft/distributed/share.hpp>
 #include <weft/linkage/columns.hpp>
 #include <weft/linkage/packed_strings.hpp>
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace linker {
 
+using weft::distributed::communicator;
+using weft::distributed::share;
 using cells = weft::linkage::packed_strings;
 
 /// What is left out is found from the file.
@@ -27,6 +31,26 @@ struct sheet_format {
     bool may_be_own = false; ///< If so, it starts with the first two of the expected names.
 };
 
+/// The fractions of a file between which a rank reads. The default is all of it, alone.
+struct file_part {
+    communicator ranks{};
+    double from = 0, to = 1;
+};
+
+/// This rank's part of each file, where the ranks take even stretches of them all end to end.
+std::vector<file_part> parts_of(const communicator& ranks, std::span<const std::string> paths);
+
+/// Some lines of a file, by their number and the first of them.
+struct line_tally {
+    std::size_t count = 0, first = 0;
+
+    void add(const line_tally& later) {
+        if (count == 0) first = later.first;
+        count += later.count;
+    }
+};
+
+/// It has this rank's rows. Of all ranks they are a file's, and are read by a collective call.
 struct sheet {
     std::string path;
     char delimiter;
@@ -35,10 +59,10 @@ struct sheet {
     weft::linkage::detail::bulk<std::size_t> lines; ///< On which each row starts.
     std::size_t header_line, title_rows = 0;
     bool header_is_doubtful = false;
-    std::vector<std::size_t> repeated_headers; ///< Their lines.
-    std::vector<std::size_t> doubtful_rows;    ///< The lines of those that could be several rows.
+    line_tally repeated_headers, doubtful_rows; ///< The second could each be several rows.
+    share rows;
 
-    sheet(std::string file, const sheet_format& format);
+    sheet(std::string file, const sheet_format& format, const file_part& part = {});
 
     std::size_t size() const { return lines.size(); }
 
@@ -47,6 +71,10 @@ struct sheet {
 
     /// "people.csv:17"
     std::string place(std::size_t row) const;
+
+    /// The same for a row of any rank, counted through the file; and its line. They are collective.
+    std::string place_in_file(std::size_t row) const;
+    std::string line_in_file(std::size_t row) const;
 
     /// By its name, whatever the case, spaces and punctuation.
     std::optional<std::size_t> find(std::string_view name) const;
@@ -57,8 +85,8 @@ struct sheet {
 private:
     std::size_t find_header_line(std::string_view text, const sheet_format& format);
     void name_columns(std::vector<std::string> given);
-    void read_bare_rows(const row_reader& row, std::size_t width);
-    void read_headed_rows(row_reader row, std::size_t width);
+    void read_bare_rows(const row_reader& row, std::size_t width, const file_part& part);
+    void read_headed_rows(row_reader row, std::size_t width, const file_part& part);
 };
 
 } // namespace linker

@@ -52,17 +52,17 @@ void console::summarise(const outcome& found, const run_facts& run) {
     for (const std::string& warning : found.warnings)
         std::cerr << "warning: " << printable(warning) << '\n';
     std::cerr << counted(input.ids.size(), "row") << " in "
-              << counted(found.members.size(), "cluster")
+              << counted(found.cluster_count, "cluster")
               << "; rows with a match: " << grouped(found.rows_with_match())
-              << "; pairs to review: " << grouped(found.judged.doubts.size());
+              << "; pairs to review: " << grouped(found.doubt_count);
     if (!input.decided.decisions.empty())
         std::cerr << "; decisions: " << grouped(input.decided.decisions.size());
     if (input.previous) std::cerr << '\n' << found.changes_in_words();
     std::cerr << "\ncompared " << counted(found.resolved.candidates, "pair") << " on " << run.system
-              << (run.ranks > 1 ? " with " + counted(run.ranks, "rank") : "") << " in "
-              << decimal(run.times.seconds(), 2) << " s\n";
+              << (found.ranks().size() > 1 ? " with " + counted(found.ranks().size(), "rank") : "")
+              << " in " << decimal(run.times.seconds(), 2) << " s\n";
     if (!found.accuracy || !input.truth) return;
-    if (const std::size_t known = input.truth->records.size(); known < input.ids.size())
+    if (const std::size_t known = input.truth->total; known < input.ids.size())
         std::cerr << "the truth covers " << grouped(known)
                   << " of the rows, and only their pairs count\n";
     results_ << "precision " << decimal(found.accuracy->precision, 4) << " recall "

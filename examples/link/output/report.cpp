@@ -4,6 +4,7 @@
 #include "charts.hpp"
 #include "page_parts.hpp"
 #include "report_clusters.hpp"
+#include "shown_rows.hpp"
 
 #include <algorithm>
 #include <array>
@@ -77,10 +78,10 @@ html figures(const outcome& found) {
         all += html::tag("div", html::tag("b", value), html::tag("small", label));
     };
     add(grouped(found.input.ids.size()), "rows");
-    add(grouped(found.members.size()), "clusters");
+    add(grouped(found.cluster_count), "clusters");
     add(grouped(found.rows_with_match()), "rows with a match");
     add(grouped(found.resolved.candidates), "pairs compared");
-    add(grouped(found.judged.doubts.size()), "pairs to review");
+    add(grouped(found.doubt_count), "pairs to review");
     if (const auto& score = found.accuracy) {
         add(decimal(score->precision, 4), "precision");
         add(decimal(score->recall, 4), "recall");
@@ -162,9 +163,8 @@ html scores(const outcome& found) {
     return section(
         "Histogram of scores",
         message("The pairs that were compared, on a logarithmic scale. Matches (blue, probability ",
-                bands.match, " or more): ", grouped(found.pairs_in(linkage::band::match)),
-                ". Near misses (yellow, from ", bands.review,
-                "): ", grouped(found.pairs_in(linkage::band::review)),
+                bands.match, " or more): ", grouped(found.matches), ". Near misses (yellow, from ",
+                bands.review, "): ", grouped(found.near_misses),
                 ". The outermost bars hold all beyond 64 bits."),
         histogram_chart(found.resolved.histogram, bands));
 }
@@ -187,48 +187,54 @@ html blocking(const outcome& found) {
                    html::tag("table", rows));
 }
 
-html pair_table(const outcome& found, const linkage::explanation& link, double largest) {
-    const job& input = found.input;
-    const auto [left, right] = link.pair;
-    const auto label = [&](std::size_t record) {
-        return heading(message("id ", shortened(input.ids.id(record), 80),
-                               input.ids.has_sources() ? " of " + input.ids.source(record) : ""));
+/// `link` is number `k` of those that `shown` has.
+html pair_table(const outcome& found, const linkage::explanation& link, const shown_rows& shown,
+                std::size_t k) {
+    const row_ids& ids = found.input.ids;
+    const double largest = std::max(std::abs(link.prior_weight), 10.0);
+    const std::size_t left = 2 * k, right = left + 1;
+    const auto label = [&](std::size_t end) {
+        return heading(message(
+            "id ", shortened(shown.ids[end], 80),
+            ids.has_sources() ? " of " + ids.source(linkage::detail::end_of(link.pair, end)) : ""));
     };
     html rows = html::tag("tr", heading("Field"), label(left), label(right), heading("Reason"),
                           number_heading("Bits"), heading(""));
     for (std::size_t f = 0; f < link.fields.size(); ++f) {
         const linkage::explanation::share& share = link.fields[f];
         rows += html::tag(share.level == linkage::missing_level ? "tr class=idle" : "tr",
-                          cell(share.field), cell(shortened(input.value(left, f), 500)),
-                          cell(shortened(input.value(right, f), 500)),
+                          cell(share.field), cell(shortened(shown.values[f][left], 500)),
+                          cell(shortened(shown.values[f][right], 500)),
                           cell(in_words(found.resolved.model.schema[f], share.level)),
                           number(bits(share.weight)), weight_bar(share.weight, largest));
     }
     rows += html::tag("tr class=idle", html::tag("td colspan=3"),
                       cell(link.rival.empty() ? "against strangers" : "against " + link.rival),
                       number(bits(link.prior_weight)), weight_bar(link.prior_weight, largest));
-    return html::tag(
-        "div class=pair",
-        html::tag("h3", "Probability ", decimal(link.probability(), 3),
-                  html::tag("small", bits(link.weight), " bits; ",
-                            found.resolved.clusters[left] == found.resolved.clusters[right]
-                                ? "in one cluster"
-                                : "kept apart")),
-        html::tag("table", rows));
+    return html::tag("div class=pair",
+                     html::tag("h3", "Probability ", decimal(link.probability(), 3),
+                               html::tag("small", bits(link.weight), " bits; ",
+                                         shown.is_joined(k) ? "in one cluster" : "kept apart")),
+                     html::tag("table", rows));
 }
 
 html doubtful_pairs(const outcome& found) {
-    std::vector<linkage::scored_pair> nearest(std::min(found.judged.doubts.size(), doubtful_shown));
-    for (std::size_t k = 0; k < nearest.size(); ++k)
-        nearest[k] = found.judged.doubts[k].link;
-
+    using linkage::detail::every, linkage::detail::gathered, linkage::detail::tabulated;
+    const std::size_t own =
+        every(share(found.ranks(), found.judged.doubts.size()), 1, doubtful_shown).size();
+    const auto nearest =
+        gathered(found.ranks(), tabulated<linkage::scored_pair>(own, [&](std::size_t k) {
+                     return found.judged.doubts[k].link;
+                 }));
+    const std::vector<linkage::explanation> links = found.explain(nearest);
+    const shown_rows shown(found, nearest, true);
     html tables;
-    for (const linkage::explanation& link : found.explain(nearest))
-        tables += pair_table(found, link, std::max(std::abs(link.prior_weight), 10.0));
+    for (std::size_t k = 0; k < links.size(); ++k)
+        tables += pair_table(found, links[k], shown, k);
     return section("Doubtful pairs",
                    nearest.empty() ? "No pair came near the threshold."
                                    : message("The first ", nearest.size(), " of ",
-                                             counted(found.judged.doubts.size(), "pair"),
+                                             counted(found.doubt_count, "pair"),
                                              " to review, from that on which most depends. "
                                              "--review writes them all, for your decisions."),
                    tables);

@@ -3,14 +3,13 @@
 #include "../words.hpp"
 #include "charts.hpp"
 #include "page_parts.hpp"
+#include "shown_rows.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <functional>
 #include <map>
-#include <numeric>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,17 +20,35 @@ namespace {
 /// Enough to judge by, in a page or two for each section.
 constexpr std::size_t clusters_shown = 5, rows_shown = 8;
 
-/// Its rows are evenly spread, and those of its weakest link come first.
-html cluster_table(const outcome& found, std::span<const std::uint32_t> records,
-                   const linkage::scored_pair* weakest) {
-    const job& input = found.input;
+/// The size of a cluster, and then the records to show. They are evenly spread, and those of its
+/// weakest link come first.
+std::vector<std::uint32_t> pick_rows(const outcome& found, std::uint32_t first,
+                                     const linkage::scored_pair* weakest) {
     std::vector<std::uint32_t> shown;
-    if (weakest != nullptr) shown = {weakest->pair.left, weakest->pair.right};
-    const std::size_t marked = shown.size(), count = std::min(records.size(), rows_shown);
-    for (std::size_t k = 0; k < count && shown.size() < count; ++k)
-        if (const std::uint32_t record = records[k * records.size() / count];
-            std::ranges::count(shown, record) == 0)
-            shown.push_back(record);
+    if (found.own().has(first)) {
+        std::size_t cluster = 0;
+        while (found.members[cluster][0] != first)
+            ++cluster;
+        const std::span<const std::uint32_t> records = found.members[cluster];
+        if (weakest != nullptr) shown = {weakest->pair.left, weakest->pair.right};
+        const std::size_t count = std::min(records.size(), rows_shown);
+        for (std::size_t k = 0; k < count && shown.size() < count; ++k)
+            if (const std::uint32_t record = records[k * records.size() / count];
+                std::ranges::count(shown, record) == 0)
+                shown.push_back(record);
+        shown.insert(shown.begin(), static_cast<std::uint32_t>(records.size()));
+    }
+    linkage::detail::broadcast(found.ranks(), found.own().owner(first), shown);
+    return shown;
+}
+
+/// For the cluster with that first record. It is collective.
+html cluster_table(const outcome& found, std::uint32_t first, const linkage::scored_pair* weakest) {
+    const job& input = found.input;
+    const std::vector<std::uint32_t> picked = pick_rows(found, first, weakest);
+    const std::span shown = std::span(picked).subspan(1);
+    const std::size_t size = picked[0], marked = weakest != nullptr ? 2 : 0;
+    const shown_rows cells_of(found, shown, true);
 
     const std::vector<linkage::field>& fields = found.resolved.model.schema.fields();
     html names = heading("id");
@@ -40,20 +57,20 @@ html cluster_table(const outcome& found, std::span<const std::uint32_t> records,
         names += heading(each.name);
     html rows = html::tag("tr", names);
     for (std::size_t k = 0; k < shown.size(); ++k) {
-        html row = cell(shortened(input.ids.id(shown[k]), 80));
+        html row = cell(shortened(cells_of.ids[k], 80));
         if (input.ids.has_sources()) row += cell(input.ids.source(shown[k]));
         for (std::size_t f = 0; f < fields.size(); ++f)
-            row += cell(shortened(input.value(shown[k], f), 120));
+            row += cell(shortened(cells_of.values[f][k], 120));
         rows += html::tag(k < marked ? "tr class=marked" : "tr", row);
     }
-    const std::string about = message(
-        counted(records.size(), "row"),
-        shown.size() < records.size() ? message(", of which ", shown.size(), " are shown") : "",
-        weakest != nullptr ? "; weakest link " + decimal(weakest->probability(), 3) : "");
-    return html::tag("div class=cluster",
-                     html::tag("h3", message("Cluster ", found.numbers.of_record[records[0]]),
-                               html::tag("small", about)),
-                     html::tag("table", rows));
+    const std::string about =
+        message(counted(size, "row"),
+                shown.size() < size ? message(", of which ", shown.size(), " are shown") : "",
+                weakest != nullptr ? "; weakest link " + decimal(weakest->probability(), 3) : "");
+    return html::tag(
+        "div class=cluster",
+        html::tag("h3", message("Cluster ", cells_of.clusters[0]), html::tag("small", about)),
+        html::tag("table", rows));
 }
 
 } // namespace
@@ -83,17 +100,26 @@ html cluster_sizes(const outcome& found) {
 }
 
 html largest_clusters(const outcome& found) {
-    std::vector<std::size_t> largest(found.members.size());
-    std::iota(largest.begin(), largest.end(), 0);
-    std::erase_if(largest, [&](std::size_t k) { return found.members[k].size() == 1; });
-    const auto last =
-        largest.begin() + std::min<std::ptrdiff_t>(std::ssize(largest), clusters_shown);
-    std::ranges::partial_sort(largest, last, std::greater{}, [&](std::size_t k) {
-        return std::pair(found.members[k].size(), ~k);
-    });
+    struct cluster {
+        std::size_t size;
+        std::uint32_t first;
+    };
+    const auto first_few = [](auto all) {
+        const std::size_t kept = std::min(all.size(), clusters_shown);
+        std::ranges::partial_sort(
+            all, all.begin() + static_cast<std::ptrdiff_t>(kept), std::greater{},
+            [](const cluster& each) { return std::pair(each.size, ~each.first); });
+        all.resize(kept);
+        return all;
+    };
+    std::vector<cluster> own;
+    for (std::size_t k = 0; k < found.members.size(); ++k)
+        if (found.members[k].size() > 1)
+            own.push_back({found.members[k].size(), found.members[k][0]});
+    const auto largest = first_few(linkage::detail::gathered(found.ranks(), first_few(own)));
     html tables;
-    for (auto k = largest.begin(); k != last; ++k)
-        tables += cluster_table(found, found.members[*k], nullptr);
+    for (const cluster& each : largest)
+        tables += cluster_table(found, each.first, nullptr);
     return section("Largest clusters",
                    largest.empty() ? "No cluster has more than one row."
                                    : "A value that strangers share shows here first, as a cluster "
@@ -102,20 +128,31 @@ html largest_clusters(const outcome& found) {
 }
 
 html least_certain_clusters(const outcome& found) {
-    std::vector<linkage::scored_pair> weak;
-    for (const linkage::doubt& each : found.judged.doubts)
-        if (each.is_joined) weak.push_back(each.link);
-    std::ranges::stable_sort(weak, {}, &linkage::scored_pair::weight);
+    struct weak_link {
+        linkage::scored_pair link;
+        std::uint32_t cluster;
+    };
+    const auto first_few = [](auto all) {
+        std::ranges::stable_sort(all, {}, [](const weak_link& each) { return each.link.weight; });
+        std::vector<weak_link> kept;
+        for (const weak_link& each : all)
+            if (kept.size() < clusters_shown &&
+                std::ranges::count(kept, each.cluster, &weak_link::cluster) == 0)
+                kept.push_back(each);
+        return kept;
+    };
+    const std::vector<linkage::doubt>& doubts = found.judged.doubts;
+    const auto clusters = linkage::detail::fetched(
+        found.own(), doubts.size(), [&](std::size_t k) { return doubts[k].link.pair.left; },
+        [&](std::size_t k) { return found.resolved.clusters[k]; });
+    std::vector<weak_link> own;
+    for (std::size_t k = 0; k < doubts.size(); ++k)
+        if (doubts[k].is_joined) own.push_back({doubts[k].link, clusters[k]});
+    const std::vector<weak_link> weak =
+        first_few(linkage::detail::gathered(found.ranks(), first_few(own)));
     html tables;
-    std::set<std::uint32_t> shown;
-    for (const linkage::scored_pair& link : weak) {
-        const std::uint32_t first = found.resolved.clusters[link.pair.left];
-        if (shown.size() == clusters_shown || !shown.insert(first).second) continue;
-        std::size_t k = 0;
-        while (found.members[k][0] != first)
-            ++k;
-        tables += cluster_table(found, found.members[k], &link);
-    }
+    for (const weak_link& each : weak)
+        tables += cluster_table(found, each.cluster, &each.link);
     return section("Least certain clusters",
                    weak.empty() ? "Sure links hold every cluster together."
                                 : "The marked rows have the best link between two parts of the "

@@ -1,6 +1,7 @@
 #include "tables.hpp"
 
 #include "../words.hpp"
+#include "shown_rows.hpp"
 
 #include <weft/linkage/cluster_members.hpp>
 
@@ -71,8 +72,9 @@ public:
         });
     }
 
-    std::string_view cell(const column& which, std::size_t record) const {
-        const auto [file, row] = input_.ids.place(record);
+    /// Of this rank's `own`-th record.
+    std::string_view cell(const column& which, std::size_t own) const {
+        const auto [file, row] = input_.ids.place(own);
         const std::optional<std::size_t> k = which.in_file[file];
         return k ? input_.files[file].columns[*k][row] : "";
     }
@@ -101,12 +103,12 @@ void write_clusters(const outcome& found, bool with_columns, const text_sink& ou
     if (!with_columns) columns.all.clear();
     std::vector<std::string> own{"id", "cluster"};
     if (ids.has_sources()) own.emplace_back("source");
-    columns.write_names(out, own);
-    write_rows(out, ids.size(), [&](csv_writer& csv, std::size_t record) {
-        csv.text(ids.id(record)).plain(std::to_string(found.numbers.of_record[record]));
-        if (ids.has_sources()) csv.text(ids.source(record));
+    if (found.leads()) columns.write_names(out, own);
+    write_rows(out, ids.own().size(), [&](csv_writer& csv, std::size_t k) {
+        csv.text(ids.id(k)).plain(std::to_string(found.numbers.of_record[k]));
+        if (ids.has_sources()) csv.text(ids.source(ids.own().first() + k));
         for (const input_columns::column& each : columns.all)
-            csv.text(columns.cell(each, record));
+            csv.text(columns.cell(each, k));
     });
 }
 
@@ -117,25 +119,38 @@ void write_merged(const outcome& found, const text_sink& out) {
     for (const input_columns::column& each : columns.all)
         fields.push_back(columns.fields_of(each));
 
-    columns.write_names(out, {"cluster", "size"});
-    write_rows(out, found.members.size(), [&](csv_writer& csv, std::size_t cluster) {
-        const std::span<const std::uint32_t> records = found.members[cluster];
-        csv.plain(std::to_string(found.numbers.of_record[records[0]]))
-            .plain(std::to_string(records.size()));
-        std::vector<std::string_view> values, stand_ins;
-        for (std::size_t k = 0; k < columns.all.size(); ++k) {
-            values.clear();
-            stand_ins.clear();
-            for (const std::uint32_t record : records) {
-                const std::optional<std::size_t> field =
-                    fields[k][found.input.ids.place(record).file];
-                const std::string_view cell = columns.cell(columns.all[k], record);
-                const bool is_present =
-                    field ? found.records().has_value(record, *field) : !cell.empty();
-                (is_present ? values : stand_ins).push_back(cell);
+    const auto is_present = [&](std::size_t own, std::size_t k) -> char {
+        const std::optional<std::size_t> field = fields[k][found.input.ids.place(own).file];
+        return static_cast<char>(field
+                                     ? found.records().has_value(found.own().first() + own, *field)
+                                     : !columns.cell(columns.all[k], own).empty());
+    };
+
+    if (found.leads()) columns.write_names(out, {"cluster", "size"});
+    in_rounds(found.ranks(), found.members.size(), [&](std::size_t first, std::size_t n) {
+        const auto members = linkage::detail::ragged<std::uint32_t>::of(
+            n, [&](std::size_t k) { return found.members[first + k]; });
+        const linkage::detail::lookup owners(found.own(), members.items);
+        const std::size_t width = columns.all.size();
+        const auto present = owners.get_rows<char>(width, is_present);
+        std::vector<cells> texts(width);
+        for (std::size_t k = 0; k < width; ++k)
+            texts[k] =
+                owners.get_text([&](std::size_t own) { return columns.cell(columns.all[k], own); });
+
+        write_rows(out, n, [&](csv_writer& csv, std::size_t cluster) {
+            csv.plain(std::to_string(
+                          found.numbers.of_record[members[cluster][0] - found.own().first()]))
+                .plain(std::to_string(members[cluster].size()));
+            std::vector<std::string_view> values, stand_ins;
+            for (std::size_t k = 0; k < width; ++k) {
+                values.clear();
+                stand_ins.clear();
+                for (std::size_t r = members.firsts[cluster]; r < members.firsts[cluster + 1]; ++r)
+                    (present[r * width + k] != 0 ? values : stand_ins).push_back(texts[k][r]);
+                csv.text(linkage::commonest_value(values.empty() ? stand_ins : values));
             }
-            csv.text(linkage::commonest_value(values.empty() ? stand_ins : values));
-        }
+        });
     });
 }
 

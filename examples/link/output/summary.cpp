@@ -17,13 +17,13 @@ double rounded(double number) {
 
 json counts_of(const outcome& found) {
     return {{"rows", found.input.ids.size()},
-            {"clusters", found.members.size()},
+            {"clusters", found.cluster_count},
             {"rows_with_a_match", found.rows_with_match()},
             {"largest_cluster",
              found.clusters_of_size.empty() ? 0 : found.clusters_of_size.rbegin()->first},
             {"pairs_compared", found.resolved.candidates},
-            {"matching_pairs", found.pairs_in(linkage::band::match)},
-            {"pairs_to_review", found.judged.doubts.size()},
+            {"matching_pairs", found.matches},
+            {"pairs_to_review", found.doubt_count},
             {"decisions", found.input.decided.decisions.size()}};
 }
 
@@ -55,7 +55,7 @@ std::string summary_json(const outcome& found, const run_facts& run) {
                {"recall", rounded(found.judged.recall)}}},
              {"counts", counts_of(found)}};
     if (found.accuracy && input.truth)
-        all["truth"] = {{"rows", input.truth->records.size()},
+        all["truth"] = {{"rows", input.truth->total},
                         {"precision", rounded(found.accuracy->precision)},
                         {"recall", rounded(found.accuracy->recall)},
                         {"f1", rounded(found.accuracy->f1)}};
@@ -66,13 +66,14 @@ std::string summary_json(const outcome& found, const run_facts& run) {
                            {"merges", changes.merges},
                            {"splits", changes.splits}};
     for (const sheet& file : input.files)
-        all["files"].push_back({{"path", file.path}, {"rows", file.size()}});
+        all["files"].push_back({{"path", file.path}, {"rows", file.rows.total()}});
     all["fields"] = fields_of(input.chosen);
     all["left_out"] = input.chosen.left_out;
     all["warnings"] = found.warnings;
     all["system"] = run.system;
     all["threads"] = run.threads;
-    all["ranks"] = run.ranks;
+    all["ranks"] = found.ranks().size();
+    all["bytes_sent"] = linkage::detail::sum_over(found.ranks(), found.ranks().bytes_sent());
     for (const auto& [step, seconds] : run.times.steps())
         all["times"][step] = rounded(seconds);
     all["times"]["total"] = rounded(run.times.seconds());

@@ -37,6 +37,26 @@ struct unite_edge {
     }
 };
 
+/// Throws unless the edges are among so many nodes, which the labels' type can number, and lie
+/// apart from those labels. Messages count the edges from `first_edge`.
+template <class System, class From, class To, class Label>
+void check_edges(From from, To to, std::size_t edges, pointer<System, Label> labels,
+                 std::size_t nodes, std::uint64_t first_edge = 0) {
+    static_assert(std::integral<value_of<From>> && std::integral<value_of<To>>,
+                  "the ends of an edge are integers");
+    require_labels_fit<Label>(nodes);
+    const zip_iterator pairs(from, to);
+    require_room("connected_components", "a column of edges", pairs, edges);
+    require_apart<System>("connected_components", pairs, edges, labels.begin(), labels.size());
+
+    const zip_iterator numbered(counting_iterator<std::uint64_t>{first_edge}, from, to);
+    const std::uint64_t stray = parallel<System>::reduce(
+        transform_iterator(numbered, position_if_stray{nodes}), edges, UINT64_MAX, minimum{});
+    if (stray != UINT64_MAX)
+        throw invalid_argument(message("connected_components: edge ", stray,
+                                       " names a node that is not among the ", nodes));
+}
+
 } // namespace detail
 
 /// Labels each node with the smallest node that it is connected to, and returns the number of
@@ -48,25 +68,10 @@ template <class System, iterator_on<System> From, iterator_on<System> To,
 std::size_t connected_components(From from, To to, std::size_t edges, Labels&& labels) {
     using par = parallel<System>;
     using label = detail::range_value<Labels>;
-    static_assert(std::integral<detail::value_of<From>> && std::integral<detail::value_of<To>>,
-                  "the ends of an edge are integers");
     const auto parents = detail::view_of<System>(labels);
-    detail::require_labels_fit<label>(parents.size());
+    detail::check_edges(from, to, edges, parents, parents.size());
 
     const zip_iterator pairs(from, to);
-    detail::require_room("connected_components", "a column of edges", pairs, edges);
-    detail::require_apart<System>("connected_components", pairs, edges, parents.begin(),
-                                  parents.size());
-
-    const zip_iterator numbered(counting_iterator<std::uint64_t>(0), from, to);
-    const std::uint64_t stray =
-        par::reduce(transform_iterator(numbered, detail::position_if_stray{parents.size()}), edges,
-                    UINT64_MAX, minimum{});
-    if (stray != UINT64_MAX)
-        throw invalid_argument(detail::message("connected_components: edge ", stray,
-                                               " names a node that is not among the ",
-                                               parents.size()));
-
     par::transform(counting_iterator<label>(0), parents.size(), parents.begin(), std::identity{});
     par::for_each(pairs, pairs + static_cast<std::ptrdiff_t>(edges),
                   detail::unite_edge<System, label>{{parents}});

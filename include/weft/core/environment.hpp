@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -17,5 +18,8 @@ inline bool names_device(std::string_view wanted, int index, std::string_view na
     const bool by_index = !wanted.empty() && wanted.find_first_not_of("-0123456789") == wanted.npos;
     return by_index ? wanted == std::to_string(index) : name.find(wanted) != name.npos;
 }
+
+/// If it is not negative, this process is that one of several which take a machine's GPUs in turn.
+inline constinit std::atomic<int> gpu_turn = -1;
 
 } // namespace weft::detail

@@ -13,7 +13,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <span>
 #include <string>
@@ -31,42 +30,51 @@ public:
     double precision = 1, recall = 1;
     linkage::trust trust = trust::high;
     std::string verdict; ///< One sentence, for the person who will use the clusters.
-    /// What is worth a person's decision, from the most expected errors down.
+    /// What is worth a person's decision, from the most expected errors down. If ranks share the
+    /// records, each has a stretch of these.
     std::vector<doubt> doubts;
 
     assessment(const records& all, const resolution& found) {
-        weft::detail::require_same_size("assessment", "the records", all.size(), "the clusters",
-                                        found.clusters.size());
+        all.ranks().together([&, this] { assess(all, found); });
+    }
+
+private:
+    void assess(const records& all, const resolution& found) {
+        weft::detail::require_same_size("assessment", "the records", all.own().size(),
+                                        "the clusters", found.clusters.size());
         // The band of review reaches as far above the threshold as below it.
         const thresholds bands = found.model.thresholds;
         const double sure = std::max(2 * weight_of(bands.match) - weight_of(bands.review),
                                      weight_of(detail::tuning::least_sure_chance));
-        detail::add_weak_joins(found.clusters, found.links,
-                               std::max(sure, detail::tuning::certain_weight), doubts);
-        detail::add_near_misses(found.clusters, found.links, doubts);
-        const std::size_t joins = estimate(found.clusters);
+        doubts = detail::find_doubts(all.own(), found.clusters, found.links,
+                                     std::max(sure, detail::tuning::certain_weight));
+        const std::size_t joins = estimate(all.own(), found.clusters);
         std::erase_if(
             doubts, [&](const doubt& each) { return each.is_joined && each.link.weight >= sure; });
-        std::ranges::stable_sort(doubts, std::greater{}, &doubt::expected_errors);
-        judge(all, joins, found.has_narrow_blocking);
+        detail::sort_doubts(all.ranks(), doubts);
+        judge(all, joins, detail::on_any(all.ranks(), !doubts.empty()), found.has_narrow_blocking);
     }
 
-private:
     /// Returns how many records have joined an earlier one.
-    std::size_t estimate(const std::vector<std::uint32_t>& clusters) {
-        double pairs = 0, wrong = 0, missed = 0;
-        std::size_t joins = 0;
+    std::size_t estimate(const distributed::share& own, std::span<const std::uint32_t> clusters) {
+        std::uint64_t counts[2] = {};
         detail::bulk<std::uint32_t> sizes = detail::filled(clusters.size(), 0u);
-        for (const std::uint32_t first : clusters) {
-            joins += sizes[first] > 0 ? 1 : 0;
-            pairs += sizes[first]++;
-        }
+        detail::lookup(own, clusters)
+            .put([](std::size_t) { return char{}; },
+                 [&](std::size_t first, char) {
+                     counts[0] += sizes[first] > 0 ? 1 : 0;
+                     counts[1] += sizes[first]++;
+                 });
+        detail::add_up(own.ranks(), counts);
+        detail::exact_sum joined, apart;
         for (const doubt& each : doubts)
-            (each.is_joined ? wrong : missed) += each.expected_errors;
-        missed += detail::tuning::unseen_per_false_pair * wrong;
+            (each.is_joined ? joined : apart).add(each.expected_errors);
+        const double pairs = static_cast<double>(counts[1]), wrong = joined.over(own.ranks()),
+                     missed =
+                         apart.over(own.ranks()) + detail::tuning::unseen_per_false_pair * wrong;
         if (pairs > 0) precision = 1 - wrong / pairs;
         if (pairs + missed > 0) recall = (pairs - wrong) / (pairs - wrong + missed);
-        return joins;
+        return counts[0];
     }
 
     static std::string percent(double share) {
@@ -74,12 +82,12 @@ private:
     }
 
     /// What the model cannot see, and so what its own estimates leave out; or null.
-    const char* caveat_for(const records& all, std::span<const std::size_t> varying,
-                           std::size_t joins, bool has_narrow_blocking) const {
+    static const char* caveat_for(const records& all, std::span<const std::size_t> varying,
+                                  std::size_t joins, bool has_doubts, bool has_narrow_blocking) {
         namespace tuning = detail::tuning;
         if (has_narrow_blocking)
             return ", but that leaves out any matches that the blocking kept from being compared";
-        if (joins <= tuning::few_joins && !doubts.empty() &&
+        if (joins <= tuning::few_joins && has_doubts &&
             static_cast<double>(joins) <=
                 tuning::most_chance_joins * static_cast<double>(all.size()))
             return ", but lookalikes alone could make so few matches";
@@ -89,7 +97,7 @@ private:
         return nullptr;
     }
 
-    void judge(const records& all, std::size_t joins, bool has_narrow_blocking) {
+    void judge(const records& all, std::size_t joins, bool has_doubts, bool has_narrow_blocking) {
         namespace tuning = detail::tuning;
         const auto say = [&](linkage::trust level, const auto&... sentence) {
             trust = level;
@@ -106,7 +114,7 @@ private:
             return say(
                 trust::low,
                 "No rows match, but the blocking may have kept matches from being compared.");
-        if (joins == 0 && doubts.empty())
+        if (joins == 0 && !has_doubts)
             return say(trust::high, "No rows match, and no pair comes close.");
         if (joins == 0)
             return say(trust::medium, "No rows match, but some pairs come close, so review those.");
@@ -118,7 +126,7 @@ private:
         if (least < tuning::least_usable)
             return say(trust::low, "Do not rely on this result until it is reviewed: by estimate, ",
                        figures, '.');
-        const char* const caveat = caveat_for(all, varying, joins, has_narrow_blocking);
+        const char* const caveat = caveat_for(all, varying, joins, has_doubts, has_narrow_blocking);
         if (caveat != nullptr || least < tuning::least_trusted)
             return say(trust::medium, "Check this result before you rely on it: by estimate, ",
                        figures, caveat != nullptr ? caveat : "", '.');

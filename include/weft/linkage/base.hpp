@@ -7,6 +7,7 @@
 #include <weft/core/pointer.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string_view>
@@ -42,6 +43,11 @@ inline constexpr u32 no_entry = 0xffffffff;
 
 inline record_pair in_order(record_pair pair) {
     return {std::min(pair.left, pair.right), std::max(pair.left, pair.right)};
+}
+
+/// For a list of the two records of each pair in turn: that of place `k`, which is of this pair.
+inline u32 end_of(record_pair pair, std::size_t k) {
+    return k % 2 == 0 ? pair.left : pair.right;
 }
 
 inline void report(const progress& listener, std::string_view step, u64 done, u64 total) {

@@ -3,6 +3,7 @@
 
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/host_work.hpp>
+#include <weft/linkage/ranks/route.hpp>
 #include <weft/linkage/spelling.hpp>
 #include <weft/linkage/text/ascii.hpp>
 #include <weft/parallel.hpp>
@@ -24,11 +25,16 @@ namespace weft::linkage {
 class cluster_members {
 public:
     explicit cluster_members(std::span<const std::uint32_t> clusters)
-        : records_(detail::tabulated<std::uint32_t>(
-              clusters.size(), [](std::size_t r) { return static_cast<std::uint32_t>(r); })) {
-        const std::size_t n = clusters.size();
-        auto labels =
-            detail::tabulated<std::uint32_t>(n, [&](std::size_t r) { return clusters[r]; });
+        : cluster_members(clusters, distributed::share(clusters.size())) {}
+
+    /// For this rank's `own` records. It gets the clusters whose first records are among those.
+    cluster_members(std::span<const std::uint32_t> clusters, const distributed::share& own) {
+        const detail::route to_firsts(own.ranks(), clusters.size(),
+                                      [&](std::size_t r) { return own.owner(clusters[r]); });
+        auto labels = to_firsts.send([&](std::size_t r) { return clusters[r]; });
+        records_ = to_firsts.send(
+            [&](std::size_t r) { return static_cast<std::uint32_t>(own.first() + r); });
+        const std::size_t n = labels.size();
         parallel<weft::detail::plain_host>::sort_by_key(labels, records_);
         firsts_ = detail::selected(
             n + 1, [&](std::size_t k) { return k == 0 || k == n || labels[k] != labels[k - 1]; });

@@ -1,8 +1,10 @@
 // Numbers for clusters that last from one run to the next.
 #pragma once
 
+#include <weft/distributed/connected_components.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/host_work.hpp>
+#include <weft/linkage/ranks/meeting.hpp>
 #include <weft/linkage/text/numbering.hpp>
 
 #include <algorithm>
@@ -42,64 +44,138 @@ public:
     /// number.
     explicit cluster_numbers(std::span<const std::uint32_t> clusters,
                              std::span<const earlier_row> earlier = {})
+        : cluster_numbers(clusters, earlier, distributed::share(clusters.size())) {}
+
+    /// For this rank's `own` records. Each rank gives a stretch of the earlier rows.
+    cluster_numbers(std::span<const std::uint32_t> clusters, std::span<const earlier_row> earlier,
+                    const distributed::share& own)
         : of_record(clusters.size(), none) {
-        std::uint64_t last = 0;
-        for (const auto& [record, number] : earlier) {
-            if (record >= clusters.size())
-                throw invalid_argument(detail::message("there is no record ", record.value_or(0),
-                                                       " among the ", clusters.size()));
-            if (number > INT64_MAX)
-                throw invalid_argument(
-                    detail::message("the cluster number ", number, " is too large"));
-            last = std::max(last, number);
-        }
-        hand_down(clusters, earlier);
-        for (std::size_t record = 0; record < clusters.size(); ++record) {
-            std::uint64_t& own = of_record.at(clusters[record]);
-            if (own == none) {
-                own = ++last;
-                ++changes.added;
-            }
-            of_record[record] = own;
-        }
+        own.ranks().together([&, this] { number(clusters, earlier, own); });
     }
 
 private:
     static constexpr std::uint64_t none = UINT64_MAX;
 
-    /// Gives the earlier numbers to the first records of their heirs.
-    void hand_down(std::span<const std::uint32_t> clusters, std::span<const earlier_row> earlier) {
+    /// An earlier row's cluster then, and now if it is still there.
+    struct lineage {
+        std::uint64_t then;
+        std::uint32_t now;
+    };
+
+    void number(std::span<const std::uint32_t> clusters, std::span<const earlier_row> earlier,
+                const distributed::share& own) {
         using namespace detail;
-        if (earlier.empty()) return;
-        const auto numbered = [&](const auto& key) {
-            return numbering(
-                earlier.size(), [&](std::size_t k) { return weft::detail::hash_key(key(k)); },
-                [&](std::size_t a, std::size_t b) { return key(a) == key(b); });
+        const auto require = [&](std::size_t record) {
+            if (record >= own.total())
+                throw invalid_argument(
+                    message("there is no record ", record, " among the ", own.total()));
         };
-        const auto now = [&](std::size_t k) {
-            const std::optional<u32> record = earlier[k].record;
-            return record ? clusters[*record] : no_entry;
-        };
-        const numbering then = numbered([&](std::size_t k) { return earlier[k].cluster; }),
-                        shares = numbered(
-                            [&](std::size_t k) { return u64{then.of_item[k]} << 32 | now(k); });
+        std::ranges::for_each(clusters, require);
+        u64 last = 0;
+        for (const auto& [record, number] : earlier) {
+            if (record) require(*record);
+            if (number > INT64_MAX)
+                throw invalid_argument(message("the cluster number ", number, " is too large"));
+            last = std::max(last, number);
+        }
+        if (on_any(own.ranks(), !earlier.empty()))
+            hand_down(by_family(lineages(clusters, earlier, own), own), own);
+
+        const lookup firsts(own, clusters);
+        std::vector<bool> is_first(clusters.size());
+        firsts.put([](std::size_t) { return char{}; },
+                   [&](std::size_t r, char) { is_first[r] = true; });
+        const bulk<u32> unnumbered = selected(clusters.size(), [&, this](std::size_t r) {
+            return is_first[r] && of_record[r] == none;
+        });
+        const share added(own.ranks(), unnumbered.size());
+        last = most_over(own.ranks(), last) + added.first();
+        for (const u32 r : unnumbered)
+            of_record[r] = ++last;
+        changes.added = added.total();
+        std::ranges::copy(firsts.get([this](std::size_t r) { return of_record[r]; }),
+                          of_record.begin());
+    }
+
+    static detail::bulk<lineage> lineages(std::span<const std::uint32_t> clusters,
+                                          std::span<const earlier_row> earlier,
+                                          const distributed::share& own) {
+        using namespace detail;
+        const bulk<u32> staying =
+            selected(earlier.size(), [&](std::size_t k) { return earlier[k].record.has_value(); });
+        const bulk<u32> now = lookup(own, staying.size(), [&](std::size_t k) {
+                                  return earlier[staying[k]].record.value_or(0);
+                              }).get([&](std::size_t r) { return clusters[r]; });
+        auto rows = tabulated<lineage>(
+            earlier.size(), [&](std::size_t k) { return lineage{earlier[k].cluster, no_entry}; });
+        for (std::size_t k = 0; k < staying.size(); ++k)
+            rows[staying[k]].now = now[k];
+        return rows;
+    }
+
+    /// Brings to one rank all rows that a chain of clusters connects, earlier ones or today's.
+    static detail::bulk<lineage> by_family(detail::bulk<lineage> rows,
+                                           const distributed::share& own) {
+        using namespace detail;
+        const communicator& ranks = own.ranks();
+        if (ranks.is_alone()) return rows;
+        const bulk<u32> heirs = meeting(ranks, rows.size(), [&](std::size_t k) {
+                                    return rows[k].then;
+                                }).fold([&](std::size_t k) { return rows[k].now; }, minimum{});
+        const auto or_first = [](u32 cluster) { return cluster != no_entry ? cluster : 0; };
+        const bulk<u32> from = tabulated<u32>(rows.size(),
+                                              [&](std::size_t k) { return or_first(heirs[k]); }),
+                        to = tabulated<u32>(rows.size(), [&](std::size_t k) {
+                            return rows[k].now != no_entry ? rows[k].now : from[k];
+                        });
+        const std::size_t edges = own.total() > 0 ? rows.size() : 0;
+        bulk<u32> roots(own.size());
+        distributed::connected_components<weft::detail::plain_host>(ranks, from.data(), to.data(),
+                                                                    edges, roots);
+        const bulk<u32> families = fetched(
+            own, edges, [&](std::size_t k) { return from[k]; },
+            [&](std::size_t r) { return roots[r]; });
+        return route(ranks, rows.size(),
+                     [&](std::size_t k) {
+                         return rank_for(ranks, heirs[k] != no_entry ? families[k] : rows[k].then);
+                     })
+            .send([&](std::size_t k) { return rows[k]; });
+    }
+
+    /// Gives the earlier numbers to the first records of their heirs.
+    void hand_down(const detail::bulk<lineage>& rows, const distributed::share& own) {
+        using namespace detail;
+        const auto numbered = [&](const auto& key) { return numbering::of_keys(rows.size(), key); };
+        const numbering then = numbered([&](std::size_t k) { return rows[k].then; }),
+                        now = numbered([&](std::size_t k) { return rows[k].now; }),
+                        shares = numbered([&](std::size_t k) {
+                            return u64{then.of_item[k]} << 32 | rows[k].now;
+                        });
         const bulk<u32> sizes = shares.counts();
         bulk<u32> order = shares.firsts;
         std::ranges::stable_sort(order, std::greater{},
                                  [&](u32 k) { return sizes[shares.of_item[k]]; });
 
-        std::vector<u32> heirs(then.firsts.size()), forebears(clusters.size());
-        std::vector<bool> is_taken(then.firsts.size());
+        std::vector<u32> heirs(then.firsts.size()), forebears(now.firsts.size());
+        std::vector<bool> is_taken(heirs.size()), has_number(forebears.size());
+        std::vector<lineage> kept;
         for (const u32 k : order) {
-            if (now(k) == no_entry) continue;
-            changes.splits += ++heirs[then.of_item[k]] == 2 ? 1 : 0;
-            changes.merges += ++forebears.at(now(k)) == 2 ? 1 : 0;
-            if (is_taken[then.of_item[k]] || of_record[now(k)] != none) continue;
-            is_taken[then.of_item[k]] = true;
-            of_record[now(k)] = earlier[k].cluster;
-            ++changes.kept;
+            if (rows[k].now == no_entry) continue;
+            const u32 earlier = then.of_item[k], later = now.of_item[k];
+            changes.splits += ++heirs[earlier] == 2 ? 1 : 0;
+            changes.merges += ++forebears[later] == 2 ? 1 : 0;
+            if (is_taken[earlier] || has_number[later]) continue;
+            is_taken[earlier] = has_number[later] = true;
+            kept.push_back(rows[k]);
         }
-        changes.retired = then.firsts.size() - changes.kept;
+        lookup(own, kept.size(), [&](std::size_t k) { return kept[k].now; })
+            .put([&](std::size_t k) { return kept[k].then; },
+                 [this](std::size_t r, u64 earlier) { of_record[r] = earlier; });
+        changes.kept = kept.size();
+        changes.retired = then.firsts.size() - kept.size();
+        for (std::size_t* const count :
+             {&changes.kept, &changes.retired, &changes.merges, &changes.splits})
+            *count = sum_over(own.ranks(), *count);
     }
 };
 

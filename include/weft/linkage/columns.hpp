@@ -1,6 +1,7 @@
 // Columns of text of any type, by reference.
 #pragma once
 
+#include <weft/distributed/share.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/spelling.hpp>
 
@@ -107,6 +108,7 @@ struct named_columns {
     std::string title; ///< What messages call the table.
     std::vector<std::string> names;
     std::vector<column_view> columns;
+    distributed::communicator ranks; ///< If there are several, each has a stretch of the rows.
 
     named_columns() = default;
 
@@ -132,8 +134,11 @@ struct named_columns {
         columns.push_back(std::move(column));
     }
 
-    /// The rows.
+    /// This rank's rows.
     std::size_t size() const { return columns.empty() ? 0 : columns[0].size(); }
+
+    /// Where they lie among those of all ranks. It is collective.
+    distributed::share rows() const { return {ranks, size()}; }
 };
 
 } // namespace weft::linkage

@@ -9,6 +9,7 @@
 #include <weft/linkage/blocking.hpp>
 #include <weft/linkage/comparisons.hpp>
 #include <weft/linkage/engine.hpp>
+#include <weft/linkage/ranks/pairs.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/team.hpp>
 
@@ -44,6 +45,8 @@ public:
     /// together, and it throws on each unless they have the same records and pairs.
     candidates shared_among(const team& members) const {
         members.check();
+        if (members.size > 1 && !engine_->all.ranks().is_alone())
+            throw invalid_argument("these records are shared among ranks, and so take no team");
         detail::require_same_job(members, engine_->all, size());
         candidates shared = *this;
         shared.team_ = members;
@@ -64,7 +67,9 @@ private:
     team team_;
 };
 
-/// The interface of `comparator<System>` and `device_comparator`. Copies share the records.
+/// The interface of `comparator<System>` and `device_comparator`. Copies share the records. If
+/// ranks share them too, each rank lists its own pairs, and gets its stretch of any other
+/// candidates.
 class basic_comparator {
 public:
     const linkage::records& records() const { return engine_->all; }
@@ -80,8 +85,7 @@ public:
     candidates all_pairs() const { return {engine_, engine_->all_pairs(UINT64_MAX)}; }
 
     candidates listed_pairs(std::span<const record_pair> pairs) const {
-        for (const record_pair& pair : pairs)
-            records().require(pair);
+        require(pairs);
         return {engine_, engine_->listed_pairs(pairs)};
     }
 
@@ -90,14 +94,16 @@ public:
     }
 
     candidates blocked_pairs(const blocking& options = {}) const {
-        const blocking chosen =
-            options.rules.empty() ? detail::with_automatic_rules(options, records()) : options;
-        const std::uint64_t budget = chosen.max_pairs != 0 ? chosen.max_pairs : UINT64_MAX;
-        const auto largest = static_cast<std::uint32_t>(std::min<std::size_t>(
-            options.max_block != 0 ? options.max_block : INT32_MAX, INT32_MAX));
-        blocking_report report;
-        detail::source found = engine_->blocked_pairs(chosen.rules, budget, largest, report);
-        return {engine_, std::move(found), std::move(report)};
+        return records().ranks().together([&, this]() -> candidates {
+            const blocking chosen =
+                options.rules.empty() ? detail::with_automatic_rules(options, records()) : options;
+            const std::uint64_t budget = chosen.max_pairs != 0 ? chosen.max_pairs : UINT64_MAX;
+            const auto largest = static_cast<std::uint32_t>(std::min<std::size_t>(
+                options.max_block != 0 ? options.max_block : INT32_MAX, INT32_MAX));
+            blocking_report report;
+            detail::source found = engine_->blocked_pairs(chosen.rules, budget, largest, report);
+            return {engine_, std::move(found), std::move(report)};
+        });
     }
 
     /// The level of each field.
@@ -106,24 +112,30 @@ public:
     }
 
     comparisons compare(std::span<const record_pair> pairs) const {
-        return compare(listed_pairs(pairs));
+        return records().ranks().together(
+            [&, this] { return levels_of(*engine_, patterns_of(pairs)); });
     }
 
     comparisons compare(std::initializer_list<record_pair> pairs) const {
-        return compare(listed_pairs(pairs));
+        return compare(std::span(pairs));
     }
 
     /// It returns every pair, so its memory does grow with them.
     comparisons compare(const candidates& pairs) const {
-        comparisons made{pairs.engine_->all.schema().size()};
-        detail::compared_pairs found(made.fields);
-        pairs.engine_->append_patterns({pairs.source_.get(), {0, pairs.source_->size()}}, found);
-        for (std::size_t k = 0; k < found.size(); ++k) {
-            made.pairs.push_back(found.pair(k));
-            for (std::size_t f = 0; f < made.fields; ++f)
-                made.levels.push_back(static_cast<std::uint8_t>(found.level(k, f)));
-        }
-        return made;
+        const detail::engine& on = *pairs.engine_;
+        const detail::stretch all{pairs.source_.get(), {0, pairs.source_->size()}};
+        return on.all.ranks().together([&] {
+            detail::compared_pairs found(on.all.schema().size());
+            if (on.all.ranks().is_alone()) {
+                on.append_patterns(all, found);
+            } else {
+                detail::indexed_pairs own;
+                detail::list_pairs(on, all, 0, own);
+                own.sort(on.all.ranks());
+                detail::append_shared_patterns(on, own.pairs, found);
+            }
+            return levels_of(on, found);
+        });
     }
 
 protected:
@@ -132,6 +144,28 @@ protected:
 
 private:
     friend class basic_scorer;
+
+    void require(std::span<const record_pair> pairs) const {
+        records().ranks().together([&, this] {
+            for (const record_pair& pair : pairs)
+                records().require(pair);
+        });
+    }
+
+    detail::compared_pairs patterns_of(std::span<const record_pair> pairs) const {
+        require(pairs);
+        return detail::patterns_of(*engine_, pairs);
+    }
+
+    static comparisons levels_of(const detail::engine& on, const detail::compared_pairs& found) {
+        comparisons made{on.all.schema().size()};
+        for (std::size_t k = 0; k < found.size(); ++k) {
+            made.pairs.push_back(found.pair(k));
+            for (std::size_t f = 0; f < made.fields; ++f)
+                made.levels.push_back(static_cast<std::uint8_t>(found.level(k, f)));
+        }
+        return made;
+    }
 
     std::shared_ptr<const detail::engine> engine_;
 };
@@ -146,7 +180,8 @@ public:
 // Not inline, so that `extern template class comparator<System>` spares a file the kernels.
 template <class System>
 comparator<System>::comparator(const linkage::records& all, batch_sizer sizer)
-    : basic_comparator(std::make_shared<detail::engine_on<System>>(all, sizer)) {}
+    : basic_comparator(all.ranks().together(
+          [&] { return std::make_shared<detail::engine_on<System>>(all, sizer); })) {}
 
 inline namespace WEFT_SYSTEM_SET {
 

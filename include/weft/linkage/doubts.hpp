@@ -2,13 +2,16 @@
 #pragma once
 
 #include <weft/algorithms/connected_components.hpp>
+#include <weft/distributed/sort.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/host_work.hpp>
 #include <weft/linkage/model.hpp>
+#include <weft/linkage/ranks/links.hpp>
 #include <weft/linkage/tuning.hpp>
 #include <weft/parallel.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -52,17 +55,15 @@ inline void add_weak_joins(std::span<const u32> clusters, std::span<const scored
     bulk<double> lightness =
         tabulated<double>(weak.size(), [&](std::size_t k) { return -links[weak[k]].weight; });
     parallel<weft::detail::plain_host>::sort_by_key(lightness, weak);
-    const auto root_of = [&](u32 record) {
-        while (parents[record] != record)
-            record = parents[record] = parents[parents[record]];
-        return record;
-    };
+    const weft::detail::forest<weft::detail::plain_host, u32> trees{
+        {parents.data(), parents.size()}};
     for (const u32 k : weak)
-        if (const u32 a = root_of(links[k].pair.left), b = root_of(links[k].pair.right); a != b) {
+        if (const u32 a = trees.root(links[k].pair.left), b = trees.root(links[k].pair.right);
+            a != b) {
             found.push_back(
                 {links[k], true, probability_of(-links[k].weight) * sizes[a] * sizes[b]});
-            parents[a] = b;
-            sizes[b] += sizes[a];
+            parents[std::max(a, b)] = std::min(a, b);
+            sizes[std::min(a, b)] += sizes[std::max(a, b)];
         }
 }
 
@@ -81,6 +82,41 @@ inline void add_near_misses(std::span<const u32> clusters, std::span<const score
             found.push_back({links[across[i]], false, 0});
         found.back().expected_errors += links[across[i]].probability();
     }
+}
+
+/// Both kinds. Each is found on the rank where the links of its first cluster come together.
+inline std::vector<doubt> find_doubts(const share& own, std::span<const u32> clusters,
+                                      std::span<const scored_pair> links, double certain) {
+    std::vector<doubt> found;
+    const auto add_both = [&](std::span<const u32> labels, std::span<const scored_pair> among) {
+        add_weak_joins(labels, among, certain, found);
+        add_near_misses(labels, among, found);
+    };
+    if (own.ranks().is_alone()) return add_both(clusters, links), found;
+
+    const auto cluster = [&](std::size_t r) { return clusters[r]; };
+    const bulk<u32> of_end = fetched(
+        own, 2 * links.size(), [&](std::size_t k) { return end_of(links[k / 2].pair, k); },
+        cluster);
+    const gathered_links here(own.ranks(), links, [&](std::size_t k) {
+        return std::min(of_end[2 * k], of_end[2 * k + 1]);
+    });
+    add_both(lookup(own, here.records).get(cluster), here.links);
+    for (doubt& each : found)
+        each.link.pair = {here.records[each.link.pair.left], here.records[each.link.pair.right]};
+    return found;
+}
+
+/// From the most expected errors down, and ties by their records.
+inline void sort_doubts(const communicator& ranks, std::vector<doubt>& doubts) {
+    const auto sort_by = [&](const auto& key) {
+        bulk<u64> keys =
+            tabulated<u64>(doubts.size(), [&](std::size_t k) { return key(doubts[k]); });
+        distributed::sort_by_key<weft::detail::plain_host>(ranks, keys, doubts);
+    };
+    sort_by(
+        [](const doubt& each) { return u64{each.link.pair.left} << 32 | each.link.pair.right; });
+    sort_by([](const doubt& each) { return ~std::bit_cast<u64>(each.expected_errors); });
 }
 
 } // namespace detail

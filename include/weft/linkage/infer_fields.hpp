@@ -10,6 +10,7 @@
 #include <weft/linkage/schema.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -49,12 +50,13 @@ struct field_selection {
         for (const field_choice& each : fields) {
             bool is_prose = false;
             for (std::size_t table = 0; table < tables.size(); ++table)
-                is_prose = is_prose || detail::is_prose(columns(each, table));
+                is_prose = is_prose || detail::is_prose(columns(each, table), tables[table].rows());
             if (is_prose)
                 builder.field(name(each), each.kind, detail::levels_for_prose(each.kind));
             else if (each.kind == field_kind::date &&
                      detail::role_of(name(each)) != detail::role::birth &&
-                     detail::has_few_days(columns(each, first_with(each))))
+                     detail::has_few_days(columns(each, first_with(each)),
+                                          tables[first_with(each)].rows()))
                 builder.field(name(each), each.kind, detail::levels_for_events());
             else
                 builder.field(name(each), each.kind);
@@ -78,10 +80,13 @@ struct field_selection {
         weft::detail::require_same_size("records", "the schema", all.size(), "the selection",
                                         fields.size());
         std::vector<std::map<std::string, decltype(make_column(fields[0], 0))>> made(tables.size());
-        for (std::size_t table = 0; table < tables.size(); ++table)
-            for (std::size_t f = 0; f < fields.size(); ++f)
-                made[table].emplace(all[f].name, make_column(fields[f], table));
-        return {all, made, pairs};
+        const distributed::communicator& ranks = tables.at(0).ranks;
+        ranks.together([&, this] {
+            for (std::size_t table = 0; table < tables.size(); ++table)
+                for (std::size_t f = 0; f < fields.size(); ++f)
+                    made[table].emplace(all[f].name, make_column(fields[f], table));
+        });
+        return {ranks, all, made, pairs};
     }
 
 private:
@@ -113,11 +118,24 @@ inline field_selection infer_fields(std::vector<named_columns> tables,
                                 made.tables.size() > 1 ? " of " + made.tables[table].title : "",
                                 " (", reason, ')'));
     };
-    if (made.tables.size() <= 2)
-        take(detail::field_chooser(made.tables, ids));
-    else
-        take(detail::many_table_chooser(made.tables, ids));
+    made.tables[0].ranks.together([&] {
+        if (made.tables.size() <= 2)
+            take(detail::field_chooser(made.tables, ids));
+        else
+            take(detail::many_table_chooser(made.tables, ids));
+    });
     return made;
+}
+
+/// The same where each rank has a stretch of the rows. The selection's `schema` and `records` are
+/// then collective too.
+template <std::convertible_to<distributed::communicator> Ranks>
+field_selection infer_fields(const Ranks& given, std::vector<named_columns> tables,
+                             const std::vector<std::string>& ids = {}) {
+    const distributed::communicator ranks = given;
+    for (named_columns& each : tables)
+        each.ranks = ranks;
+    return infer_fields(std::move(tables), ids);
 }
 
 } // namespace weft::linkage

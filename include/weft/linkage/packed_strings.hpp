@@ -2,17 +2,23 @@
 #pragma once
 
 #include <weft/linkage/host_work.hpp>
+#include <weft/linkage/ragged.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace weft::linkage {
 
 /// Strings end to end. Each takes its bytes and eight more.
 class packed_strings {
 public:
+    packed_strings() = default;
+    explicit packed_strings(detail::ragged<char> strings)
+        : bytes_(std::move(strings.items)), starts_(std::move(strings.firsts)) {}
+
     /// The strings of `part(0)` to `part(n - 1)`, each of which is a `packed_strings`.
     template <class Part>
     static packed_strings joined(std::size_t n, const Part& part) {
@@ -38,8 +44,10 @@ public:
     }
 
     void append(const packed_strings& more) {
-        for (std::size_t i = 0, n = more.size(); i < n; ++i)
-            push_back(more[i]);
+        const std::size_t n = more.size(), before = bytes_.size();
+        add_bytes({more.bytes_.data(), more.bytes_.size()});
+        for (std::size_t i = 1; i <= n; ++i)
+            starts_.push_back(before + more.starts_[i]);
     }
 
 private:

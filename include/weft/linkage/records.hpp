@@ -1,14 +1,17 @@
 // Tables of text, normalised and encoded once for each distinct value.
 #pragma once
 
-#include <weft/dispatch/host_threads.hpp>
+#include <weft/distributed/communicator.hpp>
+#include <weft/distributed/share.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/columns.hpp>
 #include <weft/linkage/fields/copies.hpp>
 #include <weft/linkage/fields/encoder.hpp>
 #include <weft/linkage/fields/frequencies.hpp>
 #include <weft/linkage/fields/stand_ins.hpp>
+#include <weft/linkage/ranks/values.hpp>
 #include <weft/linkage/schema.hpp>
+#include <weft/linkage/table_layout.hpp>
 #include <weft/linkage/text/dictionary.hpp>
 
 #include <algorithm>
@@ -37,39 +40,60 @@ public:
     /// columns that a `column_view` takes, such as `packed_strings`.
     template <class Table = table>
     records(const linkage::schema& fields, const Table& rows)
-        : state_(encode(fields, table_list{columns_of(fields, rows)}, false)) {}
+        : records(distributed::communicator(), fields, rows) {}
 
     /// The records of `right` are numbered after those of `left`.
     template <class Table = table>
     records(const linkage::schema& fields, const Table& left, const Table& right,
             task pairs = task::link)
-        : state_(encode(fields, table_list{columns_of(fields, left), columns_of(fields, right)},
+        : state_(encode({}, fields, table_list{columns_of(fields, left), columns_of(fields, right)},
                         pairs == task::link)) {}
 
     /// Any number of tables, whose records are numbered in their order.
     template <class Table>
     records(const linkage::schema& fields, const std::vector<Table>& tables,
             task pairs = task::link)
-        : state_(encode(fields, columns_of_each(fields, tables),
-                        pairs == task::link && tables.size() > 1)) {}
+        : records(distributed::communicator(), fields, tables, pairs) {}
+
+    /// Each rank gives a stretch of the table's rows, and keeps only those. This and all that is
+    /// then done with the records is collective.
+    template <class Table = table>
+    records(const distributed::communicator& ranks, const linkage::schema& fields,
+            const Table& rows)
+        : state_(ranks.together([&] {
+              return encode(ranks, fields, table_list{columns_of(fields, rows)}, false);
+          })) {}
+
+    /// The same for a stretch of the rows of all tables, end to end. Most of a rank's are empty.
+    template <class Table>
+    records(const distributed::communicator& ranks, const linkage::schema& fields,
+            const std::vector<Table>& tables, task pairs = task::link)
+        : state_(ranks.together([&] {
+              return encode(ranks, fields, columns_of_each(fields, tables),
+                            pairs == task::link && tables.size() > 1);
+          })) {}
 
     const linkage::schema& schema() const { return state_->fields; }
-    std::size_t size() const { return state_->size; }
 
-    std::size_t table_count() const { return state_->firsts.size() - 1; }
+    /// Those of all ranks. Their numbers count through all of them.
+    std::size_t size() const { return layout().size(); }
+
+    /// Which of them this rank has.
+    const distributed::share& own() const { return state_->own; }
+    const distributed::communicator& ranks() const { return own().ranks(); }
+
+    const detail::table_layout& layout() const { return state_->layout; }
+    std::size_t table_count() const { return layout().table_count(); }
     std::size_t table_size(std::size_t table) const {
-        return state_->firsts.at(table + 1) - state_->firsts[table];
+        return layout().firsts.at(table + 1) - layout().firsts[table];
     }
-    std::size_t table_of(std::size_t record) const {
-        return static_cast<std::size_t>(std::ranges::upper_bound(state_->firsts, record) -
-                                        state_->firsts.begin() - 1);
-    }
+    std::size_t table_of(std::size_t record) const { return layout().table_of(record); }
 
     /// The records of the first table.
     std::size_t left_size() const { return table_size(0); }
 
     /// Whether records match only across tables.
-    bool links_only() const { return state_->links_only; }
+    bool links_only() const { return layout().links_only; }
 
     /// Throws unless both records exist.
     void require(record_pair pair) const {
@@ -95,29 +119,54 @@ public:
 
     const detail::dictionary& dictionary() const { return state_->cells.values; }
 
-    /// For each field in turn, each record's entry in the dictionary.
+    /// For each field in turn, the entry in the dictionary of each of this rank's records.
     std::span<const std::uint32_t> entries() const { return state_->cells.entries; }
     std::span<const std::uint32_t> entries(std::size_t field) const {
         return state_->column(field);
     }
 
-    /// Whether its value of a field is neither missing nor a stand-in.
+    /// Whether its value of a field is neither missing nor a stand-in. It is one of this rank's.
     bool has_value(std::size_t record, std::size_t field) const {
-        return entries(field)[record] != detail::no_entry;
+        return entries(field)[record - own().first()] != detail::no_entry;
     }
 
     const detail::field_frequencies& frequencies(std::size_t field) const {
         return state_->frequencies[field];
     }
 
-    /// Records that are one of very many identical ones, each after the first of those. Blocking
-    /// and training leave them out, and they join the cluster of that first one.
+    /// This rank's records that are one of very many identical ones, each after the first of those.
+    /// Blocking and training leave them out, and they join the cluster of that first one.
     std::span<const record_pair> surplus() const { return state_->surplus; }
+
+    /// Those of all ranks.
+    std::size_t surplus_count() const { return state_->surplus_count; }
 
     /// No more records than this agree on every field.
     std::size_t most_identical() const { return state_->most_identical; }
 
-    bool is_surplus(std::size_t record) const { return !state_->is_counted.at(record); }
+    bool is_surplus(std::size_t record) const {
+        return !state_->is_counted.at(record - own().first());
+    }
+
+    /// Any records, for this process alone to compare. They keep their frequencies among all.
+    records window(std::span<const std::uint32_t> wanted) const {
+        const detail::lookup owners(own(), wanted);
+        detail::fetched_values found(own(), owners, wanted, dictionary(), entries(),
+                                     schema().size());
+        const auto made = std::make_shared<state>(
+            state{schema(), {{0, wanted.size()}, false}, distributed::share(wanted.size()), {}});
+        made->cells.values = std::move(found.values);
+        made->cells.entries = std::move(found.entries);
+        for (std::size_t f = 0; f < schema().size(); ++f)
+            made->frequencies.push_back(frequencies(f).window(schema()[f], owners, wanted.size()));
+        made->is_counted.assign(wanted.size(), true);
+        if (surplus_count() > 0) {
+            const auto flags = owners.get(
+                [this](std::size_t r) -> std::uint8_t { return state_->is_counted[r] ? 1 : 0; });
+            made->is_counted.assign(flags.begin(), flags.end());
+        }
+        return with(made);
+    }
 
     /// The same records under a schema whose fields have the same names, kinds and orders of dates.
     /// A custom level without a functor takes that of the level with its name here.
@@ -140,10 +189,8 @@ public:
         made->cells.warnings.resize(made->reading_warnings);
         for (const auto& [place, entry] : made->stand_ins)
             made->cells.entries[place] = entry;
-        made->count_values();
-        records changed = *this;
-        changed.state_ = made;
-        return changed;
+        ranks().together([&] { made->count_values(); });
+        return with(made);
     }
 
 private:
@@ -151,46 +198,58 @@ private:
 
     struct state {
         linkage::schema fields;
-        bool links_only;
-        std::vector<std::size_t> firsts; ///< The first record of each table, and then the end.
-        std::size_t size;
+        detail::table_layout layout;
+        distributed::share own;
         detail::encoded_cells cells;
         std::vector<record_pair> surplus{};
         std::vector<bool> is_counted{}; ///< All but the surplus.
         std::vector<detail::field_frequencies> frequencies{};
         std::vector<std::pair<std::size_t, std::uint32_t>>
             stand_ins{}; ///< Their places and entries.
-        std::size_t most_identical = 0;
+        std::size_t surplus_count = 0, most_identical = 0;
         std::size_t reading_warnings = cells.warnings.size();
 
         std::span<const std::uint32_t> column(std::size_t f) const {
-            return std::span(cells.entries).subspan(f * size, size);
+            return std::span(cells.entries).subspan(f * own.size(), own.size());
         }
 
         void count_values() {
             std::vector<std::span<const std::uint32_t>> columns(fields.size());
             for (std::size_t f = 0; f < fields.size(); ++f)
                 columns[f] = column(f);
-            const detail::copy_groups copies(columns);
-            std::vector<bool> is_first(size);
-            for (const std::uint32_t record : copies.firsts)
-                is_first[record] = true;
-            if (!links_only) surplus = detail::surplus_copies(fields, copies, columns);
-            const std::vector<bool> every(size, true);
+            const detail::shared_numbers& shared = cells.values.shared;
+            const detail::copy_groups copies(columns, shared, own);
+            std::vector<bool> is_first(own.size());
+            std::size_t most_copies = 0;
+            for (std::size_t group = 0; group < copies.sizes.size(); ++group) {
+                is_first[copies.firsts[group]] = own.has(copies.first_records[group]);
+                most_copies = std::max<std::size_t>(most_copies, copies.sizes[group]);
+            }
+            if (!layout.links_only)
+                surplus = detail::surplus_copies(fields, copies, columns, shared, own);
+            surplus_count = detail::sum_over(own.ranks(), surplus.size());
+            const std::vector<bool> every(own.size(), true);
             is_counted = every;
             for (const record_pair& copy : surplus)
-                is_counted[copy.right] = false;
+                is_counted[copy.right - own.first()] = false;
             stand_ins = detail::stand_in_finder(fields, cells.values, cells.entries, is_first)
                             .remove(cells.warnings);
-            most_identical = stand_ins.empty() && size > 0 ? std::ranges::max(copies.sizes) : size;
+            most_identical =
+                detail::most_over(own.ranks(), stand_ins.empty() ? most_copies : own.total());
             frequencies.resize(fields.size());
-            weft::detail::on_host_threads(fields.size(), [&](std::size_t f) {
-                frequencies[f] = {fields[f], cells.values, columns[f],
-                                  fields[f].finds_stand_ins ? is_counted : every,
-                                  std::span(firsts).first(links_only ? firsts.size() : 0)};
+            detail::in_step(own.ranks(), fields.size(), [&, this](std::size_t f) {
+                frequencies[f] = {fields[f],  cells.values,
+                                  columns[f], fields[f].finds_stand_ins ? is_counted : every,
+                                  layout,     own.first()};
             });
         }
     };
+
+    records with(std::shared_ptr<const state> other) const {
+        records changed = *this;
+        changed.state_ = std::move(other);
+        return changed;
+    }
 
     template <class Table>
     static named_columns columns_of(const linkage::schema& fields, const Table& rows) {
@@ -215,16 +274,32 @@ private:
         return found;
     }
 
-    static std::shared_ptr<const state> encode(const linkage::schema& fields,
+    static std::shared_ptr<const state> encode(const distributed::communicator& ranks,
+                                               const linkage::schema& fields,
                                                const table_list& tables, bool links_only) {
-        const std::vector<std::size_t> firsts =
-            detail::offsets_of(tables.size(), [&](std::size_t k) { return tables[k].size(); });
-        const std::size_t size = firsts.back();
-        if (size > INT32_MAX)
+        const std::size_t shape = tables.size() << 32 | fields.size();
+        if (detail::least_over(ranks, shape) != detail::most_over(ranks, shape))
             throw invalid_argument(
-                detail::message("there are ", size, " records, and the limit is ", INT32_MAX));
-        const auto made = std::make_shared<state>(
-            state{fields, links_only, firsts, size, {fields, tables, firsts}});
+                "records: the ranks differ in their numbers of tables or fields");
+        std::vector<distributed::share> rows;
+        for (const named_columns& each : tables)
+            rows.emplace_back(ranks, each.size());
+        const detail::table_layout layout{
+            detail::offsets_of(rows.size(), [&](std::size_t k) { return rows[k].total(); }),
+            links_only};
+        if (layout.size() > INT32_MAX)
+            throw invalid_argument(detail::message("there are ", layout.size(),
+                                                   " records, and the limit is ", INT32_MAX));
+        const auto before =
+            detail::offsets_of(rows.size(), [&](std::size_t k) { return rows[k].size(); });
+        const distributed::share own(ranks, before.back());
+        for (std::size_t k = 0; k < rows.size(); ++k)
+            if (rows[k].size() > 0 && layout.firsts[k] + rows[k].first() != own.first() + before[k])
+                throw invalid_argument(
+                    "records: each rank must have one stretch of all tables end to "
+                    "end, so no rank has rows of an earlier table than those before it");
+        const auto made =
+            std::make_shared<state>(state{fields, layout, own, {fields, tables, rows}});
         made->count_values();
         return made;
     }

@@ -36,6 +36,7 @@ struct resolve_options {
     std::vector<decision> decisions{}; ///< Clusters obey them, and training learns from them.
 };
 
+/// If ranks share the records, each has the clusters of its own and a stretch of the links.
 struct resolution {
     std::vector<std::uint32_t> clusters; ///< Each record's, named by its first record.
     std::vector<scored_pair> links;      ///< The pairs in the bands review and match.
@@ -74,7 +75,8 @@ inline bool check_dropped(const records& all, const blocking_report& blocks,
         return false;
     std::vector<std::size_t> fields(all.schema().size());
     std::iota(fields.begin(), fields.end(), 0);
-    const u32 copies = std::ranges::max(copies_of_each(all, fields));
+    const bulk<u32> own = copies_of_each(all, fields);
+    const u64 copies = most_over(all.ranks(), own.empty() ? 0 : std::ranges::max(own));
     if (copies <= std::max<std::size_t>(blocks.largest_block, 1)) return false;
     warnings.push_back(message(copies,
                                " records are identical but were not compared, because blocking "
@@ -83,29 +85,21 @@ inline bool check_dropped(const records& all, const blocking_report& blocks,
     return true;
 }
 
-} // namespace detail
-
-/// Blocks, trains, scores and clusters. The comparator has its own `batch_sizer`.
-inline resolution resolve(const basic_comparator& given, const resolve_options& options = {}) {
-    // Refuse bad options before the work, not after it.
-    if (options.thresholds) options.thresholds->check();
-    detail::require_tables(given.records(), options.one_to_one);
-    [[maybe_unused]] const detail::rulings checked(given.records(), options.decisions,
-                                                   options.one_to_one);
+inline resolution run_steps(const basic_comparator& given, const resolve_options& options) {
     basic_scorer scores(given, options.model);
     scores.set_decisions(options.decisions);
     const basic_comparator pairs_of = options.model ? given.under(options.model->schema) : given;
     const records& all = pairs_of.records();
     std::vector<std::string> warnings = all.warnings();
 
-    detail::report(options.progress, "block", 0, 1);
-    const candidates pairs = (options.all_pairs || detail::needs_no_blocking(all, options.blocking)
+    report(options.progress, "block", 0, 1);
+    const candidates pairs = (options.all_pairs || needs_no_blocking(all, options.blocking)
                                   ? pairs_of.all_pairs()
                                   : pairs_of.blocked_pairs(options.blocking))
                                  .shared_among(options.team);
-    detail::report(options.progress, "block", 1, 1);
+    report(options.progress, "block", 1, 1);
     if (pairs.size() == 0) warnings.emplace_back("there are no pairs to compare");
-    const bool drops_copies = detail::check_dropped(all, pairs.report(), warnings);
+    const bool drops_copies = check_dropped(all, pairs.report(), warnings);
 
     training_options how = options.training;
     how.one_to_one = how.one_to_one || options.one_to_one;
@@ -117,9 +111,9 @@ inline resolution resolve(const basic_comparator& given, const resolve_options& 
     weight_histogram spread;
     std::vector<scored_pair> links =
         scores.links(pairs, options.progress, options.with_histogram ? &spread : nullptr);
-    detail::report(options.progress, "cluster", 0, 1);
+    report(options.progress, "cluster", 0, 1);
     std::vector<std::uint32_t> clusters = scores.cluster(pairs_of, links, options.one_to_one);
-    detail::report(options.progress, "cluster", 1, 1);
+    report(options.progress, "cluster", 1, 1);
     return {std::move(clusters),
             std::move(links),
             scores.model(),
@@ -128,7 +122,19 @@ inline resolution resolve(const basic_comparator& given, const resolve_options& 
             std::move(warnings),
             spread,
             pairs.size(),
-            drops_copies || detail::is_narrow(options.blocking, all, pairs.report())};
+            drops_copies || is_narrow(options.blocking, all, pairs.report())};
+}
+
+} // namespace detail
+
+/// Blocks, trains, scores and clusters. The comparator has its own `batch_sizer`.
+inline resolution resolve(const basic_comparator& given, const resolve_options& options = {}) {
+    // Refuse bad options before the work, not after it.
+    if (options.thresholds) options.thresholds->check();
+    detail::require_tables(given.records(), options.one_to_one);
+    [[maybe_unused]] const detail::rulings checked(given.records(), options.decisions,
+                                                   options.one_to_one);
+    return given.records().ranks().together([&] { return detail::run_steps(given, options); });
 }
 
 template <class System>

@@ -4,11 +4,11 @@
 #include <weft/backend.hpp>
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
-#include <weft/linkage/block/team_shares.hpp>
 #include <weft/linkage/cluster/components.hpp>
 #include <weft/linkage/comparator.hpp>
 #include <weft/linkage/decisions.hpp>
 #include <weft/linkage/model.hpp>
+#include <weft/linkage/ranks/pairs.hpp>
 #include <weft/linkage/score/competition.hpp>
 #include <weft/linkage/score/decided_links.hpp>
 #include <weft/linkage/score/explain.hpp>
@@ -41,7 +41,8 @@ inline void require_tables(const records& all, bool one_to_one) {
 
 /// The interface of `scorer<System>` and `device_scorer`. It takes the pairs of any comparator on
 /// its system, and once it has a model, of any whose fields have the names and kinds of the
-/// model's. It compares them by the levels of the model.
+/// model's. It compares them by the levels of the model. If ranks share the records, each gets
+/// a stretch of the scores, and the clusters of its own records.
 class basic_scorer {
 public:
     /// On the system of that comparator.
@@ -68,52 +69,37 @@ public:
     /// Replaces the model. If there is one, training starts from it and keeps its thresholds.
     training_report train(const candidates& pairs, const training_options& options = {},
                           const progress& listener = {}) {
-        const basic_comparator on = checked(pairs.engine_);
-        const detail::engine& engine = *on.engine_;
-        const std::uint64_t random_pairs =
-            options.random_pairs != 0
-                ? options.random_pairs
-                : detail::tuning::random_pairs +
-                      detail::tuning::random_pairs_per_record * engine.all.size();
-        detail::require_tables(engine.all, options.one_to_one);
-        const detail::rulings decided(engine.all, decisions_, options.one_to_one);
-        // Training holds its pairs, and blocks have those of a large table that are worth it.
-        const detail::source chosen =
-            pairs.source_->is_everything() && pairs.size() > detail::tuning::contested_pairs
-                ? on.blocked_pairs().source_
-                : pairs.source_;
-        detail::trainer em(
-            engine.all,
-            detail::sample_pairs(engine, chosen.get(), pairs.team_, random_pairs, listener),
-            decided, detail::decided_pairs(engine, decided), model_ ? &*model_ : nullptr, options);
-        if (model_) em.trained.thresholds = model_->thresholds;
-        model_ = std::move(em.trained);
-        return std::move(em.report);
+        return pairs.engine_->all.ranks().together(
+            [&, this] { return learn(pairs, options, listener); });
     }
 
     /// Every pair, in order.
     std::vector<scored_pair> score(const candidates& pairs) const {
-        return keep(pairs, false, {}, nullptr);
+        return pairs.engine_->all.ranks().together(
+            [&, this] { return keep(pairs, false, {}, nullptr); });
     }
 
     /// The pairs in the bands review and match, in order, and then the other decided matches.
     /// `spread` gets the weights of all, which takes longer.
     std::vector<scored_pair> links(const candidates& pairs, const progress& listener = {},
                                    weight_histogram* spread = nullptr) const {
-        return keep(pairs, true, listener, spread);
+        return pairs.engine_->all.ranks().together(
+            [&, this] { return keep(pairs, true, listener, spread); });
     }
 
     /// The scores of some pairs, with each field's share.
     std::vector<explanation> explain(const basic_comparator& on,
                                      std::span<const record_pair> pairs) const {
-        const basic_comparator own = checked(on.engine_);
-        const detail::fixed_model weights(model(), own.records());
-        const comparisons found = own.compare(pairs);
-        std::vector<explanation> made(pairs.size());
-        weft::detail::on_host_threads(pairs.size(), [&](std::size_t k) {
-            made[k] = detail::explain_pair(model(), weights, own.records(), found, k);
+        return on.records().ranks().together([&, this] {
+            const basic_comparator own = checked(on.engine_);
+            const detail::fixed_model weights(model(), own.records());
+            const detail::compared_pairs found = own.patterns_of(pairs);
+            std::vector<explanation> made(pairs.size());
+            weft::detail::on_host_threads(pairs.size(), [&, this](std::size_t k) {
+                made[k] = detail::explain_pair(model(), weights, own.records(), found, k);
+            });
+            return made;
         });
-        return made;
     }
 
     /// The same for links, whose prior then includes what other links of their records took.
@@ -140,8 +126,11 @@ public:
                                        bool one_to_one = false) const {
         const records all = checked(on.engine_).records();
         detail::require_tables(all, one_to_one);
-        return detail::cluster_records(all, links, detail::rulings(all, decisions_, one_to_one),
-                                       model().thresholds.match, one_to_one);
+        const detail::rulings decided(all, decisions_, one_to_one);
+        return all.ranks().together([&, this] {
+            return detail::cluster_records(all, links, decided, model().thresholds.match,
+                                           one_to_one);
+        });
     }
 
 protected:
@@ -151,6 +140,31 @@ protected:
     }
 
 private:
+    training_report learn(const candidates& pairs, const training_options& options,
+                          const progress& listener) {
+        const basic_comparator on = checked(pairs.engine_);
+        const detail::engine& engine = *on.engine_;
+        const std::uint64_t random_pairs =
+            options.random_pairs != 0
+                ? options.random_pairs
+                : detail::tuning::random_pairs +
+                      detail::tuning::random_pairs_per_record * engine.all.size();
+        detail::require_tables(engine.all, options.one_to_one);
+        const detail::rulings decided(engine.all, decisions_, options.one_to_one);
+        // Training holds its pairs, and blocks have those of a large table that are worth it.
+        const detail::source chosen =
+            pairs.source_->is_everything() && pairs.size() > detail::tuning::contested_pairs
+                ? on.blocked_pairs().source_
+                : pairs.source_;
+        detail::trainer em(
+            engine.all,
+            detail::sample_pairs(engine, chosen.get(), pairs.team_, random_pairs, listener),
+            decided, detail::decided_pairs(engine, decided), model_ ? &*model_ : nullptr, options);
+        if (model_) em.trained.thresholds = model_->thresholds;
+        model_ = std::move(em.trained);
+        return std::move(em.report);
+    }
+
     std::vector<scored_pair> keep(const candidates& pairs, bool links_only,
                                   const progress& listener, weight_histogram* spread) const {
         const basic_comparator on = checked(pairs.engine_);
@@ -158,21 +172,19 @@ private:
         const detail::fixed_model weights(model(), all);
         const detail::rulings decided(all, decisions_, false);
         if (spread != nullptr) *spread = {};
-        std::vector<scored_pair> kept;
-        for (const detail::index_span slice :
-             detail::slices_for(pairs.team_, {0, pairs.source_->size()})) {
-            const std::size_t before = kept.size();
-            on.engine_->score({pairs.source_.get(), slice, "score", listener}, weights,
-                              links_only ? weights.review : INT32_MIN, kept, spread);
-            detail::pool_links(pairs.team_, weights, kept, before);
-        }
-        if (spread != nullptr) detail::add_up(pairs.team_, *spread);
-        if (links_only) detail::add_decided(decided, kept, weights);
+        const std::int32_t least = links_only ? weights.review : INT32_MIN;
+        std::vector<scored_pair> kept =
+            all.ranks().is_alone() ? detail::team_links(*on.engine_, *pairs.source_, pairs.team_,
+                                                        listener, weights, least, spread)
+                                   : detail::shared_links(*on.engine_, *pairs.source_, listener,
+                                                          weights, least, spread);
+        if (links_only) detail::add_decided(all.ranks(), decided, kept, weights);
         detail::obey(decided, kept, weights, spread);
         if (all.links_only() && model().competition != competition{}) {
             detail::compete(kept, model(), weights, all, spread);
             detail::obey(decided, kept, weights, spread);
         }
+        if (spread != nullptr) detail::add_up(all.ranks(), spread->pairs);
         if (links_only)
             std::erase_if(kept, [](const scored_pair& each) { return each.band == band::reject; });
         detail::report(listener, "score", pairs.source_->size(), pairs.source_->size());

@@ -44,9 +44,16 @@ inline bool is_missing(std::string_view cell) {
 namespace detail {
 
 /// Spellings of a missing value that are also people's names, when they are written as names are.
+inline constexpr auto missing_names = std::to_array<std::string_view>({"Na", "Nil", "Nan", "Null"});
+
+/// The cell's place among those, or their number.
+inline std::size_t missing_name_in(std::string_view cell) {
+    return static_cast<std::size_t>(std::ranges::find(missing_names, trimmed(cell)) -
+                                    missing_names.begin());
+}
+
 inline bool may_be_name(std::string_view cell) {
-    cell = trimmed(cell);
-    return cell == "Na" || cell == "Nil" || cell == "Nan" || cell == "Null";
+    return missing_name_in(cell) < missing_names.size();
 }
 
 } // namespace detail

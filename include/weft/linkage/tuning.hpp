@@ -53,6 +53,9 @@ inline constexpr std::size_t texts_per_chunk = 256, search_chunks = 32;
 /// A neighbour counts half towards a crowd for each this much that its cosine falls short. Results
 /// are level from 0.025 to 0.05.
 inline constexpr double cosine_half_width = 0.035;
+/// A table gives the grade of smaller counts, which are nearly all, and a search that of the
+/// others.
+inline constexpr std::uint32_t tabled_counts = 1 << 16;
 /// Smaller crowds count as none.
 inline constexpr double least_crowd = 0.001;
 /// What an edit takes from the cosine of a short text, and how far abbreviations lie above the
@@ -163,6 +166,18 @@ inline constexpr std::size_t most_copy_factor = 100;
 inline constexpr std::uint32_t milestone_spacing = 32;
 /// A team takes its shares in this many rounds, which evens out stretches that are slow to compare.
 inline constexpr std::uint64_t team_rounds = 16;
+
+// Ranks that share the records.
+
+/// The records of a window, which takes about 1 KB for each, and so 32 MB. With fewer, its common
+/// values would be fetched too often.
+inline constexpr std::size_t window_records = 1 << 15, bytes_per_window_record = 1 << 10;
+/// A pair takes 60 bytes while its round lasts, so with this many, pairs take what records do.
+inline constexpr std::size_t most_pairs_per_window_record = 16;
+/// The searches of a round fetch up to 10 KB each. A thread clears 8 MB of scratch for a chunk.
+inline constexpr std::size_t texts_per_round = 1 << 12, texts_per_round_chunk = 1 << 10;
+/// Blocks meet by their digests in this many passes, since all at once would be a rank's peak.
+inline constexpr std::uint64_t digest_passes = 4;
 
 // Comparing.
 

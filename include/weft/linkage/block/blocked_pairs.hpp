@@ -12,6 +12,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/block/blocks.hpp>
 #include <weft/linkage/block/pair_source.hpp>
+#include <weft/linkage/ranks/blocks.hpp>
 #include <weft/linkage/tuning.hpp>
 #include <weft/parallel.hpp>
 
@@ -20,6 +21,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -122,17 +124,16 @@ struct meets_first_in {
 template <class System>
 class blocked_pairs_source : public pair_source<System> {
 public:
-    blocked_pairs_source(block_list<System> found, const records& all)
-        : blocks_(std::move(found)), first_on_list_(all.size()),
-          tables_(
-              tabulated<u32>(all.links_only() && !is_bipartite(all) ? all.size() : 0,
-                             [&](std::size_t r) { return static_cast<u32>(all.table_of(r)); })) {
-        blocks_.keep_by_size();
+    blocked_pairs_source(block_list<System> found, const records& all) : blocks_(std::move(found)) {
+        const column earlier_places = blocks_.keep_by_size();
         size_ = blocks_.pairs_up_to(blocks_.largest);
         first_pairs_.resize(blocks_.size());
         par::exclusive_scan(blocks_.pairs_within(0, blocks_.largest), blocks_.size(),
                             first_pairs_.begin(), 0, std::plus<>{});
-        list_blocks();
+        if (all.ranks().is_alone())
+            list_blocks(all);
+        else
+            share_blocks(all, to_vector(earlier_places));
     }
 
     u64 size() const override { return size_; }
@@ -167,30 +168,66 @@ public:
         drop_repeats(batch);
     }
 
+    std::vector<index_run> own_runs() const override { return shared_->runs; }
+    bool has_repeats() const override { return true; }
+
+    void share_numbers(std::span<u32> blocks) const override {
+        weft::detail::on_host_threads(
+            blocks.size(), [&, this](std::size_t k) { blocks[k] = shared_->number(blocks[k]); });
+    }
+
+    bulk<u32> first_meetings(const named_records& named) const override {
+        return shared_->first_meetings(named);
+    }
+
 private:
     using par = parallel<System>;
     using column = allocation<System, u32>;
 
-    void list_blocks() {
-        const std::size_t records = first_on_list_.size();
+    /// Brings the members of the blocks that are left together. Returns those, and fills `lists_`
+    /// with their blocks. Both have room for `more`.
+    column list_members(std::size_t more) {
         column offsets(blocks_.size() + 1);
         par::fill(offsets.begin(), 1, 0u);
         par::inclusive_scan(blocks_.sizes.begin(), blocks_.size(), offsets.begin() + 1,
                             std::plus<>{});
         const u32 items = offsets.get(blocks_.size());
-        column owners(items + records);
+        column owners(items + more);
         lists_.resize(owners.size());
         weft::for_each_in_segments<System>(
             offsets.begin(), blocks_.size(),
             list_member<System>{blocks_.members, blocks_.starts, owners, lists_});
-        // That has also brought the members of the blocks that are left together.
         blocks_.members = column(owners.subspan(0, items));
         blocks_.starts = std::move(offsets);
-        weft::sequence<System>(owners.begin() + items, records);
-        par::fill(lists_.begin() + items, records, no_entry);
+        return owners;
+    }
+
+    void list_blocks(const records& all) {
+        const std::size_t records = all.size();
+        column owners = list_members(records);
+        weft::sequence<System>(owners.subspan(blocks_.members.size()).begin(), records);
+        par::fill(lists_.subspan(blocks_.members.size()).begin(), records, no_entry);
         par::sort_by_key(owners, lists_);
+        first_on_list_.resize(records);
         weft::lower_bound<System>(owners.begin(), owners.size(), counting_iterator(0u), records,
                                   first_on_list_.begin());
+        tables_ = resident<System>(
+            tabulated<u32>(all.links_only() && !is_bipartite(all) ? records : 0,
+                           [&](std::size_t r) { return static_cast<u32>(all.table_of(r)); }));
+    }
+
+    void share_blocks(const records& all, std::span<const u32> earlier_places) {
+        list_members(0);
+        lists_ = {};
+        const std::vector<u32> starts = to_vector(blocks_.starts);
+        std::vector<u64> first_pairs = to_vector(first_pairs_);
+        first_pairs.push_back(par::sum(blocks_.pairs_within(0, blocks_.largest), blocks_.size()));
+        const bulk<u64> classes = tabulated<u64>(blocks_.size(), [&, this](std::size_t k) {
+            return u64{starts[k + 1] - starts[k]} << 32 |
+                   rule_of(blocks_.first_of_rule, earlier_places[k]);
+        });
+        shared_ = std::make_unique<shared_blocks>(all.own(), classes, first_pairs, starts,
+                                                  to_vector(blocks_.members));
     }
 
     block_list<System> blocks_;
@@ -198,6 +235,8 @@ private:
     allocation<System, u64> first_pairs_; // of each block
     column first_on_list_, lists_;
     resident<System> tables_;
+    std::unique_ptr<const shared_blocks>
+        shared_; // in place of those three, where ranks share the records
 };
 
 } // namespace weft::linkage::detail

@@ -3,12 +3,14 @@
 
 #include <weft/algorithms/gather.hpp>
 #include <weft/algorithms/sequence.hpp>
+#include <weft/distributed/sort.hpp>
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/block/pair_source.hpp>
 #include <weft/linkage/block/rules.hpp>
 #include <weft/linkage/block/starts_run.hpp>
 #include <weft/linkage/blocking.hpp>
+#include <weft/linkage/ranks/blocks.hpp>
 #include <weft/linkage/resident.hpp>
 #include <weft/parallel.hpp>
 
@@ -57,10 +59,11 @@ struct extend_key {
 struct record_of_key {
     using is_lanewise = void;
     divisor keys_per_record;
+    u32 first_record;
 
     template <class U>
     WEFT_HD U operator()(const U& index) const {
-        return keys_per_record.into(index);
+        return keys_per_record.into(index) + first_record;
     }
 };
 
@@ -140,39 +143,43 @@ void append(allocation<System, T>& to, It first, std::size_t count) {
     parallel<System>::transform(first, count, to.subspan(before).begin(), std::identity{});
 }
 
-/// The blocks that have a pair, rule after rule.
+/// This rank's blocks that have a pair, rule after rule.
 template <class System>
 struct block_list {
     using par = parallel<System>;
     using column = allocation<System, u32>;
 
+    communicator ranks;
     bool links_only;
     u32 largest; ///< Blocks of more records are dropped. It falls as rules use up the budget.
     /// The records of each block, in ascending order. One that was dropped at once has none.
     column members;
     column starts, sizes, lefts;     ///< Of each block.
     allocation<System, u64> digests; ///< Likewise.
+    std::vector<std::size_t> first_of_rule{0};
     blocking_report report;
 
     block_list(const records& all, const std::vector<blocking_rule>& rules, u64 max_pairs,
                u32 max_block)
-        : links_only(is_bipartite(all)), largest(max_block) {
-        std::vector<std::size_t> first_of_rule{0};
+        : ranks(all.ranks()), links_only(is_bipartite(all)), largest(max_block) {
         const part_numbers numbers = numbers_of_parts(all, rules);
         for (const blocking_rule& rule : rules) {
             add_rule(all, rule, numbers, max_pairs);
             first_of_rule.push_back(size());
         }
-        largest = std::min(largest, par::reduce(sizes.begin(), size(), 0u, maximum{}));
+        largest = static_cast<u32>(
+            most_over(ranks, std::min(largest, par::reduce(sizes.begin(), size(), 0u, maximum{}))));
 
         report.largest_block = largest;
         for (std::size_t r = 0; r < rules.size(); ++r) {
             const auto first = static_cast<std::ptrdiff_t>(first_of_rule[r]);
             const std::size_t n = first_of_rule[r + 1] - first_of_rule[r];
             const auto dropped = pairs_within(largest + 1, UINT32_MAX) + first;
-            report.rules.push_back(
-                {label_of(rules[r]), par::sum(pairs_within(0, largest) + first, n),
-                 par::sum(transform_iterator(dropped, is_not_zero{}), n), par::sum(dropped, n)});
+            u64 sums[] = {par::sum(pairs_within(0, largest) + first, n),
+                          par::sum(transform_iterator(dropped, is_not_zero{}), n),
+                          par::sum(dropped, n)};
+            add_up(ranks, sums);
+            report.rules.push_back({label_of(rules[r]), sums[0], sums[1], sums[2]});
         }
     }
 
@@ -184,15 +191,26 @@ struct block_list {
                                   block_pairs{links_only, least, most});
     }
 
-    u64 pairs_up_to(u32 most) const { return par::sum(pairs_within(0, most), size()); }
+    /// On all ranks.
+    u64 pairs_up_to(u32 most) const {
+        return sum_over(ranks, par::sum(pairs_within(0, most), size()));
+    }
 
     /// Forgets the dropped blocks, and puts the others in order of size. It also forgets those that
     /// have the same records as an earlier one, as the copies of a record do under most rules.
-    void keep_by_size() {
+    /// Returns the place that each had.
+    column keep_by_size() {
         column order(size());
-        weft::sequence<System>(order.begin(), size());
-        par::sort_by_key(digests, order);
-        par::for_each(static_cast<u32>(size()), drop_if_repeated<System>{digests, order, sizes});
+        if (ranks.is_alone()) {
+            weft::sequence<System>(order.begin(), size());
+            par::sort_by_key(digests, order);
+            par::for_each(static_cast<u32>(size()),
+                          drop_if_repeated<System>{digests, order, sizes});
+        } else {
+            std::vector<u32> kept = to_vector(sizes);
+            drop_repeated_blocks(ranks, to_vector(std::exchange(digests, {})), first_of_rule, kept);
+            weft::copy(kept, sizes);
+        }
         digests = {};
 
         weft::sequence<System>(order.begin(), size());
@@ -204,6 +222,8 @@ struct block_list {
             weft::gather<System>(order.begin(), size(), each->begin(), moved.begin());
             *each = std::move(moved);
         }
+        order.resize(size());
+        return order;
     }
 
 private:
@@ -235,7 +255,8 @@ private:
                 if (numbers.try_emplace(name_of(part)).second) parts.push_back(part);
         }
         std::vector<bulk<u32>> made(parts.size());
-        in_parallel(parts.size(), [&](std::size_t k) { made[k] = numbers_for(all, parts[k]); });
+        in_step(all.ranks(), parts.size(),
+                [&](std::size_t k) { made[k] = numbers_for(all, parts[k]); });
         for (std::size_t k = 0; k < parts.size(); ++k)
             numbers[name_of(parts[k])] = resident<System>(std::exchange(made[k], {}));
         return numbers;
@@ -246,8 +267,8 @@ private:
         u64 each = 1;
         for (const key_part& part : rule)
             each = std::min<u64>(each * choices_of(part), UINT32_MAX);
-        const u64 key_count = each * all.size();
-        if (members.size() + key_count + all.size() > UINT32_MAX)
+        const u64 key_count = each * all.own().size();
+        if (members.size() + key_count + all.own().size() > UINT32_MAX)
             throw invalid_argument(message("blocking: with the rule ", label_of(rule),
                                            " the blocks hold more than ", UINT32_MAX,
                                            " records in all"));
@@ -267,14 +288,15 @@ private:
                                               {choices}});
             earlier_choices *= choices;
         }
-        const transform_iterator records_of_keys(indices, record_of_key{{static_cast<u32>(each)}});
+        const transform_iterator records_of_keys(
+            indices, record_of_key{{static_cast<u32>(each)}, static_cast<u32>(all.own().first())});
         const std::size_t n =
             par::copy_flagged(zip_iterator(all_keys.begin(), records_of_keys), key_count,
                               zip_iterator(keys.begin(), owners.begin()), all_keys.begin());
         keys.resize(n);
         owners.resize(n);
         all_keys = {};
-        par::sort_by_key(keys, owners);
+        distributed::sort_by_key<System>(ranks, keys, owners);
         add_blocks(keys, owners, static_cast<u32>(all.left_size()), max_pairs);
     }
 
@@ -295,6 +317,22 @@ private:
         par::reduce_by_key(keys.begin(), keys.end(),
                            transform_iterator(owners.begin(), digest_of_record{}),
                            discard_iterator{}, run_digests.begin(), std::plus<>{});
+        const auto run_at = [&](std::size_t k, std::size_t place) {
+            return key_run{keys.get(place), run_digests.get(k), run_sizes.get(k), run_lefts.get(k)};
+        };
+        const auto set_run = [&](std::size_t k, const key_run& to) {
+            run_digests.set(k, to.digest);
+            run_sizes.set(k, to.size);
+            run_lefts.set(k, to.left);
+        };
+        const bool may_cross = !ranks.is_alone() && runs > 0;
+        const key_run first = may_cross ? run_at(0, 0) : key_run{},
+                      last = may_cross ? run_at(runs - 1, n - 1) : key_run{};
+        const crossing_runs crossing(ranks, first, last);
+        const std::size_t head = may_cross ? crossing.head(first.key) : ranks.rank();
+        if (may_cross) set_run(runs - 1, crossing.whole(last.key));
+        if (head != ranks.rank()) set_run(0, {});
+
         const zip_iterator each_run(run_sizes.begin(), run_lefts.begin());
         const std::size_t blocks = par::copy_flagged(
             zip_iterator(run_sizes.begin(), run_lefts.begin(), run_digests.begin()), runs,
@@ -317,6 +355,16 @@ private:
         append(members, kept.begin(),
                par::copy_flagged(owners.begin(), n, kept.begin(),
                                  permutation_iterator(run_sizes.begin(), also_kept.begin())));
+        if (ranks.is_alone()) return;
+
+        // The rest of a block that starts on an earlier rank goes there.
+        const key_run whole = crossing.whole(first.key);
+        const std::size_t leaving =
+            head != ranks.rank() && needed(std::tuple(whole.size, whole.left)) != 0 ? first.size
+                                                                                    : 0;
+        const column rest = transfer::to_one(ranks, head, leaving)
+                                .template send<System>(column(owners.subspan(0, leaving)));
+        append(members, rest.begin(), rest.size());
     }
 };
 

@@ -4,6 +4,8 @@
 #include <weft/algorithms/partition_point.hpp>
 #include <weft/lanes.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/ranks/meeting.hpp>
+#include <weft/linkage/ranks/named_records.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/resident.hpp>
 #include <weft/parallel.hpp>
@@ -29,6 +31,11 @@ struct index_span {
         skipped = std::min(skipped, count);
         return {first + skipped * stride, std::min(most, count - skipped), stride};
     }
+};
+
+/// Neighbouring indices that one rank has, and the first of them as its `take` counts it.
+struct index_run {
+    u64 first, count, own_first;
 };
 
 /// Some pairs on a system. Blocking fills in the records, and comparing the rest.
@@ -84,6 +91,17 @@ struct any_pair_source {
 
     /// Whether no possible pair is left out.
     virtual bool is_everything() const { return false; }
+
+    // Where ranks share the records, each has some of the indices, and the host drops the repeats.
+
+    virtual std::vector<index_run> own_runs() const = 0;
+    virtual bool has_repeats() const { return false; }
+
+    /// Makes the blocks that `take` has named those that all ranks know.
+    virtual void share_numbers(std::span<u32> /*blocks*/) const {}
+
+    /// For each pair, the first block that has it, or `no_entry` for none. It is collective.
+    virtual bulk<u32> first_meetings(const named_records& named) const = 0;
 };
 
 using source = std::shared_ptr<const any_pair_source>;
@@ -95,6 +113,7 @@ struct stretch {
     std::string_view step{};
     progress listener{};
     const any_pair_source* without = nullptr; ///< Its pairs are left out.
+    u64 out_of = pairs->size();               ///< What messages call all pairs.
 };
 
 template <class System>
@@ -180,6 +199,7 @@ class all_pairs_source : public pair_source<System> {
 public:
     all_pairs_source(const records& all, u64 most)
         : possible_(all.possible_pairs()), size_(std::min(possible_, most)),
+          own_(share::evenly(all.ranks(), size_)),
           grid_{all.links_only(), static_cast<u32>(all.size()), static_cast<u32>(all.left_size())} {
         if (!all.links_only() || is_bipartite(all)) return;
         bulk<u64> first_pairs{0};
@@ -212,8 +232,17 @@ public:
 
     void remove_own(pair_batch<System>& batch) const override { batch.resize(0); }
 
+    std::vector<index_run> own_runs() const override {
+        return {{own_.first(), own_.size(), own_.first()}};
+    }
+
+    bulk<u32> first_meetings(const named_records& named) const override {
+        return filled(named.pairs.size(), 0u);
+    }
+
 private:
     u64 possible_, size_;
+    share own_;
     pair_grid<u32> grid_;
     resident<System, u64> first_pairs_;
     resident<System> firsts_;
@@ -222,10 +251,24 @@ private:
 template <class System>
 class listed_pairs_source : public pair_source<System> {
 public:
-    explicit listed_pairs_source(std::span<const record_pair> pairs)
-        : pairs_(pairs.begin(), pairs.end()) {}
+    /// The list is that of all ranks, end to end.
+    explicit listed_pairs_source(std::span<const record_pair> pairs, const communicator& ranks = {})
+        : pairs_(pairs.begin(), pairs.end()), own_(ranks, pairs.size()) {}
 
-    u64 size() const override { return pairs_.size(); }
+    u64 size() const override { return own_.total(); }
+
+    std::vector<index_run> own_runs() const override { return {{own_.first(), own_.size(), 0}}; }
+
+    bulk<u32> first_meetings(const named_records& named) const override {
+        const std::size_t n = named.pairs.size();
+        bulk<u32> found = meeting(own_.ranks(), n + pairs_.size(), [&, this](std::size_t k) {
+                              return k < n ? key_of(named.records[named.pairs[k].left],
+                                                    named.records[named.pairs[k].right])
+                                           : key_of(pairs_[k - n].left, pairs_[k - n].right);
+                          }).fold([n](std::size_t k) { return k < n ? no_entry : 0; }, minimum{});
+        found.resize(n);
+        return found;
+    }
 
     void take(index_span indices, pair_batch<System>& batch) const override {
         std::vector<u32> left(indices.count), right(indices.count);
@@ -256,6 +299,7 @@ private:
     static u64 key_of(u32 a, u32 b) { return u64{std::min(a, b)} << 32 | std::max(a, b); }
 
     std::vector<record_pair> pairs_;
+    share own_;
     mutable std::once_flag is_sorted_;
     mutable std::vector<u64> sorted_; // only training needs it
 };

@@ -7,6 +7,7 @@
 #include <weft/linkage/fields/copies.hpp>
 #include <weft/linkage/fields/entry_counts.hpp>
 #include <weft/linkage/host_work.hpp>
+#include <weft/linkage/ranks/meeting.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/text/numbering.hpp>
 #include <weft/linkage/tuning.hpp>
@@ -41,36 +42,47 @@ inline std::string label_of(const blocking_rule& rule) {
 inline bulk<u32> rarest_words(const dictionary& values, std::span<const u32> entries) {
     bulk<u32> counts = filled(values.size(), 0u),
               chosen = filled(entries.size() * tuning::words_per_record, no_entry);
-    const entry_counts records(entries);
-    for (u32 k = 0; k < records.in_range.size(); ++k)
-        if (records.in_range[k] > 0)
-            for (const u32 word : values.parts_of(records.first + k))
-                counts[word] += records.in_range[k];
+    entry_counts(entries, {}).for_each([&](u32 entry, u32 records) {
+        for (const u32 word : values.parts_of(entry))
+            counts[word] += records;
+    });
+    if (!values.shared.ranks.is_alone()) {
+        const bulk<u32> own = selected(counts.size(), [&](std::size_t k) { return counts[k] > 0; }),
+                        sums =
+                            meeting(values.shared.ranks, own.size(), [&](std::size_t k) {
+                                return values.shared(own[k]);
+                            }).fold([&](std::size_t k) { return counts[own[k]]; }, std::plus<>{});
+        for (std::size_t k = 0; k < own.size(); ++k)
+            counts[own[k]] = sums[k];
+    }
     const auto rank = [&](u32 word) {
-        return std::pair(word == no_entry ? UINT32_MAX : counts[word], word);
+        return std::pair(word == no_entry ? UINT32_MAX : counts[word], values.shared(word));
     };
     weft::detail::on_host_threads(entries.size(), [&](std::size_t r) {
         if (entries[r] == no_entry) return;
+        const auto own =
+            std::span(chosen).subspan(r * tuning::words_per_record, tuning::words_per_record);
         for (u32 word : values.parts_of(entries[r]))
             if (counts[word] >= 2)
-                for (u32& place : std::span(chosen).subspan(r * tuning::words_per_record,
-                                                            tuning::words_per_record))
+                for (u32& place : own)
                     if (rank(word) < rank(place)) std::swap(word, place);
+        std::ranges::transform(own, own.begin(), std::cref(values.shared));
     });
     return chosen;
 }
 
 inline bulk<u32> prefixes(const dictionary& values, std::span<const u32> entries, unsigned length) {
-    return numbering(entries.size(),
-                     [&](std::size_t r) {
-                         const std::string_view whole =
-                             entries[r] != no_entry ? values.characters[entries[r]] : "";
-                         std::string_view rest = whole;
-                         for (unsigned k = 0; k < length && !rest.empty(); ++k)
-                             take_character(rest);
-                         return whole.substr(0, whole.size() - rest.size());
-                     })
-        .of_item;
+    const auto prefix = [&](std::size_t r) {
+        const std::string_view whole = entries[r] != no_entry ? values.characters[entries[r]] : "";
+        std::string_view rest = whole;
+        for (unsigned k = 0; k < length && !rest.empty(); ++k)
+            take_character(rest);
+        return whole.substr(0, whole.size() - rest.size());
+    };
+    const numbering own(entries.size(), prefix);
+    const shared_numbers shared(values.shared.ranks, own.firsts.size(),
+                                [&](std::size_t k) { return prefix(own.firsts[k]); });
+    return tabulated<u32>(entries.size(), [&](std::size_t r) { return shared(own.of_item[r]); });
 }
 
 /// For each record in turn, hashes of its first and of its last characters.
@@ -122,46 +134,58 @@ inline bulk<u32> numbers_of_part(const records& all, const key_part& part) {
     const bulk<u32> starts =
         part.kind == key_part::prefix ? prefixes(values, entries, part.length) : bulk<u32>();
     return tabulated<u32>(entries.size(), [&](std::size_t r) {
-        if (entries[r] == no_entry || part.kind == key_part::whole) return entries[r];
+        if (entries[r] == no_entry || part.kind == key_part::whole)
+            return values.shared(entries[r]);
         if (part.kind == key_part::prefix) return starts[r];
         return values.keys[entries[r]] != 0 ? values.keys[entries[r]] : no_entry;
     });
 }
 
-/// For each record in turn, the numbers that stand for a part. `no_entry` matches nothing.
+/// For each of this rank's records in turn, the numbers that stand for a part on all ranks.
+/// `no_entry` matches nothing.
 inline bulk<u32> numbers_for(const records& all, const key_part& part) {
     bulk<u32> numbers = numbers_of_part(all, part);
     for (const record_pair& copy : all.surplus())
-        std::fill_n(&numbers[copy.right * choices_of(part)], choices_of(part), no_entry);
+        std::fill_n(&numbers[(copy.right - all.own().first()) * choices_of(part)], choices_of(part),
+                    no_entry);
     return numbers;
 }
 
 /// Whether some different values of a field have the same key.
 inline bool has_shared_keys(const records& all, std::size_t field) {
-    bulk<u32> entry_with = filled(all.dictionary().size() + 1, no_entry);
-    for (const u32 entry : all.entries(field))
-        if (const u32 key = entry != no_entry ? all.dictionary().keys[entry] : 0; key != 0)
-            if (const u32 other = std::exchange(entry_with[key], entry);
-                other != no_entry && other != entry)
-                return true;
-    return false;
+    const dictionary& values = all.dictionary();
+    bulk<u32> own;
+    entry_counts(all.entries(field), values.shared).for_each([&](u32 entry, u32) {
+        if (values.keys[entry] != 0) own.push_back(values.keys[entry]);
+    });
+    return meeting(all.ranks(), own.size(), [&](std::size_t k) { return own[k]; }).has_repeats();
 }
 
-/// For each record, how many have its values in these fields, itself included. It is 1 for a record
-/// that has no value in them, or that blocking cannot pair with any of its copies.
+/// For each of this rank's records, how many have its values in these fields, itself included. It
+/// is 1 for a record that has no value in them, or that blocking cannot pair with any of its
+/// copies.
 inline bulk<u32> copies_of_each(const records& all, std::span<const std::size_t> fields) {
     std::vector<std::span<const u32>> columns;
     for (const std::size_t f : fields)
         columns.push_back(all.entries(f));
-    copy_groups groups(columns);
-    std::vector<bool> has_pair(groups.sizes.size(), !all.links_only());
-    for (auto r = static_cast<u32>(all.left_size()); r < all.size(); ++r)
-        if (all.may_match({groups.firsts[groups.of_item[r]], r}))
-            has_pair[groups.of_item[r]] = true;
-    for (const record_pair& copy : all.surplus())
-        if (u32& size = groups.sizes[groups.of_item[copy.right]]; size > 1) --size;
-    return tabulated<u32>(all.size(), [&](std::size_t r) {
-        return has_pair[groups.of_item[r]] ? groups.sizes[groups.of_item[r]] : 1;
+    const share& own = all.own();
+    copy_groups groups(columns, all.dictionary().shared, own);
+    bulk<u32> partners = filled(groups.sizes.size(), all.links_only() ? 0u : 1u);
+    for (std::size_t r = 0; r < own.size() && all.links_only(); ++r)
+        if (all.may_match(
+                {groups.first_records[groups.of_item[r]], static_cast<u32>(own.first() + r)}))
+            partners[groups.of_item[r]] = 1;
+    if (all.links_only()) partners = groups.over_ranks(std::move(partners), maximum{});
+    if (all.surplus_count() > 0) {
+        bulk<u32> surplus = filled(groups.sizes.size(), 0u);
+        for (const record_pair& copy : all.surplus())
+            ++surplus[groups.of_item[copy.right - own.first()]];
+        surplus = groups.over_ranks(std::move(surplus), std::plus<>{});
+        for (std::size_t group = 0; group < surplus.size(); ++group)
+            groups.sizes[group] -= std::min(surplus[group], groups.sizes[group] - 1);
+    }
+    return tabulated<u32>(own.size(), [&](std::size_t r) {
+        return partners[groups.of_item[r]] != 0 ? groups.sizes[groups.of_item[r]] : 1;
     });
 }
 
@@ -175,13 +199,16 @@ inline std::vector<std::size_t> most_varied(const records& all, std::size_t most
     return fields;
 }
 
-/// How many copies on these fields a record has, at the upper quartile.
+/// How many copies on these fields a record has, at the upper quartile, as far as the budget cares.
 inline std::size_t usual_copies(const records& all, std::span<const std::size_t> fields) {
-    bulk<u32> copies = copies_of_each(all, fields);
-    if (copies.empty()) return 1;
-    const auto quartile = copies.begin() + std::ssize(copies) * 3 / 4;
-    std::ranges::nth_element(copies, quartile);
-    return *quartile;
+    std::vector<u64> records_with(tuning::most_copy_factor + 3);
+    for (const u32 copies : copies_of_each(all, fields))
+        ++records_with[std::min<std::size_t>(copies, records_with.size() - 1)];
+    add_up(all.ranks(), records_with);
+    std::size_t copies = 1;
+    for (u64 passed = records_with[1]; passed <= all.size() * 3 / 4 && passed < all.size();)
+        passed += records_with[++copies];
+    return copies;
 }
 
 /// What the budget gains for fields that list variants, whose clusters can be very large.

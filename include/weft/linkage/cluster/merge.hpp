@@ -12,7 +12,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/host_work.hpp>
 #include <weft/linkage/model.hpp>
-#include <weft/linkage/records.hpp>
+#include <weft/linkage/table_layout.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -36,7 +36,7 @@ inline constexpr double weight_of_copies = binding_weight / 2;
 /// Each component may be merged by a thread of its own.
 class merger {
 public:
-    merger(const records& all, std::span<const scored_pair> links, double threshold,
+    merger(const table_layout& all, std::span<const scored_pair> links, double threshold,
            bool one_to_one)
         : all_(all), links_(links), threshold_(threshold), one_to_one_(one_to_one),
           neighbours_(2 * links.size()),
@@ -45,7 +45,7 @@ public:
                                      const auto own = static_cast<u32>(r);
                                      return node{nullptr, 0, own, own, own, 1};
                                  })),
-          by_table_(all.links_only() || one_to_one ? all.size() : 0) {}
+          by_table_(all.links_only || one_to_one ? all.size() : 0) {}
 
     /// `order` has the places of its links, strongest first. Other components have `before` links.
     void merge_component(std::span<const u32> order, std::size_t before) {
@@ -145,7 +145,7 @@ private:
         });
         const double a = nodes_[small].size,
                      pairs = a * nodes_[large].size -
-                             (all_.links_only() ? pairs_within_tables(small, large) : 0);
+                             (all_.links_only ? pairs_within_tables(small, large) : 0);
         return !is_barred && (is_sure || pairs == 1 ||
                               total >= threshold_ * std::min(pairs, a * std::sqrt(a * pairs)));
     }
@@ -164,7 +164,7 @@ private:
         nodes_[large].first = std::min(nodes_[large].first, nodes_[small].first);
     }
 
-    const records& all_;
+    const table_layout& all_;
     std::span<const scored_pair> links_;
     double threshold_;
     bool one_to_one_;

@@ -6,6 +6,7 @@
 #include <weft/linkage/fields/numbers.hpp>
 #include <weft/linkage/host_work.hpp>
 #include <weft/linkage/packed_strings.hpp>
+#include <weft/linkage/ranks/gather.hpp>
 #include <weft/linkage/tuning.hpp>
 
 #include <cstddef>
@@ -33,26 +34,33 @@ inline std::string typed_text(const std::vector<column_view>& parts, std::size_t
     return text;
 }
 
-inline bool is_prose(const std::vector<column_view>& parts) {
-    const std::size_t rows = parts.at(0).size();
+inline bool is_prose(const std::vector<column_view>& parts, const share& rows) {
     std::size_t bytes = 0, filled = 0;
-    for (std::size_t row = 0; row < rows; row += rows / tuning::rows_for_words + 1) {
+    for (const std::size_t row : every(rows, rows.total() / tuning::rows_for_words + 1)) {
         const std::size_t before = bytes;
         for (const column_view& part : parts)
             bytes += part[row].size();
         filled += bytes > before ? 1 : 0;
     }
-    return bytes > tuning::longest_identifier * filled;
+    bytes = sum_over(rows.ranks(), bytes);
+    return bytes > tuning::longest_identifier * sum_over(rows.ranks(), filled);
 }
 
 /// Whether the dates are those of events, such as payments: many rows on few days.
-inline bool has_few_days(const std::vector<column_view>& parts) {
-    const std::size_t rows = parts.at(0).size();
-    std::unordered_set<std::string_view> days;
-    for (std::size_t row = 0; row < rows && days.size() <= tuning::most_event_days; ++row)
-        days.insert(parts[0][row]);
-    return parts.size() == 1 && days.size() <= tuning::most_event_days && days.size() > 10 &&
-           3 * days.size() <= rows;
+inline bool has_few_days(const std::vector<column_view>& parts, const share& rows) {
+    const auto some_distinct = [](const auto& cells) {
+        std::unordered_set<std::string_view> seen;
+        for (std::size_t k = 0; k < cells.size() && seen.size() <= tuning::most_event_days; ++k)
+            seen.insert(cells[k]);
+        return std::vector(seen.begin(), seen.end());
+    };
+    const std::vector<std::string_view> own = some_distinct(parts.at(0));
+    const std::size_t days =
+        some_distinct(gathered_text(rows.ranks(), own.size(), [&](std::size_t k) {
+            return own[k];
+        })).size();
+    return parts.size() == 1 && days <= tuning::most_event_days && days > 10 &&
+           3 * days <= rows.total();
 }
 
 /// Two records of an event are dated some days apart, where those of a birth are mistyped.

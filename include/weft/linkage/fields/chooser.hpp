@@ -1,7 +1,6 @@
 // Chooses the columns that are worth comparing, and pairs those of two tables.
 #pragma once
 
-#include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/columns.hpp>
 #include <weft/linkage/fields/choice.hpp>
 #include <weft/linkage/fields/parts.hpp>
@@ -88,7 +87,7 @@ private:
         if (traits.numbers_groups) return "cluster numbers";
         if (traits.role == role::bookkeeping) return "bookkeeping";
         if (traits.is_prose) return "long text";
-        if (traits.values.size() == 1 && traits.filled > 2 && !keeps_constants) return "one value";
+        if (traits.distinct == 1 && traits.filled > 2 && !keeps_constants) return "one value";
         return traits.filled *
                            (is_known ? tuning::sparsest_known_column : tuning::sparsest_column) <
                        traits.rows
@@ -101,7 +100,7 @@ private:
         int varying = 0, constant = 0;
         for (const field_candidate& each : all)
             if (flaw_of(each.traits, true) == nullptr) {
-                if (each.traits.values.size() > 1)
+                if (each.traits.distinct > 1)
                     ++varying;
                 else
                     constant += each.traits.kind == field_kind::category ? 1 : 3;
@@ -111,11 +110,14 @@ private:
 
     void find_candidates(std::size_t table, const std::string* id) {
         std::vector<field_candidate> all(tables_[table].columns.size());
-        weft::detail::on_host_threads(all.size(), [&](std::size_t k) {
+        const share rows = tables_[table].rows();
+        in_step(rows.ranks(), all.size(), [&, this](std::size_t k) {
             const std::string& name = tables_[table].names[k];
             try {
                 if (id == nullptr || name != *id)
-                    all[k] = {{k}, profile(name, tables_[table].columns[k])};
+                    all[k] = {{k}, profile(name, tables_[table].columns[k], rows)};
+            } catch (const weft::detail::distribution::known_to_all&) {
+                throw;
             } catch (const invalid_argument& cause) {
                 throw invalid_argument(message("column \"", name, "\": ", cause.what()));
             }
@@ -189,11 +191,12 @@ private:
         const named_columns& from = tables_[table];
         const column_view &full = from.columns[whole.columns[0]],
                           &family = from.columns[with_role(table, role::family_name)->columns[0]];
-        const std::size_t rows = std::min(from.size(), tuning::sampled_values / 2);
+        const share rows = from.rows();
+        const std::size_t sampled = std::min(rows.total(), tuning::sampled_values / 2);
         std::size_t holding = 0;
-        for (std::size_t row = 0; row < rows; ++row)
+        for (const std::size_t row : every(rows, 1, sampled))
             holding += folded(full[row]).find(folded(family[row])) != std::string::npos ? 1 : 0;
-        return 2 * holding > rows;
+        return 2 * sum_over(from.ranks, holding) > sampled;
     }
 
     /// Puts these columns of a table together as the partner of `whole`, which is of the other.
@@ -239,11 +242,13 @@ private:
     void join_word_parts(std::size_t table) {
         for (const field_candidate& whole : unpaired(1 - table)) {
             if (!is(whole.traits.kind, seldom_equal) || !is(whole.traits.kind, has_parts)) continue;
-            const word_rates words(tables_[1 - table].columns[whole.columns[0]]);
+            const word_rates words(tables_[1 - table].columns[whole.columns[0]],
+                                   tables_[1 - table].rows());
             std::vector<std::size_t> columns;
             double per_row = 0;
             for (const field_candidate& each : unpaired(table))
-                if (const word_rates own(tables_[table].columns[each.columns[0]]);
+                if (const word_rates own(tables_[table].columns[each.columns[0]],
+                                         tables_[table].rows());
                     own.share_within(words) >= tuning::least_word_share) {
                     columns.push_back(each.columns[0]);
                     per_row += own.per_row;
@@ -325,7 +330,7 @@ private:
         const field_kind kind =
             first.role != role::unknown || last.role == role::unknown ? first.kind : last.kind;
         const bool never_agrees =
-            tables_.size() == 1 ? first.values.size() == first.filled : first.overlap(last) == 0;
+            tables_.size() == 1 ? first.distinct == first.filled : first.overlap(last) == 0;
         const bool is_key = (kind == field_kind::id || kind == field_kind::category) &&
                             (first.role == role::code || first.role == role::unknown);
         const char* const flaw = is_key && never_agrees ? "no two rows share a value"

@@ -237,6 +237,24 @@ public:
         }
     }
 
+    /// Adds that of the rows that follow.
+    void add(const date_evidence& later) {
+        const auto keep_first = [](std::optional<std::size_t>& row,
+                                   std::optional<std::size_t> next) {
+            if (!row) row = next;
+        };
+        dates_ += later.dates_;
+        day_numbers_ += later.day_numbers_;
+        years_ += later.years_;
+        found_.has_short_years = found_.has_short_years || later.found_.has_short_years;
+        keep_first(found_.day_first_row, later.found_.day_first_row);
+        keep_first(found_.month_first_row, later.found_.month_first_row);
+        for (std::size_t k = 0; k < 3; ++k) {
+            misfits_[k] += later.misfits_[k];
+            keep_first(first_apart_[k], later.first_apart_[k]);
+        }
+    }
+
     date_style style() const {
         date_style style = found_;
         style.counts_days = day_numbers_ > dates_ + years_;

@@ -25,16 +25,23 @@ public:
     bulk<u32> entries; ///< For each field in turn, each record's.
     std::vector<std::string> warnings;
 
-    /// Each table has a column for each field, in their order. Its records start at `firsts`.
+    encoded_cells() = default;
+
+    /// Each table has a column for each field, in their order, and this rank has those `rows` of
+    /// it.
     encoded_cells(const schema& fields, std::span<const named_columns> tables,
-                  std::span<const std::size_t> firsts)
-        : entries(firsts.back() * fields.size()) {
+                  std::span<const share> rows) {
         const std::size_t n = tables.size();
+        const auto firsts = offsets_of(n, [&](std::size_t k) { return rows[k].total(); }),
+                   own_firsts = offsets_of(n, [&](std::size_t k) { return rows[k].size(); });
+        entries.resize(own_firsts.back() * fields.size());
         reader_list readers(fields.size() * n);
         in_parallel(readers.size(), [&](std::size_t k) {
             readers[k] = std::make_unique<column_reader>(tables[k % n].columns[k / n],
-                                                         fields[k / n], firsts[k % n]);
+                                                         fields[k / n], rows[k % n], firsts[k % n]);
         });
+        for (const auto& reader : readers)
+            reader->pool_evidence();
         // A user's `settle` is called on the user's thread.
         for (std::size_t k = 0; k < readers.size(); ++k)
             readers[k]->settle(partner_of(std::span(readers).subspan(k - k % n, n), k % n));
@@ -46,7 +53,7 @@ public:
             readers.size(), [&](std::size_t k) { return readers[k]->cells.firsts.size(); });
         std::vector<tally> counted(readers.size());
         in_parallel(readers.size(), [&](std::size_t k) {
-            u32* const own = entries.data() + k / n * firsts.back() + firsts[k % n];
+            u32* const own = entries.data() + k / n * own_firsts.back() + own_firsts[k % n];
             counted[k] = enter(read, equal, bases[k], readers[k]->cells, own);
         });
 
@@ -54,10 +61,13 @@ public:
             for (std::size_t k = f * n; k < (f + 1) * n; ++k)
                 std::ranges::move(readers[k]->warnings, std::back_inserter(warnings));
             if (firsts.back() > 0)
-                warn_of(fields[f], std::span(counted).subspan(f * n, n), tables, f);
+                warn_of(fields[f], std::span(counted).subspan(f * n, n), tables, rows, f);
         }
         readers.clear();
-        values = dictionary(read, equal.firsts);
+        values = dictionary(
+            read, equal.firsts,
+            tabulated<std::size_t>(fields.size() + 1, [&](std::size_t f) { return bases[f * n]; }),
+            rows[0].ranks());
     }
 
 private:
@@ -107,14 +117,23 @@ private:
     }
 
     void warn_of(const field& own, std::span<const tally> counted,
-                 std::span<const named_columns> tables, std::size_t f) {
+                 std::span<const named_columns> tables, std::span<const share> rows,
+                 std::size_t f) {
         std::size_t present = 0, unread = 0;
         std::string first_unread;
         for (std::size_t k = 0; k < counted.size(); ++k) {
-            present += counted[k].present;
-            if (!is(own.kind, quantity) || counted[k].unread == 0) continue;
-            if (unread == 0) first_unread = tables[k].columns[f].as_typed(counted[k].first_unread);
-            unread += counted[k].unread;
+            const communicator& ranks = rows[k].ranks();
+            present += sum_over(ranks, counted[k].present);
+            const std::size_t more = sum_over(ranks, counted[k].unread);
+            if (!is(own.kind, quantity) || more == 0) continue;
+            const std::size_t first =
+                least_over(ranks, counted[k].unread > 0 ? rows[k].first() + counted[k].first_unread
+                                                        : SIZE_MAX);
+            if (unread == 0)
+                first_unread = text_at(rows[k], first, [&](std::size_t row) {
+                    return tables[k].columns[f].as_typed(row);
+                });
+            unread += more;
         }
         if (unread > 0)
             warnings.push_back(message("field \"", own.name, "\": ", unread, " of ", present,

@@ -7,7 +7,10 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/fields/entry_counts.hpp>
 #include <weft/linkage/host_work.hpp>
+#include <weft/linkage/ranks/meeting.hpp>
+#include <weft/linkage/ranks/neighbours.hpp>
 #include <weft/linkage/schema.hpp>
+#include <weft/linkage/table_layout.hpp>
 #include <weft/linkage/text/dictionary.hpp>
 #include <weft/linkage/text/neighbours.hpp>
 #include <weft/linkage/text/terms.hpp>
@@ -17,6 +20,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -55,26 +59,58 @@ public:
     // For a field with cosines.
     term_vectors texts;
     std::vector<u32> text_of; ///< Each record's.
-    std::vector<u32> nearest; ///< For each text: itself, and its nearest others.
+    std::vector<u32> nearest; ///< For each text, the shared numbers of itself and its nearest.
 
     field_frequencies() = default;
 
-    /// `is_counted` leaves records out of all crowds. With `across`, a text's nearest others are
-    /// those of other tables. It has the first record of each, and then the end.
+    /// For this rank's `entries`, of the records from `first` on. `is_counted` leaves records out
+    /// of all crowds. Where tables are linked, a text's nearest others are those of other tables.
     field_frequencies(const field& own, const dictionary& values, std::span<const u32> entries,
-                      const std::vector<bool>& is_counted, std::span<const std::size_t> across)
+                      const std::vector<bool>& is_counted, const table_layout& tables,
+                      std::size_t first)
         : mean_crowds(own.levels.size()) {
-        if (has_cosines(own)) texts = term_vectors(number_texts(values, entries));
-        const std::span<const u32> keys = has_cosines(own) ? text_of : entries;
-        const entry_counts counts(keys, [&](std::size_t r) { return is_counted[r]; });
-        present = static_cast<double>(counts.total);
-        distinct = counts.distinct;
-        if (has_cosines(own))
-            grade_by_neighbours(search(own, counts, across), counts, own.levels.size());
-        else
-            grade_by_counts(keys, counts);
+        const auto count = [&, this](std::span<const u32> keys, const shared_numbers& shared) {
+            entry_counts counts(keys, shared, [&](std::size_t r) { return is_counted[r]; });
+            present = static_cast<double>(counts.total);
+            distinct = counts.distinct;
+            return counts;
+        };
+        if (has_cosines(own)) {
+            const bulk<u32> of_text = number_texts(values, entries);
+            const shared_numbers numbers(values.shared.ranks, of_text.size(),
+                                         [&](std::size_t k) { return values.shared(of_text[k]); });
+            const distinct_texts found =
+                describe(count(text_of, numbers), numbers, of_text.size(), tables, first);
+            texts = term_vectors(
+                tabulated<std::string_view>(
+                    of_text.size(), [&](std::size_t k) { return values.characters[of_text[k]]; }),
+                found.counted, found.all);
+            takes_mean = tables.links_only;
+            grade_by_neighbours(search(own, found), found, own.levels.size());
+        } else {
+            grade_by_counts(entries, count(entries, values.shared), values.shared.ranks);
+        }
         for (double& sum : mean_crowds)
             sum /= std::max(present, 1.0);
+    }
+
+    /// The same for the `n` records that `owners` asks for, each with a text of its own.
+    field_frequencies window(const field& own, const lookup& owners, std::size_t n) const {
+        field_frequencies made;
+        made.present = present;
+        made.grades_per_record = grades_per_record;
+        made.takes_mean = takes_mean;
+        made.sizes_ = sizes_;
+        made.grades = owners.get_rows<u32>(grades_per_record, [this](std::size_t r, std::size_t k) {
+            return grades[r * grades_per_record + k];
+        });
+        if (!has_cosines(own)) return made;
+        made.texts = term_vectors(owners.get_lists<u32>([this](std::size_t r) {
+            return text_of[r] != no_entry ? texts[text_of[r]] : std::span<const u32>();
+        }));
+        made.text_of.resize(n);
+        std::iota(made.text_of.begin(), made.text_of.end(), 0);
+        return made;
     }
 
     /// Whether most texts have a close one, and add words to their nearest or leave some out.
@@ -106,87 +142,125 @@ public:
     }
 
 private:
+    static constexpr u32 several_tables = no_entry - 1;
+
+    struct distinct_texts {
+        std::vector<text_facts> facts;
+        bulk<u32> counted; ///< Those that no earlier rank has.
+        share all;
+    };
+
     /// The grades are the distinct counts of values, in ascending order.
-    void grade_by_counts(std::span<const u32> entries, const entry_counts& counts) {
-        std::vector<u32> grade_of(static_cast<std::size_t>(present) + 1);
-        double others = 0;
-        for (const u32 count : counts.in_range) {
-            grade_of[count] = 1;
-            others += count * (count - 1.0);
-        }
-        std::ranges::fill(mean_crowds, others);
-        for (u32 count = 1; count < grade_of.size(); ++count)
-            if (grade_of[count] != 0) {
-                grade_of[count] = static_cast<u32>(sizes_.size());
-                sizes_.push_back(count);
-            }
-        grade_of[0] = 0;
-        grades = tabulated<u32>(entries.size(), [&](std::size_t r) {
-            return entries[r] != no_entry ? grade_of[counts[entries[r]]] : 0;
+    void grade_by_counts(std::span<const u32> entries, const entry_counts& counts,
+                         const communicator& ranks) {
+        std::vector<u32> grade_of(tuning::tabled_counts), seen;
+        u64 others = 0;
+        counts.for_each([&](u32, u32 count) {
+            if (count >= tuning::tabled_counts || std::exchange(grade_of[count], 1) == 0)
+                seen.push_back(count);
+            others += u64{count} * (count - 1);
+        });
+        std::ranges::fill(mean_crowds, static_cast<double>(sum_over(ranks, others)));
+        bulk<u32> all = gathered(ranks, seen);
+        std::ranges::sort(all);
+        sizes_.insert(sizes_.end(), all.begin(), std::unique(all.begin(), all.end()));
+        for (u32 grade = 0; grade < sizes_.size() && sizes_[grade] < tuning::tabled_counts; ++grade)
+            grade_of[static_cast<std::size_t>(sizes_[grade])] = grade;
+        grades = tabulated<u32>(entries.size(), [&, this](std::size_t r) {
+            const u32 count = entries[r] != no_entry ? counts[entries[r]] : 0;
+            return count < tuning::tabled_counts
+                       ? grade_of[count]
+                       : static_cast<u32>(std::ranges::lower_bound(sizes_, count) - sizes_.begin());
         });
     }
 
-    /// Fills in `text_of`, and returns the distinct texts.
-    std::vector<std::string_view> number_texts(const dictionary& values,
-                                               std::span<const u32> entries) {
-        std::vector<std::string_view> distinct;
+    /// Fills in `text_of`, and returns the entry of each text.
+    bulk<u32> number_texts(const dictionary& values, std::span<const u32> entries) {
+        bulk<u32> of_text;
         std::vector<u32> of_entry(values.size(), no_entry);
         for (const u32 entry : entries) {
             if (entry != no_entry && of_entry[entry] == no_entry) {
-                of_entry[entry] = static_cast<u32>(distinct.size());
-                distinct.push_back(values.characters[entry]);
+                of_entry[entry] = static_cast<u32>(of_text.size());
+                of_text.push_back(entry);
             }
             text_of.push_back(entry != no_entry ? of_entry[entry] : no_entry);
         }
-        return distinct;
+        return of_text;
+    }
+
+    distinct_texts describe(const entry_counts& counts, const shared_numbers& numbers,
+                            std::size_t n, const table_layout& tables, std::size_t first) const {
+        const auto either = [](u32 a, u32 b) {
+            return a == no_entry || a == b ? b : several_tables;
+        };
+        bulk<u32> table = filled(n, tables.links_only ? no_entry : several_tables);
+        for (std::size_t r = 0; r < text_of.size() && tables.links_only; ++r)
+            if (const u32 text = text_of[r]; text != no_entry)
+                table[text] = either(table[text], static_cast<u32>(tables.table_of(first + r)));
+        const meeting equal(numbers.ranks, n,
+                            [&](std::size_t k) { return numbers(static_cast<u32>(k)); });
+        table = equal.fold([&](std::size_t k) { return table[k]; }, either);
+        const bulk<std::uint8_t> leads = equal.leaders();
+
+        distinct_texts made{{}, selected(n, [&](std::size_t k) { return leads[k] != 0; }), share()};
+        made.all = share(numbers.ranks, made.counted.size());
+        for (u32 k = 0; k < n; ++k)
+            made.facts.push_back({numbers(k), counts[k], table[k]});
+        return made;
     }
 
     /// Fills in `nearest`, and returns for each text in turn its crowd at each level.
-    std::vector<float> search(const field& own, const entry_counts& counts,
-                              std::span<const std::size_t> across) {
-        takes_mean = !across.empty();
-        std::vector<std::uint8_t> has_variant(texts.size()), is_nested(texts.size());
-        constexpr u32 several = no_entry - 1;
-        std::vector<u32> tables(texts.size(), across.empty() ? several : no_entry);
-        for (u32 table = 0; table + 1 < across.size(); ++table)
-            for (std::size_t r = across[table]; r < across[table + 1]; ++r)
-                if (const u32 text = text_of[r]; text != no_entry)
-                    tables[text] =
-                        tables[text] == no_entry || tables[text] == table ? table : several;
-
+    std::vector<float> search(const field& own, const distinct_texts& found) {
         const std::size_t levels = own.levels.size();
+        std::vector<std::uint8_t> has_variant(texts.size()), is_nested(texts.size());
         std::vector<float> crowds(texts.size() * levels);
         nearest.assign(texts.size() * tuning::blocked_neighbours, no_entry);
-        find_neighbours(texts, [&](std::size_t text, std::span<const near_text> found) {
+        const auto visit = [&, this](std::size_t text, std::span<const near_text> near,
+                                     const text_list& others) {
+            const text_facts& facts = found.facts[text];
             for (std::size_t level = 0; level < levels; ++level) {
                 const double least = cosine_of(own, level);
-                double crowd = std::max(counts[text] - 1.0, 0.0);
-                for (const near_text& other : found)
-                    crowd += counts[other.text] * nearness(other.cosine, least);
+                double crowd = std::max(facts.records - 1.0, 0.0);
+                for (const near_text& other : near)
+                    crowd += others.facts[other.text].records * nearness(other.cosine, least);
                 crowds[text * levels + level] = static_cast<float>(crowd);
             }
-            if (!found.empty()) {
-                has_variant[text] = found[0].cosine >= tuning::close_overlap ? 1 : 0;
+            if (!near.empty()) {
+                has_variant[text] = near[0].cosine >= tuning::close_overlap ? 1 : 0;
                 is_nested[text] =
-                    texts.containment(text, found[0].text) >= tuning::least_containment ? 1 : 0;
+                    term_vectors::containment(texts[text], others.vectors[near[0].text]) >=
+                            tuning::least_containment
+                        ? 1
+                        : 0;
             }
             u32* const chosen = &nearest[text * tuning::blocked_neighbours];
-            chosen[0] = static_cast<u32>(text);
-            for (std::size_t k = 0, n = 1; k < found.size() && n < tuning::blocked_neighbours; ++k)
-                if (tables[text] == several || tables[text] != tables[found[k].text])
-                    chosen[n++] = found[k].text;
-        });
-        texts.texts_with = {};
-        for (std::size_t text = 0; text < texts.size(); ++text) {
-            with_copies_ += counts[text] > 1 ? counts[text] : 0;
-            with_variants_ += counts[text] * has_variant[text];
-            nested_ += counts[text] * is_nested[text];
-        }
+            chosen[0] = facts.number;
+            for (std::size_t k = 0, n = 1; k < near.size() && n < tuning::blocked_neighbours; ++k)
+                if (const text_facts& other = others.facts[near[k].text];
+                    facts.table == several_tables || facts.table != other.table)
+                    chosen[n++] = other.number;
+        };
+        const text_list all{texts, found.facts};
+        if (found.all.ranks().is_alone())
+            find_neighbours(all, visit);
+        else
+            shared_neighbours(all, found.counted, found.all).for_each(visit);
+        texts.texts_with = std::vector<u32>();
+
+        const auto records_where = [&](const auto& holds) {
+            u64 records = 0;
+            for (const u32 text : found.counted)
+                records += holds(text) ? found.facts[text].records : 0;
+            return static_cast<double>(sum_over(found.all.ranks(), records));
+        };
+        with_copies_ = records_where([&](u32 text) { return found.facts[text].records > 1; });
+        with_variants_ = records_where([&](u32 text) { return has_variant[text] != 0; });
+        nested_ = records_where([&](u32 text) { return is_nested[text] != 0; });
         return crowds;
     }
 
     /// The grades are steps of half a bit.
-    void grade_by_neighbours(std::span<const float> crowds, const entry_counts& counts,
+    void grade_by_neighbours(std::span<const float> crowds, const distinct_texts& found,
                              std::size_t levels) {
         grades_per_record = static_cast<u32>(levels + 1);
         grades = filled(text_of.size() * grades_per_record, 0u);
@@ -200,10 +274,16 @@ private:
                     std::lround(2 * std::log2(std::max(crowd / tuning::least_crowd, 1.0))));
                 last = std::max(last, grade);
             }
+        last = static_cast<u32>(most_over(found.all.ranks(), last));
         for (u32 grade = 1; grade <= last; ++grade)
             sizes_.push_back(tuning::least_crowd * std::exp2(grade / 2.0));
-        for (std::size_t k = 0; k < crowds.size(); ++k)
-            mean_crowds[k % levels] += counts[k / levels] * static_cast<double>(crowds[k]);
+        for (std::size_t level = 0; level < levels; ++level) {
+            exact_sum sum;
+            for (const u32 text : found.counted)
+                sum.add(found.facts[text].records *
+                        static_cast<double>(crowds[text * levels + level]));
+            mean_crowds[level] = sum.over(found.all.ranks());
+        }
     }
 
     /// A text that falls short of a level still shows that strangers come near it.

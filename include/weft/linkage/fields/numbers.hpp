@@ -101,6 +101,13 @@ public:
             doubtful_row_ = first_row;
     }
 
+    /// Adds that of the rows that follow.
+    void add(const number_evidence& later) {
+        points_ += later.points_;
+        commas_ += later.commas_;
+        if (!doubtful_row_) doubtful_row_ = later.doubtful_row_;
+    }
+
     number_style style() const {
         return {commas_ > points_ ? ',' : '.', points_ == commas_ ? doubtful_row_ : std::nullopt};
     }

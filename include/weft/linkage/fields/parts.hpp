@@ -3,6 +3,7 @@
 
 #include <weft/linkage/columns.hpp>
 #include <weft/linkage/fields/cells.hpp>
+#include <weft/linkage/ranks/gather.hpp>
 #include <weft/linkage/text/ascii.hpp>
 #include <weft/linkage/tuning.hpp>
 
@@ -24,11 +25,14 @@ class word_rates {
 public:
     double per_row = 0;
 
-    explicit word_rates(const column_view& column) {
-        const std::size_t step = column.size() / tuning::rows_for_words + 1;
-        const double each = 1 / static_cast<double>(divide_up(column.size(), step));
-        for (std::size_t row = 0; row < column.size(); row += step)
-            if (column[row].size() <= tuning::longest_identifier && !is_missing(column[row]))
+    word_rates(const column_view& whole, const share& rows) {
+        const std::vector<std::size_t> own = every(rows, rows.total() / tuning::rows_for_words + 1);
+        const packed_strings column = gathered_text(rows.ranks(), own.size(), [&](std::size_t k) {
+            return whole[own[k]].size() <= tuning::longest_identifier ? whole[own[k]] : "";
+        });
+        const double each = 1 / static_cast<double>(column.size());
+        for (std::size_t row = 0; row < column.size(); ++row)
+            if (!is_missing(column[row]))
                 for (const std::u32string& word :
                      split(words_in(normal_codes(column[row])), is_blank)) {
                     rates_[hash_of(std::u32string_view(word), 1)] += each;
@@ -52,17 +56,21 @@ private:
 /// Three neighbouring columns of whole numbers, as the places of the year, the month and the day.
 inline std::optional<std::vector<std::size_t>> date_columns(const named_columns& table) {
     enum part : std::uint8_t { year, month, day, none };
-    const auto part_in = [](const column_view& column) {
-        std::array<double, none + 1> rows{};
-        for (std::size_t row = 0; row < std::min(column.size(), tuning::sampled_values); ++row)
+    const std::vector<std::size_t> own = every(table.rows(), 1, tuning::sampled_values);
+    const auto part_in = [&](const column_view& column) {
+        std::array<u64, none + 1> counts{};
+        for (const std::size_t row : own)
             if (const std::string_view cell = without_zero_fraction(column[row]);
                 !is_missing(cell)) {
                 const int n = is_digits(cell) ? number_in(cell) : 0;
-                ++rows[n >= tuning::first_compact_year && n <= tuning::last_year ? year
-                       : n < 1 || n > 31                                         ? none
-                       : n <= 12                                                 ? month
-                                                                                 : day];
+                ++counts[n >= tuning::first_compact_year && n <= tuning::last_year ? year
+                         : n < 1 || n > 31                                         ? none
+                         : n <= 12                                                 ? month
+                                                                                   : day];
             }
+        add_up(table.ranks, counts);
+        std::array<double, none + 1> rows{};
+        std::ranges::copy(counts, rows.begin());
         const double some =
             tuning::telling_share * (rows[year] + rows[month] + rows[day] + rows[none]);
         return rows[none] >= some  ? none

@@ -1,9 +1,9 @@
 // Values that stand in for missing ones, as a form's defaults do: 1900-01-01, or "no fixed abode".
 #pragma once
 
-#include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/fields/entry_counts.hpp>
+#include <weft/linkage/ranks/gather.hpp>
 #include <weft/linkage/schema.hpp>
 #include <weft/linkage/text/ascii.hpp>
 #include <weft/linkage/text/dictionary.hpp>
@@ -22,7 +22,7 @@
 namespace weft::linkage::detail {
 
 /// A stand-in is far more common than all true values of a varied field, or
-/// fills much the same rows as another field's stand-in.
+/// fills much the same rows as another field's stand-in. It knows values by their shared numbers.
 class stand_in_finder {
 public:
     /// `entries` has each record's for each field in turn. Identical records should count once.
@@ -34,10 +34,8 @@ public:
         for (std::size_t f = 0; f < fields.size(); ++f)
             if (fields[f].finds_stand_ins) searched.push_back(f);
         std::vector<std::vector<tally>> commonest(fields.size());
-        weft::detail::on_host_threads(searched.size(), [&, this](std::size_t k) {
+        in_step(ranks(), searched.size(), [&, this](std::size_t k) {
             commonest[searched[k]] = ranked(searched[k], [](std::size_t) { return true; });
-        });
-        weft::detail::on_host_threads(searched.size(), [&, this](std::size_t k) {
             add_known(searched[k], fields[searched[k]].kind);
         });
         for (const std::size_t f : searched)
@@ -51,11 +49,18 @@ public:
         std::vector<std::pair<std::size_t, u32>> removed;
         for (std::size_t f = 0; f < found_.size(); ++f)
             for (const auto& [entry, rows] : found_[f]) {
+                std::size_t own = 0;
                 for (std::size_t k = f * is_counted_.size(); k < (f + 1) * is_counted_.size(); ++k)
-                    if (entries_[k] == entry)
+                    if (values_.shared(entries_[k]) == entry) {
                         removed.emplace_back(k, std::exchange(entries_[k], no_entry));
-                warnings.push_back(message("field \"", fields_[f].name, "\": \"", spelled(f, entry),
-                                           "\" fills ", rows,
+                        ++own;
+                    }
+                const packed_strings text =
+                    gathered_text(ranks(), std::min<std::size_t>(own, 1), [&, this](std::size_t) {
+                        return values_.characters[removed.back().second];
+                    });
+                warnings.push_back(message("field \"", fields_[f].name, "\": \"",
+                                           spelled(f, text[0]), "\" fills ", rows,
                                            " rows, and is taken for a missing value"));
             }
         return removed;
@@ -72,8 +77,9 @@ private:
         return entries_.subspan(f * is_counted_.size(), is_counted_.size());
     }
 
-    std::string spelled(std::size_t f, u32 entry) const {
-        const std::string_view value = values_.characters[entry];
+    const communicator& ranks() const { return values_.shared.ranks; }
+
+    std::string spelled(std::size_t f, std::string_view value) const {
         return fields_[f].kind == field_kind::coordinate && is_known(value, field_kind::coordinate)
                    ? "0, 0"
                    : shortened(value, 80);
@@ -82,15 +88,18 @@ private:
     /// The commonest values among the rows that are chosen, from the first down.
     template <class Test>
     std::vector<tally> ranked(std::size_t f, const Test& is_chosen) const {
-        const entry_counts counts(column(f),
-                                  [&](std::size_t r) { return is_counted_[r] && is_chosen(r); });
-        std::vector<tally> all;
-        all.reserve(counts.distinct);
-        for (u32 k = 0; k < counts.in_range.size(); ++k)
-            if (counts.in_range[k] > 0) all.push_back({counts.in_range[k], counts.first + k});
-        std::vector<tally> first(std::min(all.size(), tuning::varied_values));
-        std::ranges::partial_sort_copy(all, first, std::greater<>{});
-        return first;
+        const auto first_of = [](std::span<const tally> all) {
+            std::vector<tally> first(std::min(all.size(), tuning::varied_values));
+            std::ranges::partial_sort_copy(all, first, std::greater<>{});
+            return first;
+        };
+        std::vector<tally> own;
+        entry_counts(column(f), values_.shared, [&, this](std::size_t r) {
+            return is_counted_[r] && is_chosen(r);
+        }).for_each([&, this](u32 entry, u32 rows) {
+            own.push_back({rows, values_.shared(entry)});
+        });
+        return first_of(gathered(ranks(), first_of(own)));
     }
 
     /// A category may truly have one value that far ahead, such as a country.
@@ -114,10 +123,13 @@ private:
 
     void add_known(std::size_t f, field_kind kind) {
         if (!is(kind, is_handle | needs_all_parts)) return;
-        const entry_counts counts(column(f));
-        for (u32 k = 0; k < counts.in_range.size(); ++k)
-            if (counts.in_range[k] > 2 && is_known(values_.characters[counts.first + k], kind))
-                found_[f][counts.first + k] = counts.in_range[k];
+        std::vector<tally> own;
+        entry_counts(column(f), values_.shared).for_each([&, this](u32 entry, u32 rows) {
+            if (rows > 2 && is_known(values_.characters[entry], kind))
+                own.push_back({rows, values_.shared(entry)});
+        });
+        for (const tally& each : gathered(ranks(), own))
+            found_[f][each.entry] = each.rows;
     }
 
     /// With the values that fill much the same rows; unless those have one name, as a large entity
@@ -128,8 +140,9 @@ private:
         bool has_names = false, names_vary = false;
         for (std::size_t other = 0; other < commonest.size(); ++other) {
             if (commonest[other].size() < tuning::varied_values) continue;
-            const std::vector<tally> beside =
-                ranked(other, [&, this](std::size_t r) { return column(f)[r] == outlier.entry; });
+            const std::vector<tally> beside = ranked(other, [&, this](std::size_t r) {
+                return values_.shared(column(f)[r]) == outlier.entry;
+            });
             if (beside.empty()) continue;
             const bool prevails = 2 * beside[0].rows > outlier.rows;
             if (fields_[other].kind == field_kind::name ||
@@ -143,7 +156,9 @@ private:
         }
         if (has_names && !names_vary) return;
         for (const auto& [field, entry] : together)
-            found_[field][entry] = static_cast<u32>(std::ranges::count(column(field), entry));
+            found_[field][entry] = static_cast<u32>(
+                sum_over(ranks(), static_cast<u64>(std::ranges::count(column(field), entry,
+                                                                      std::cref(values_.shared)))));
     }
 
     const schema& fields_;

@@ -6,15 +6,16 @@
 
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/model.hpp>
+#include <weft/linkage/ranks/meeting.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/score/weights.hpp>
-#include <weft/linkage/text/numbering.hpp>
 #include <weft/linkage/tuning.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -22,89 +23,62 @@
 namespace weft::linkage::detail {
 
 /// What links compete for: a record has a *seat* for a partner from each other table. Those for
-/// later tables are of side 0, and are numbered first.
-struct seating {
-    std::vector<record_pair> of_pair;
-    std::array<std::size_t, 3> firsts{}; ///< Of each side, and then the end.
+/// later tables are of side 0. This counts all of a side, also those that no pair claims.
+inline double seat_count(const records& all, std::size_t side) {
+    std::size_t seats = 0;
+    for (std::size_t table = 0; table < all.table_count(); ++table)
+        seats += all.table_size(table) * (side == 0 ? all.table_count() - 1 - table : table);
+    return static_cast<double>(seats);
+}
 
-    seating() = default;
-
+/// Among the links of all ranks. Each call but `room` is collective.
+class contest {
+public:
+    /// This rank's links are `pair_at(0)` to `pair_at(n - 1)`.
     template <class Pair>
-    seating(const records& all, std::size_t n, const Pair& pair_at) : of_pair(n) {
-        for (const std::size_t side : {0, 1}) {
-            const bulk<u64> keys = tabulated<u64>(n, [&](std::size_t k) {
+    contest(const records& all, std::size_t n, const Pair& pair_at)
+        : ranks_(all.ranks()), room_{filled(n, 1.0), filled(n, 1.0)} {
+        for (const std::size_t side : {0, 1})
+            seats_.emplace_back(ranks_, n, [&](std::size_t k) {
                 const auto [left, right] = in_order(pair_at(k));
                 return u64{side == 0 ? left : right} << 32 | all.table_of(side == 0 ? right : left);
             });
-            const numbering seats(
-                n, [&](std::size_t k) { return weft::detail::hash_key(keys[k]); },
-                [&](std::size_t a, std::size_t b) { return keys[a] == keys[b]; });
-            for (std::size_t k = 0; k < n; ++k)
-                (side == 0 ? of_pair[k].left : of_pair[k].right) =
-                    static_cast<u32>(firsts[side] + seats.of_item[k]);
-            firsts[side + 1] = firsts[side] + seats.firsts.size();
-        }
     }
-
-    /// All of a side, also those that no pair claims.
-    static double count(const records& all, std::size_t side) {
-        std::size_t seats = 0;
-        for (std::size_t table = 0; table < all.table_count(); ++table)
-            seats += all.table_size(table) * (side == 0 ? all.table_count() - 1 - table : table);
-        return static_cast<double>(seats);
-    }
-};
-
-class contest {
-public:
-    /// Each link is a pair of seats.
-    contest(std::vector<record_pair> pairs, std::size_t seats)
-        : pairs_(std::move(pairs)), products_(seats, 1),
-          room_{std::vector(pairs_.size(), 1.0), std::vector(pairs_.size(), 1.0)} {}
 
     /// Passes messages along the links, from where the last call left them. `odds` are those of
-    /// each link on its own.
+    /// each link on its own. One with odds of 0 has no say, but loses its room to the others.
     void settle(std::span<const double> odds, const competition& rules, unsigned rounds) {
         for (unsigned round = 0; round < 2 * rounds; ++round) {
             const std::size_t side = round % 2;
             const double further = rules.further[side];
-            const auto claim = [&](std::size_t k) {
+            const auto claim = [&, this](std::size_t k) {
                 return 1 + further * odds[k] * room_[1 - side][k];
             };
-            for (std::size_t k = 0; k < pairs_.size(); ++k)
-                products_[end(k, side)] = 1;
-            for (std::size_t k = 0; k < pairs_.size(); ++k)
-                products_[end(k, side)] *= claim(k);
-            for (std::size_t k = 0; k < pairs_.size(); ++k)
-                room_[side][k] = room_beside(products_[end(k, side)] / claim(k), further);
+            products_[side] = seats_[side].fold_groups(claim, std::multiplies<>{});
+            const bulk<double> of_seat = seats_[side].tell(products_[side]);
+            room_[side] = tabulated<double>(odds.size(), [&](std::size_t k) {
+                const double others = of_seat[k] / claim(k);
+                return 1 / (1 / others + (1 - 1 / others) / further);
+            });
         }
     }
 
     /// The factor on a link's odds, at most 1, that the other links of its records leave it.
     double room(std::size_t link) const { return room_[0][link] * room_[1][link]; }
 
-    /// What a seat's links would leave for one more.
-    double room_at(std::size_t seat, double further) const {
-        return room_beside(products_[seat], further);
-    }
-
-    /// The chance that a seat has any link, after `settle`.
-    double is_linked(std::size_t seat, double further) const {
-        return products_[seat] > 1 ? 1 - 1 / (1 + (products_[seat] - 1) / further) : 0;
+    /// How many seats of a side are expected to have any link, after `settle`.
+    double linked(std::size_t side, double further) const {
+        exact_sum seats;
+        for (const double product : products_[side])
+            if (product > 1) seats.add(1 - 1 / (1 + (product - 1) / further));
+        return seats.over(ranks_);
     }
 
 private:
-    static double room_beside(double claims, double further) {
-        return 1 / (1 / claims + (1 - 1 / claims) / further);
-    }
-
-    u32 end(std::size_t link, std::size_t side) const {
-        return side == 0 ? pairs_[link].left : pairs_[link].right;
-    }
-
-    std::vector<record_pair> pairs_;
-    std::vector<double> products_;            // for each seat, of the claims of its links
-    std::array<std::vector<double>, 2> room_; // that each of its records leaves a link
+    communicator ranks_;
+    std::vector<meeting> seats_;           // of each side
+    std::array<bulk<double>, 2> products_; // for each seat that meets here, of its links' claims
+    std::array<bulk<double>, 2> room_;     // that each of its records leaves a link
 };
 
 /// Odds beyond this are as certain, and keep the products of a record's links within range.
@@ -130,8 +104,7 @@ inline void compete(std::span<scored_pair> scored, const model& of, const fixed_
             links.push_back(&each);
             odds.push_back(bounded_odds(each.weight));
         }
-    seating seats(all, links.size(), [&](std::size_t k) { return links[k]->pair; });
-    contest claims(std::move(seats.of_pair), seats.firsts.back());
+    contest claims(all, links.size(), [&](std::size_t k) { return links[k]->pair; });
     claims.settle(odds, of.competition, tuning::contest_rounds);
     for (std::size_t k = 0; k < links.size(); ++k)
         reweigh(*links[k], fixed_weight(links[k]->weight) + fixed_weight(std::log2(claims.room(k))),

@@ -4,6 +4,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/decisions.hpp>
 #include <weft/linkage/model.hpp>
+#include <weft/linkage/ranks/gather.hpp>
 #include <weft/linkage/score/competition.hpp>
 #include <weft/linkage/score/weights.hpp>
 #include <weft/linkage/tuning.hpp>
@@ -25,14 +26,17 @@ inline void obey(const rulings& decided, std::span<scored_pair> scored, const fi
             reweigh(each, *is_match ? certain : -certain, weights, spread);
 }
 
-/// Appends the decided matches that are not among the links.
-inline void add_decided(const rulings& decided, std::vector<scored_pair>& links,
-                        const fixed_model& weights) {
-    std::set<std::pair<u32, u32>> present;
+/// Appends the decided matches that are not among the links, to those of the last rank.
+inline void add_decided(const communicator& ranks, const rulings& decided,
+                        std::vector<scored_pair>& links, const fixed_model& weights) {
+    std::vector<record_pair> own;
     for (const scored_pair& each : links)
-        if (const auto [left, right] = in_order(each.pair);
-            decided.names(left) && decided.names(right))
-            present.emplace(left, right);
+        if (decided.names(each.pair.left) && decided.names(each.pair.right))
+            own.push_back(in_order(each.pair));
+    std::set<std::pair<u32, u32>> present;
+    for (const auto [left, right] : gathered(ranks, own))
+        present.emplace(left, right);
+    if (ranks.rank() + 1 < ranks.size()) return;
     for (const auto& [pair, is_match] : decided.distinct())
         if (is_match && !present.contains({pair.left, pair.right}))
             links.push_back(weights.scored(pair, fixed_weight(tuning::decided_weight)));

@@ -72,12 +72,6 @@ struct fixed_model {
         return against * firsts.back() + firsts[field];
     }
 
-    i32 weight(const records& all, record_pair pair, std::size_t against, std::size_t field,
-               unsigned level) const {
-        return weight_at(against, field, level,
-                         level < crowded[field] ? all.frequencies(field).grade(pair, level) : 0);
-    }
-
     i32 weight_at(std::size_t against, std::size_t field, unsigned level, std::size_t grade) const {
         return weights[place(against, field) + (level < crowded[field] ? 16 * grade : 0) + level];
     }

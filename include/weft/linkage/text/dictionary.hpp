@@ -4,6 +4,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/host_work.hpp>
 #include <weft/linkage/packed_strings.hpp>
+#include <weft/linkage/ranks/meeting.hpp>
 #include <weft/linkage/text/numbering.hpp>
 #include <weft/linkage/text/unicode.hpp>
 #include <weft/linkage/tuning.hpp>
@@ -16,6 +17,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace weft::linkage::detail {
@@ -91,16 +93,40 @@ struct dictionary {
     bulk<u32> parts;   ///< Entries; those of one entry in ascending order, each once.
     bulk<u32> keys;    ///< 0 for none.
     bulk<i64> numbers; ///< Three for each.
+    /// What all ranks call it. Keys too are the same on all, but parts are this rank's entries.
+    shared_numbers shared;
 
     dictionary() = default;
 
-    /// Entry e is `values[chosen[e]]`. The distinct parts follow as entries of their own.
-    dictionary(const value_list& values, std::span<const u32> chosen) {
-        const numbering words(values.parts.size(), [&](std::size_t i) { return values.parts[i]; });
+    /// Entry e is `values[chosen[e]]`. The distinct parts follow as entries of their own. The
+    /// values of each field start at `fields`.
+    dictionary(const value_list& values, std::span<const u32> chosen,
+               std::span<const std::size_t> fields, const communicator& ranks) {
+        const auto word = [&](std::size_t i) { return values.parts[i]; };
+        const numbering words(values.parts.size(), word);
         const std::size_t wholes = chosen.size(), count = wholes + words.firsts.size();
-        keys = numbering(count, [&](std::size_t e) {
-                   return e < wholes ? values.keys[chosen[e]] : "";
-               }).of_item;
+        const auto key = [&](std::size_t e) { return e < wholes ? values.keys[chosen[e]] : ""; };
+        numbering equal_keys(count, key);
+        keys = std::move(equal_keys.of_item);
+
+        const auto place_in = [](const auto& firsts, std::size_t i) {
+            return static_cast<u32>(std::ranges::upper_bound(firsts, i) - firsts.begin() - 1);
+        };
+        const auto field_of = [&](std::size_t e) {
+            return place_in(fields, e < wholes ? chosen[e] : values.size());
+        };
+        shared = {ranks, wholes, [&](std::size_t e) { return values.spellings[chosen[e]]; },
+                  field_of};
+        shared.append({ranks, words.firsts.size(),
+                       [&](std::size_t k) { return word(words.firsts[k]); },
+                       [&](std::size_t k) {
+                           return place_in(fields, place_in(values.first_parts, words.firsts[k]));
+                       },
+                       shared.end()});
+        const shared_numbers shared_keys(
+            ranks, equal_keys.firsts.size(),
+            [&](std::size_t k) { return key(equal_keys.firsts[k]); },
+            [&](std::size_t k) { return field_of(equal_keys.firsts[k]); });
         numbers.resize(3 * count);
 
         const auto chunks =
@@ -113,7 +139,7 @@ struct dictionary {
                 } else {
                     own.add_entry(values.parts[words.firsts[e - wholes]]);
                 }
-                keys[e] = e < wholes && !values.keys[chosen[e]].empty() ? keys[e] + 1 : 0;
+                keys[e] = key(e).empty() ? 0 : shared_keys(keys[e]) + 1;
                 std::ranges::copy(e < wholes ? values.numbers[chosen[e]] : value{}.numbers,
                                   &numbers[3 * e]);
             });

@@ -1,9 +1,13 @@
 // The most similar other texts of each text, by an inverted index of their terms.
+//
+// A search follows a text's terms from the rarest on, for a bounded number of steps. The texts that
+// share most of those are then measured in full.
 #pragma once
 
 #include <weft/core/function_ref.hpp>
-#include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/host_work.hpp>
+#include <weft/linkage/ragged.hpp>
 #include <weft/linkage/text/terms.hpp>
 #include <weft/linkage/tuning.hpp>
 
@@ -18,6 +22,17 @@
 
 namespace weft::linkage::detail {
 
+/// What counts about a text as another's neighbour.
+struct text_facts {
+    u32 number; ///< The same on all ranks.
+    u32 records, table;
+};
+
+struct text_list {
+    const term_vectors& vectors;
+    std::span<const text_facts> facts;
+};
+
 struct near_text {
     float cosine;
     u32 text;
@@ -25,75 +40,82 @@ struct near_text {
     auto operator<=>(const near_text&) const = default;
 };
 
-/// A search follows a text's terms from the rarest on, for a bounded number of steps. The texts
-/// that share most of those are then measured in full.
+/// Gets a text, and its neighbours from the nearest on, which are places in a list.
+using neighbour_visitor =
+    weft::detail::function_ref<std::size_t, std::span<const near_text>, const text_list&>;
+
+/// A text that has a term, and its weight there.
+struct posting {
+    u32 text, weight;
+};
+
+/// For each hash, its postings. `list(add)` calls `add(hash, posting)` for all, in their order.
+template <class List>
+ragged<posting> inverted_index(std::size_t hashes, const List& list) {
+    std::vector<u32> placed(hashes);
+    list([&](std::size_t hash, posting) { ++placed[hash]; });
+    auto index =
+        ragged<posting>::with_sizes(hashes, [&](std::size_t hash) { return placed[hash]; });
+    std::ranges::fill(placed, 0);
+    list([&](std::size_t hash, posting each) {
+        index.items[index.firsts[hash] + placed[hash]++] = each;
+    });
+    return index;
+}
+
 class neighbour_search {
 public:
-    explicit neighbour_search(const term_vectors& texts)
-        : texts_(texts), firsts_(texts.texts_with.size() + 1), holders_(texts.terms.size()),
-          steps_(std::max(tuning::search_steps / std::max<std::size_t>(texts.size(), 1),
-                          tuning::least_search_steps)) {
-        std::inclusive_scan(texts.texts_with.begin(), texts.texts_with.end(), firsts_.begin());
-        firsts_.back() = static_cast<u32>(holders_.size());
-        for (auto text = static_cast<u32>(texts.size()); text-- > 0;)
-            for (const u32 term : texts[text])
-                holders_[--firsts_[term >> bits]] = {text, term & unit};
-    }
-
-    /// What one thread needs for its searches.
-    struct scratch {
-        std::vector<u32> sums;
-        std::vector<std::uint16_t> weights;
-    };
-
-    scratch make_scratch() const {
-        return {std::vector<u32>(texts_.size()),
-                std::vector<std::uint16_t>(texts_.texts_with.size())};
-    }
-
-    /// The nearest come first.
-    std::vector<near_text> operator()(std::size_t text, scratch& own) const {
-        std::vector<near_text> found = likeliest(static_cast<u32>(text), own.sums);
-        measure(text, own.weights, found);
-        return found;
-    }
-
-private:
     static constexpr u32 bits = term_vectors::weight_bits, unit = term_vectors::unit;
 
-    /// `sums` is zero before and after.
-    std::vector<near_text> likeliest(u32 text, std::vector<u32>& sums) const {
+    const std::size_t steps;
+
+    /// For the vectors of `texts`, among so many in all.
+    neighbour_search(const term_vectors& texts, std::size_t total)
+        : steps(std::max(tuning::search_steps / std::max<std::size_t>(total, 1),
+                         tuning::least_search_steps)),
+          texts_(texts) {}
+
+    /// Calls `follow(term, count)` for the terms of which a search reads the first postings.
+    template <class Follow>
+    void for_each_term(std::size_t text, const Follow& follow) const {
         std::vector<u32> own(texts_[text].begin(), texts_[text].end());
         std::ranges::sort(
-            own, {}, [&](u32 term) { return std::pair(texts_.texts_with[term >> bits], term); });
+            own, {}, [this](u32 term) { return std::pair(texts_.texts_with[term >> bits], term); });
+        for (std::size_t k = 0, left = steps; k < own.size() && left > 0; ++k) {
+            const std::size_t count =
+                std::min<std::size_t>(texts_.texts_with[own[k] >> bits], left);
+            left -= count;
+            follow(own[k], count);
+        }
+    }
+
+    /// The text is `self` in `postings_of(hash)`. `sums` is zero before and after.
+    template <class Postings>
+    std::vector<near_text> likeliest(std::size_t text, u32 self, const Postings& postings_of,
+                                     std::vector<u32>& sums) const {
         std::vector<near_text> found;
-        std::size_t steps = steps_;
-        for (const u32 term : own) {
-            const std::size_t count = std::min<std::size_t>(texts_.texts_with[term >> bits], steps);
-            steps -= count;
-            for (const auto& [other, weight] :
-                 std::span(holders_).subspan(firsts_[term >> bits], count)) {
-                if (sums[other] == 0 && other != text) found.push_back({0, other});
+        for_each_term(text, [&](u32 term, std::size_t count) {
+            for (const auto& [other, weight] : postings_of(term >> bits).first(count)) {
+                if (other == self) continue;
+                if (sums[other] == 0) found.push_back({0, other});
                 sums[other] += weight * (term & unit) + 1;
             }
-        }
-        sums[text] = 0;
+        });
         for (near_text& each : found)
             each.cosine = static_cast<float>(std::exchange(sums[each.text], 0));
         const auto kept = static_cast<std::ptrdiff_t>(std::min(found.size(), tuning::neighbours));
         std::ranges::nth_element(found, found.begin() + kept, std::greater<>{});
-        found.erase(found.begin() + kept, found.end());
-        return found;
+        return {found.begin(), found.begin() + kept};
     }
 
-    /// `weights` is zero before and after.
-    void measure(std::size_t text, std::vector<std::uint16_t>& weights,
-                 std::vector<near_text>& found) const {
+    /// Finds the cosines, and puts the nearest first. `weights` is zero before and after.
+    void measure(std::size_t text, const term_vectors& others, std::vector<std::uint16_t>& weights,
+                 std::span<near_text> found) const {
         for (const u32 term : texts_[text])
             weights[term >> bits] = term & unit;
         for (near_text& each : found) {
             u32 product = 0;
-            for (const u32 term : texts_[each.text])
+            for (const u32 term : others[each.text])
                 product += weights[term >> bits] * (term & unit);
             each.cosine = static_cast<float>(product) / (unit * unit);
         }
@@ -102,24 +124,37 @@ private:
         std::ranges::sort(found, std::greater<>{});
     }
 
+    /// Calls `run(first, stride)` on several threads, which share `n` searches in that way.
+    template <class Run>
+    static void share_out(std::size_t n, std::size_t per_chunk, const Run& run) {
+        const std::size_t chunks = std::min(divide_up(n, per_chunk), tuning::search_chunks);
+        in_parallel(chunks, [&](std::size_t chunk) { run(chunk, chunks); });
+    }
+
+private:
     const term_vectors& texts_;
-    std::vector<u32> firsts_;                  // by hash
-    std::vector<std::pair<u32, u32>> holders_; // of each term: a text, and its weight there
-    std::size_t steps_;
 };
 
-/// Calls `visit(text, neighbours)` for each text, on several threads.
-inline void
-find_neighbours(const term_vectors& texts,
-                weft::detail::function_ref<std::size_t, std::span<const near_text>> visit) {
-    const neighbour_search search(texts);
-    const std::size_t chunks =
-        std::min(divide_up(texts.size(), tuning::texts_per_chunk), tuning::search_chunks);
-    weft::detail::on_host_threads(chunks, [&](std::size_t chunk) {
-        neighbour_search::scratch own = search.make_scratch();
-        for (std::size_t text = chunk; text < texts.size(); text += chunks)
-            visit(text, search(text, own));
+/// Visits each text, on several threads.
+inline void find_neighbours(const text_list& all, neighbour_visitor visit) {
+    const term_vectors& texts = all.vectors;
+    const neighbour_search search(texts, texts.size());
+    const auto index = inverted_index(texts.texts_with.size(), [&](const auto& add) {
+        for (u32 text = 0; text < texts.size(); ++text)
+            for (const u32 term : texts[text])
+                add(term >> search.bits, posting{text, term & search.unit});
     });
+    search.share_out(
+        texts.size(), tuning::texts_per_chunk, [&](std::size_t first, std::size_t stride) {
+            std::vector<u32> sums(texts.size());
+            std::vector<std::uint16_t> weights(texts.texts_with.size());
+            for (std::size_t text = first; text < texts.size(); text += stride) {
+                std::vector<near_text> found = search.likeliest(
+                    text, static_cast<u32>(text), [&](u32 hash) { return index[hash]; }, sums);
+                search.measure(text, texts, weights, found);
+                visit(text, found, all);
+            }
+        });
 }
 
 } // namespace weft::linkage::detail

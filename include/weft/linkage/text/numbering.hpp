@@ -55,6 +55,13 @@ struct numbering {
         number_slots(owners);
     }
 
+    /// `key(i)` is an integer.
+    template <class Key>
+    static numbering of_keys(std::size_t n, const Key& key) {
+        return {n, [&](std::size_t i) { return weft::detail::hash_key(key(i)); },
+                [&](std::size_t i, std::size_t j) { return key(i) == key(j); }};
+    }
+
     /// How many items have each number.
     bulk<u32> counts() const {
         bulk<u32> items = filled(firsts.size(), 0u);

@@ -3,6 +3,7 @@
 
 #include <weft/dispatch/host_threads.hpp>
 #include <weft/linkage/base.hpp>
+#include <weft/linkage/ranks/gather.hpp>
 #include <weft/linkage/text/unicode.hpp>
 #include <weft/linkage/tuning.hpp>
 
@@ -25,16 +26,19 @@ public:
 
     std::vector<u32> firsts{0}; ///< Of each vector, and then the end.
     std::vector<u32> terms;
-    std::vector<u32> texts_with; ///< By hash: the texts that have the term.
+    std::vector<u32> texts_with; ///< By hash: the texts of all ranks that have the term.
 
     term_vectors() = default;
 
-    /// One vector for each text, weighted by the rarity of its terms among them.
-    explicit term_vectors(std::span<const std::string_view> texts) {
+    /// One vector for each text, weighted by the rarity of its terms. `counted` has the texts that
+    /// no earlier rank has, which are this rank's part of `all`.
+    term_vectors(std::span<const std::string_view> texts, std::span<const u32> counted,
+                 const share& all) {
         std::size_t bytes = 0;
-        for (const std::string_view text : texts)
-            bytes += text.size();
-        const bool with_grams = bytes <= tuning::longest_title * texts.size();
+        for (const u32 k : counted)
+            bytes += texts[k].size();
+        bytes = sum_over(all.ranks(), bytes);
+        const bool with_grams = bytes <= tuning::longest_title * all.total();
         texts_with.resize(std::clamp<std::size_t>(std::bit_ceil(4 * bytes), tuning::fewest_hashes,
                                                   1u << (32 - weight_bits)));
 
@@ -48,10 +52,19 @@ public:
             terms.insert(terms.end(), own.begin(), own.end());
             firsts.push_back(static_cast<u32>(terms.size()));
         }
-        for (const u32 hash : terms)
-            ++texts_with[hash];
-        weft::detail::on_host_threads(size(), [&, this](std::size_t k) { weigh(k); });
+        std::vector<u64> holders(texts_with.size());
+        for (const u32 k : counted)
+            for (const u32 hash : (*this)[k])
+                ++holders[hash];
+        add_up(all.ranks(), holders);
+        std::ranges::copy(holders, texts_with.begin());
+        weft::detail::on_host_threads(size(), [&, this](std::size_t k) { weigh(k, all.total()); });
     }
+
+    /// Vectors that other ranks have made.
+    explicit term_vectors(const ragged<u32>& given)
+        : firsts(given.firsts.begin(), given.firsts.end()),
+          terms(given.items.begin(), given.items.end()) {}
 
     std::size_t size() const { return firsts.size() - 1; }
 
@@ -60,8 +73,7 @@ public:
     }
 
     /// The largest share of either's squared length that lies in terms which the other has too.
-    double containment(std::size_t one, std::size_t other) const {
-        const std::span<const u32> a = (*this)[one], b = (*this)[other];
+    static double containment(std::span<const u32> a, std::span<const u32> b) {
         u32 in_a = 0, in_b = 0;
         for (std::size_t i = 0, j = 0; i < a.size() && j < b.size();) {
             const u32 x = a[i], y = b[j];
@@ -119,13 +131,13 @@ private:
         return found;
     }
 
-    void weigh(std::size_t k) {
+    void weigh(std::size_t k, std::size_t texts) {
         const std::span own(terms.data() + firsts[k], terms.data() + firsts[k + 1]);
         const auto rarity = [&](u32 hash) {
             // A term of one text alone cannot be shared, and so is no rarer than one of two.
             return ((hash & 1) != 0 ? tuning::weight_of_digits : 1) *
                    std::pow(
-                       std::log(1 + static_cast<double>(size()) / std::max(texts_with[hash], 2u)),
+                       std::log(1 + static_cast<double>(texts) / std::max(texts_with[hash], 2u)),
                        tuning::idf_power);
         };
         double squares = 0;

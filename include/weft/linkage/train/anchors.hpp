@@ -69,10 +69,13 @@ inline std::vector<std::size_t> varying_fields(const records& all) {
     std::vector<std::size_t> found;
     for (std::size_t f = 0; f < all.schema().size(); ++f) {
         u32 first = no_entry;
-        if (std::ranges::any_of(all.entries(f), [&](u32 entry) {
-                if (first == no_entry) first = entry;
-                return entry != no_entry && entry != first;
-            }))
+        const bool differs = std::ranges::any_of(all.entries(f), [&](u32 entry) {
+            if (first == no_entry) first = entry;
+            return entry != no_entry && entry != first;
+        });
+        first = all.dictionary().shared(first);
+        const u64 least = least_over(all.ranks(), first);
+        if (on_any(all.ranks(), differs || (first != no_entry && first != least)))
             found.push_back(f);
     }
     return found;
@@ -168,7 +171,7 @@ private:
 
     bool is_telling(std::size_t f) const {
         const double present = all_.frequencies(f).present;
-        return 3 * present > static_cast<double>(all_.size() - all_.surplus().size()) &&
+        return 3 * present > static_cast<double>(all_.size() - all_.surplus_count()) &&
                crowd(f) <= std::max(present * tuning::most_anchor_chance, 2.0);
     }
 
@@ -185,11 +188,11 @@ private:
     bool is_title(std::size_t f) const {
         if (kind(f) != field_kind::text && kind(f) != field_kind::alias_list) return false;
         if (role_of(all_.schema()[f].name) == role::street) return false;
-        double bytes = 0;
+        std::size_t bytes = 0;
         for (const u32 entry : all_.entries(f))
-            if (entry != no_entry)
-                bytes += static_cast<double>(all_.dictionary().characters[entry].size());
-        return bytes <= tuning::longest_title * all_.frequencies(f).present;
+            if (entry != no_entry) bytes += all_.dictionary().characters[entry].size();
+        return static_cast<double>(sum_over(all_.ranks(), bytes)) <=
+               tuning::longest_title * all_.frequencies(f).present;
     }
 
     bool is_called_name(std::size_t f) const {
@@ -207,11 +210,12 @@ private:
 
     /// By the middle four fifths of its dates.
     i64 days_spanned(std::size_t f) const {
-        std::vector<i64> days;
-        for (std::size_t r = 0; r < all_.size(); r += all_.size() / tuning::sampled_values + 1)
+        bulk<i64> days;
+        for (const std::size_t r : every(all_.own(), all_.size() / tuning::sampled_values + 1))
             if (const std::size_t entry = all_.entries(f)[r];
                 entry != no_entry && all_.dictionary().numbers[3 * entry] != no_number)
                 days.push_back(all_.dictionary().numbers[3 * entry]);
+        days = gathered(all_.ranks(), days);
         std::ranges::sort(days);
         return days.empty() ? 0 : days[days.size() * 9 / 10] - days[days.size() / 10];
     }

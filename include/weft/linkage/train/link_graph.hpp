@@ -1,9 +1,10 @@
 // What the likeliest pairs say about each other: they compete for records, and form clusters.
 #pragma once
 
-#include <weft/algorithms/connected_components.hpp>
 #include <weft/dispatch/host_threads.hpp>
+#include <weft/distributed/connected_components.hpp>
 #include <weft/linkage/model.hpp>
+#include <weft/linkage/ranks/route.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/score/competition.hpp>
 #include <weft/linkage/train/expectation.hpp>
@@ -23,38 +24,31 @@ public:
 
     link_graph(const records& all, const training_set& pairs)
         : room(pairs.rows.size(), 1), all_(all), pairs_(pairs),
-          seats_(all, all.links_only() ? pairs.rows.size() : 0,
-                 [&](std::size_t row) { return pairs.rows[row].pair; }),
-          claims_(hopeful_seats(), seats_.firsts.back()) {}
+          claims_(all, all.links_only() ? pairs.own_rows : 0,
+                  [&](std::size_t row) { return pairs.rows[row].pair; }) {}
 
     /// Lets the links between tables compete, and returns how many there are then expected to be.
     double settle(const class_weights& weights, const competition& rules, unsigned rounds) {
-        const std::vector<double> odds = hopeful_odds(weights);
+        const bulk<double> odds = tabulated<double>(pairs_.own_rows, [&, this](std::size_t row) {
+            return pairs_.rows[row].is_hopeful ? weights.match_odds(row) : 0;
+        });
         claims_.settle(odds, rules, rounds);
-        // The other pairs have no say, but lose their room to the links of their records.
-        for (std::size_t row = 0; row < room.size(); ++row) {
-            const record_pair pair = seats_.of_pair[row];
-            room[row] = static_cast<float>(claims_.room_at(pair.left, rules.further[0]) *
-                                           claims_.room_at(pair.right, rules.further[1]));
+        exact_sum links;
+        for (std::size_t row = 0; row < odds.size(); ++row) {
+            room[row] = static_cast<float>(claims_.room(row));
+            links.add(1 - 1 / (1 + odds[row] * claims_.room(row)));
         }
-        double links = 0;
-        for (std::size_t k = 0; k < odds.size(); ++k) {
-            room[pairs_.hopeful[k]] = static_cast<float>(claims_.room(k));
-            links += 1 - 1 / (1 + odds[k] * claims_.room(k));
-        }
-        return links;
+        pairs_.extend_to_sample(room);
+        return links.over(all_.ranks());
     }
 
     /// A few rounds of that, and the rules that fit how the links came out.
     competition compete(const class_weights& weights, const competition& rules, bool one_to_one) {
         const double links = settle(weights, rules, tuning::contest_rounds_per_step);
         competition fitted;
-        for (const std::size_t side : {0, 1}) {
-            double linked = 0;
-            for (std::size_t seat = seats_.firsts[side]; seat < seats_.firsts[side + 1]; ++seat)
-                linked += claims_.is_linked(seat, rules.further[side]);
-            fit_side(fitted, side, seating::count(all_, side), linked, links, one_to_one);
-        }
+        for (const std::size_t side : {0, 1})
+            fit_side(fitted, side, seat_count(all_, side),
+                     claims_.linked(side, rules.further[side]), links, one_to_one);
         return fitted;
     }
 
@@ -70,30 +64,23 @@ public:
                                        ? pairs_.rows[row_at(k)].pair.right
                                        : left[k];
                         });
-        bulk<u32> clusters(all_.size());
-        connected_components<weft::detail::plain_host>(left.data(), right.data(), n, clusters);
+        bulk<u32> clusters(all_.own().size());
+        distributed::connected_components<weft::detail::plain_host>(all_.ranks(), left.data(),
+                                                                    right.data(), n, clusters);
 
-        const bulk<u32> within = pairs_.sampled_where([&](u32 row) {
-            return clusters[pairs_.rows[row].pair.left] == clusters[pairs_.rows[row].pair.right];
-        });
+        const bulk<u32>& sampled = pairs_.sampled;
+        const bulk<u32> of_end = fetched(
+            all_.own(), 2 * sampled.size(),
+            [&, this](std::size_t k) { return end_of(pairs_.rows[sampled[k / 2]].pair, k); },
+            [&](std::size_t r) { return clusters[r]; });
+        bulk<u32> within = selected(
+            sampled.size(), [&](std::size_t k) { return of_end[2 * k] == of_end[2 * k + 1]; });
+        for (u32& place : within)
+            place = sampled[place];
         return expectation(weights, pairs_, within, room).pairs;
     }
 
 private:
-    std::vector<record_pair> hopeful_seats() const {
-        std::vector<record_pair> found(all_.links_only() ? pairs_.hopeful.size() : 0);
-        for (std::size_t k = 0; k < found.size(); ++k)
-            found[k] = seats_.of_pair[pairs_.hopeful[k]];
-        return found;
-    }
-
-    std::vector<double> hopeful_odds(const class_weights& weights) const {
-        std::vector<double> found(pairs_.hopeful.size());
-        weft::detail::on_host_threads(
-            found.size(), [&](std::size_t k) { found[k] = weights.match_odds(pairs_.hopeful[k]); });
-        return found;
-    }
-
     /// A linked record has a Poisson number of links, but for 0. Its mean gives their rate, and the
     /// share of records that are linked gives the rate of a first link.
     static void fit_side(competition& rules, std::size_t side, double size, double linked,
@@ -116,7 +103,6 @@ private:
 
     const records& all_;
     const training_set& pairs_;
-    seating seats_;
     contest claims_;
 };
 

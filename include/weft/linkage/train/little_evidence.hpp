@@ -24,7 +24,7 @@ inline bool cannot_tell_apart(const records& all, std::span<const std::size_t> v
         (count(field_kind::date) > 0 || all.size() < tuning::varied_values))
         return false;
 
-    double alike = static_cast<double>(all.size() - all.surplus().size());
+    double alike = static_cast<double>(all.size() - all.surplus_count());
     bool is_coarse = true;
     for (const std::size_t f : varying) {
         const field_kind kind = all.schema()[f].kind;

@@ -3,6 +3,7 @@
 
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/host_work.hpp>
+#include <weft/linkage/ranks/gather.hpp>
 #include <weft/linkage/tuning.hpp>
 
 #include <algorithm>
@@ -19,7 +20,7 @@ namespace weft::linkage::detail {
 class stratifier {
 public:
     /// Candidates have the first `strata`, from the least likely up, and other pairs the next.
-    static constexpr std::size_t strata = 64, unused = 255;
+    static constexpr std::size_t strata = 64, unused = 2 * strata;
 
     /// A pair that is kept, for EM's sample or for its links with the other likeliest ones.
     struct choice {
@@ -28,11 +29,13 @@ public:
         bool is_hopeful;
     };
 
-    /// Adds a list of pairs, by the stratum of each.
-    void add(bulk<std::uint8_t> places, double each_stands_for) {
+    /// Adds a list of pairs, by the stratum of each. This rank has some whole chunks of it.
+    void add(const communicator& ranks, bulk<std::uint8_t> places, double each_stands_for) {
         list added{std::move(places), each_stands_for};
-        added.sizes = chunking{added.places.size()}.collect<counts>(
-            [&](counts& own, std::size_t k) { ++own[added.places[k]]; });
+        const auto own = chunking{added.places.size()}.collect<counts>(
+            [&](counts& sizes, std::size_t k) { ++sizes[added.places[k]]; });
+        added.chunks = share(ranks, own.size());
+        added.sizes = gathered(ranks, own);
         for (const counts& chunk : added.sizes)
             for (std::size_t place = 0; place < all_.size(); ++place) {
                 all_[place].rows += chunk[place];
@@ -68,7 +71,8 @@ private:
     struct list {
         bulk<std::uint8_t> places;
         double each_stands_for;
-        std::vector<counts> sizes{}; ///< Of the strata in each chunk.
+        share chunks{0};
+        bulk<counts> sizes{}; ///< Of the strata in each chunk of all ranks.
     };
 
     struct stratum {
@@ -93,8 +97,9 @@ private:
     bulk<choice> choose_from(const list& from, std::size_t first_hopeful) {
         const double weight = from.each_stands_for;
         std::vector<std::array<stratum, 2 * strata>> starts;
-        for (const counts& chunk : from.sizes) {
-            starts.push_back(all_);
+        for (std::size_t k = 0; k < from.sizes.size(); ++k) {
+            const counts& chunk = from.sizes[k];
+            if (from.chunks.has(k)) starts.push_back(all_);
             for (std::size_t place = 0; place < all_.size(); ++place)
                 if (stratum& own = all_[place]; weight < own.step)
                     own.since_last = std::fmod(own.since_last + chunk[place] * weight, own.step);

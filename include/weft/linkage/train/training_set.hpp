@@ -8,6 +8,7 @@
 #include <weft/linkage/base.hpp>
 #include <weft/linkage/decisions.hpp>
 #include <weft/linkage/host_work.hpp>
+#include <weft/linkage/ranks/gather.hpp>
 #include <weft/linkage/records.hpp>
 #include <weft/linkage/train/sampling.hpp>
 #include <weft/linkage/train/strata.hpp>
@@ -46,8 +47,11 @@ public:
     };
 
     std::vector<outcome> outcomes;
+    /// This rank's own. If there are other ranks, a copy of the sample of all follows, so that each
+    /// can run EM by itself.
     bulk<row> rows;
-    /// The rows of the sample; and all of the likeliest candidates, for their links with each
+    std::size_t own_rows = 0;
+    /// The rows of the sample; and this rank's likeliest candidates, for their links with each
     /// other.
     bulk<u32> sampled, hopeful;
     double candidates = 0;
@@ -55,7 +59,7 @@ public:
     double per_random_pair;   ///< How many pairs one of the sparsest sample stands for.
 
     training_set(const linkage::records& all, const std::vector<pair_sample>& samples)
-        : records(static_cast<double>(all.size() - all.surplus().size())),
+        : records(static_cast<double>(all.size() - all.surplus_count())),
           possible(std::max(all.links_only() ? static_cast<double>(all.possible_pairs())
                                              : records * (records - 1) / 2,
                             1.0)),
@@ -70,23 +74,38 @@ public:
 
     /// From now on each decided pair is a row that stands for itself. `compared` has them all.
     void take_decisions(const rulings& decided, const compared_pairs& compared) {
-        std::set<std::pair<u32, u32>> present;
+        rows.resize(own_rows);
+        std::vector<record_pair> own;
         for (const row& each : rows)
-            if (const auto [left, right] = in_order(each.pair); decided.on(each.pair).has_value())
-                present.emplace(left, right);
+            if (decided.on(each.pair).has_value()) own.push_back(in_order(each.pair));
+        std::set<std::pair<u32, u32>> present;
+        for (const auto [left, right] : gathered(ranks(), own))
+            present.emplace(left, right);
         std::vector<choice> absent;
-        for (u32 k = 0; k < compared.size(); ++k)
+        for (u32 k = 0; k < compared.size() && ranks().rank() + 1 == ranks().size(); ++k)
             if (!present.contains({compared.pair(k).left, compared.pair(k).right}))
                 absent.push_back({k, 1, true});
         add_rows(compared, true, absent);
-        for (u32 k = 0; k < rows.size(); ++k) {
-            const std::optional<bool> is_match = decided.on(rows[k].pair);
-            if (!is_match) continue;
-            rows[k] = {rows[k].pair, 1, true, true, static_cast<std::int8_t>(*is_match ? 1 : -1)};
+        for (row& each : rows)
+            if (const std::optional<bool> is_match = decided.on(each.pair))
+                each = {each.pair, 1, true, true, static_cast<std::int8_t>(*is_match ? 1 : -1)};
+        list_rows();
+        for (const u32 k : sampled_where([this](u32 each) { return rows[each].decided != 0; }))
             for (const u32 each : outcomes_of(k))
                 outcomes[each].pairs = std::max(outcomes[each].pairs, 1.0);
-        }
-        list_rows();
+    }
+
+    /// To `width` values for each of this rank's own rows, appends those of the sample's copy.
+    template <class Values>
+    void extend_to_sample(Values& values, std::size_t width = 1) const {
+        if (ranks().is_alone()) return;
+        values.resize(own_rows * width);
+        const auto all =
+            gathered(ranks(), tabulated<typename Values::value_type>(
+                                  own_sampled_.size() * width, [&, this](std::size_t k) {
+                                      return values[own_sampled_[k / width] * width + k % width];
+                                  }));
+        values.insert(values.end(), all.begin(), all.end());
     }
 
     double prior_for(double pairs) const {
@@ -110,6 +129,8 @@ public:
 
 private:
     using choice = stratifier::choice;
+
+    const communicator& ranks() const { return all_.ranks(); }
 
     /// Crowds within half a bit of each other share an outcome.
     void list_outcomes(std::size_t f) {
@@ -145,15 +166,18 @@ private:
             const unsigned level = pairs.level(place(i), f);
             const u32 mask = level < crowded ? ~0u : 0u;
             const record_pair pair = pairs.pair(place(i));
-            use(i, outcome_at[level + 16 * (counted.grade({pair.left & mask, pair.right & mask},
-                                                          level & mask) &
-                                            mask)]);
+            const u32 grade =
+                pairs.grades.empty()
+                    ? counted.grade({pair.left & mask, pair.right & mask}, level & mask)
+                    : pairs.grades[place(i) * fields_ + f];
+            use(i, outcome_at[level + 16 * (grade & mask)]);
         }
     }
 
-    bool counts(record_pair pair) const {
-        return all_.surplus().empty() ||
-               !(all_.is_surplus(pair.left) || all_.is_surplus(pair.right));
+    bool counts(const compared_pairs& pairs, std::size_t k) const {
+        if (all_.surplus_count() == 0) return true;
+        if (!ranks().is_alone()) return pairs.has_surplus[k] == 0;
+        return !all_.is_surplus(pairs.pair(k).left) && !all_.is_surplus(pairs.pair(k).right);
     }
 
     /// In few chunks, since each has a count of every outcome.
@@ -165,19 +189,19 @@ private:
             std::vector<u32> own(outcomes.size());
             std::vector<std::uint8_t> is_counted(end - first);
             for (std::size_t k = first; k < end; ++k)
-                is_counted[k - first] = counts(sample.pairs.pair(k)) ? 1 : 0;
+                is_counted[k - first] = counts(sample.pairs, k) ? 1 : 0;
             for (std::size_t f = 0; f < fields_; ++f)
                 for_each_outcome(
                     sample.pairs, f, first, end, std::identity{},
                     [&](std::size_t k, u32 outcome) { own[outcome] += is_counted[k - first]; });
             found[chunk] = std::move(own);
         });
-        for (std::size_t k = 0; k < outcomes.size(); ++k) {
-            double pairs = 0;
-            for (const std::vector<u32>& own : found)
-                pairs += own[k];
-            outcomes[k].pairs += pairs * sample.each_stands_for;
-        }
+        std::vector<u64> sums(outcomes.size());
+        for (const std::vector<u32>& own : found)
+            std::ranges::transform(sums, own, sums.begin(), std::plus{});
+        add_up(ranks(), sums);
+        for (std::size_t k = 0; k < outcomes.size(); ++k)
+            outcomes[k].pairs += static_cast<double>(sums[k]) * sample.each_stands_for;
     }
 
     /// As if half of the matches were unrelated in a field, and the rest spread over its levels.
@@ -214,7 +238,7 @@ private:
                 const auto place = static_cast<std::size_t>(
                     std::clamp<float>(sums[k - first] / 2 + 8, 0, stratifier::strata - 1));
                 found[k] = static_cast<std::uint8_t>(
-                    !counts(sample.pairs.pair(k))
+                    !counts(sample.pairs, k)
                         ? stratifier::unused
                         : place + (sample.has_candidates ? 0 : stratifier::strata));
             }
@@ -226,13 +250,14 @@ private:
         const std::vector<float> weights = rough_weights();
         stratifier strata;
         for (const pair_sample& sample : samples)
-            strata.add(strata_of(sample, weights), sample.each_stands_for);
+            strata.add(ranks(), strata_of(sample, weights), sample.each_stands_for);
         candidates = strata.candidates();
         const auto chosen = strata.choose(
             tuning::hopeful_pairs + (all_.links_only() ? tuning::contested_pairs_per_record : 1) *
                                         static_cast<double>(all_.size()));
         rows.reserve(
-            offsets_of(chosen.size(), [&](std::size_t s) { return chosen[s].size(); }).back());
+            offsets_of(chosen.size(), [&](std::size_t s) { return chosen[s].size(); }).back() +
+            (ranks().is_alone() ? 0 : 2 * static_cast<std::size_t>(tuning::sampled_pairs)));
         outcomes_of_.reserve(rows.capacity() * fields_);
         for (std::size_t s = 0; s < samples.size(); ++s)
             add_rows(samples[s].pairs, samples[s].has_candidates, chosen[s]);
@@ -258,14 +283,23 @@ private:
     }
 
     void list_rows() {
-        sampled = selected(rows.size(), [&](std::size_t k) { return rows[k].stands_for > 0; });
-        hopeful = selected(rows.size(), [&](std::size_t k) { return rows[k].is_hopeful; });
+        own_rows = rows.size();
+        own_sampled_ = selected(own_rows, [&](std::size_t k) { return rows[k].stands_for > 0; });
+        hopeful = selected(own_rows, [&](std::size_t k) { return rows[k].is_hopeful; });
+        extend_to_sample(rows);
+        extend_to_sample(outcomes_of_, fields_);
+        sampled = ranks().is_alone()
+                      ? own_sampled_
+                      : tabulated<u32>(rows.size() - own_rows, [this](std::size_t k) {
+                            return static_cast<u32>(own_rows + k);
+                        });
     }
 
     const linkage::records& all_;
     std::size_t fields_;
     std::vector<std::vector<u32>> outcome_at_; // for each field, 16 for each grade
     bulk<u32> outcomes_of_;                    // for each row in turn, one for each field
+    bulk<u32> own_sampled_;
 };
 
 } // namespace weft::linkage::detail

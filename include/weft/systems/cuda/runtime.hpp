@@ -35,23 +35,42 @@ inline void require_cuda(cudaError_t status) {
     if (status != cudaSuccess) throw unavailable("cuda is unavailable: " + describe(status));
 }
 
+/// A function of the driver, which the runtime has loaded; or null.
+template <class Function>
+Function driver_function(const char* name) noexcept {
+    void* found = nullptr;
+#if CUDART_VERSION >= 12050
+    cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableDefault);
+#else
+    cudaGetDriverEntryPoint(name, &found, cudaEnableDefault);
+#endif
+    return reinterpret_cast<Function>(found);
+}
+
 /// Makes a device the thread's current one, and puts the user's choice back afterwards. If that
 /// fails the runtime is broken, and the next call says so.
+///
+/// A thread that has chosen none seems to have device 0, which `cudaSetDevice` would start. So it
+/// is the driver's context that is put back, and that may be none.
 class device_scope {
 public:
     explicit device_scope(int device) noexcept {
-        switched_ = cudaGetDevice(&outer_) == cudaSuccess && outer_ != device &&
+        if (int current = 0; cudaGetDevice(&current) != cudaSuccess || current == device) return;
+        static const auto get_context = driver_function<int (*)(void**)>("cuCtxGetCurrent");
+        switched_ = get_context != nullptr && get_context(&outer_) == 0 &&
                     cudaSetDevice(device) == cudaSuccess;
     }
     device_scope(const device_scope&) = delete;
     device_scope& operator=(const device_scope&) = delete;
     ~device_scope() {
-        if (switched_) cudaSetDevice(outer_);
+        if (!switched_) return;
+        static const auto set_context = driver_function<int (*)(void*)>("cuCtxSetCurrent");
+        set_context(outer_);
     }
 
 private:
-    int outer_ = 0;
-    bool switched_;
+    void* outer_ = nullptr;
+    bool switched_ = false;
 };
 
 inline cudaDeviceProp properties_of(int device) {
@@ -61,7 +80,7 @@ inline cudaDeviceProp properties_of(int device) {
 }
 
 /// The device with the index `wanted`, or the first with that text in its name; if `wanted` is
-/// empty, the thread's current device.
+/// empty, that of this process's turn, or else the thread's current device.
 inline int find_cuda_device(std::string_view wanted) {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
@@ -70,6 +89,7 @@ inline int find_cuda_device(std::string_view wanted) {
                           describe(status));
     require_cuda(status);
     if (wanted.empty()) {
+        if (const int turn = gpu_turn; turn >= 0) return turn % count;
         int current = 0;
         require_cuda(cudaGetDevice(&current));
         return current;

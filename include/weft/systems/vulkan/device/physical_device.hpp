@@ -7,10 +7,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace weft {
@@ -137,30 +138,32 @@ public:
         return all;
     }
 
-    /// Of the devices that `wanted` names, the one that suits `preference` best.
+    /// Of the devices that `wanted` names, the one that suits `preference` best. Processes that
+    /// take turns share out those of the best type.
     physical_device choose(std::string_view wanted, prefer preference) const {
-        const auto merit = [&](const physical_device& device) {
-            const auto best = preference == prefer::speed ? VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU
-                                                          : VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
-            return std::tuple(!device.is_software(), device.type == best,
-                              preference == prefer::speed ? device.memory_bytes : 0);
+        const auto best = preference == prefer::speed ? VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU
+                                                      : VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+        const auto grade = [&](const physical_device& device) {
+            return std::pair(!device.is_software(), device.type == best);
         };
-        const std::vector<physical_device> all = devices();
-        const physical_device* chosen = nullptr;
+        std::vector<physical_device> usable;
         std::string present;
-        for (const physical_device& device : all) {
-            if (device.problem.empty() && names_device(wanted, device.index, device.name) &&
-                (chosen == nullptr || merit(device) > merit(*chosen)))
-                chosen = &device;
+        for (const physical_device& device : devices()) {
+            if (device.problem.empty() && names_device(wanted, device.index, device.name))
+                usable.push_back(device);
             present +=
                 message(device.index == 0 ? ", only " : ", ", device.index, " (", device.name,
                         device.problem.empty() ? "" : ": ", device.problem, ")");
         }
-        if (chosen == nullptr)
+        if (usable.empty())
             vulkan_is_unavailable(
                 wanted.empty() ? "there is no usable device" + present
                                : message("there is no usable device \"", wanted, "\"", present));
-        return *chosen;
+        std::ranges::stable_sort(usable, std::greater{}, [&](const physical_device& device) {
+            return std::pair(grade(device), preference == prefer::speed ? device.memory_bytes : 0);
+        });
+        const int turn = wanted.empty() ? std::max(gpu_turn.load(), 0) : 0;
+        return usable.begin()[turn % std::ranges::count(usable, grade(usable[0]), grade)];
     }
 
     const instance_functions vk;

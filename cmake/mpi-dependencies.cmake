@@ -1,0 +1,10 @@
+# Finds what the target weft::mpi links, and lists what is missing in weft_mpi_missing.
+set(weft_mpi_missing "")
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings, which MPI 3 has removed")
+find_package(MPI 3 QUIET COMPONENTS CXX)
+if(NOT MPI_CXX_FOUND)
+    set(weft_mpi_missing "MPI 3 or later (libopenmpi-dev)")
+elseif(NOT TARGET weft::mpi_dependencies)
+    add_library(weft::mpi_dependencies INTERFACE IMPORTED)
+    target_link_libraries(weft::mpi_dependencies INTERFACE MPI::MPI_CXX)
+endif()

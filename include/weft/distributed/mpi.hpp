@@ -1,0 +1,140 @@
+// Makes a `communicator` of an `MPI_Comm`.
+#pragma once
+
+#include <weft/core/error.hpp>
+#include <weft/core/systems.hpp>
+#include <weft/distributed/communicator.hpp>
+#include <weft/distributed/detail/channel.hpp>
+
+#include <mpi.h>
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace weft::detail::distribution {
+
+class mpi_channel final : public channel {
+public:
+    explicit mpi_channel(MPI_Comm given) {
+        int has_started = 0, has_ended = 0, joins_two_groups = 0;
+        MPI_Initialized(&has_started);
+        MPI_Finalized(&has_ended);
+        if (has_started == 0 || has_ended != 0)
+            throw invalid_argument("make a communicator between MPI_Init and MPI_Finalize");
+        if (given == MPI_COMM_NULL) throw invalid_argument("the communicator is MPI_COMM_NULL");
+        MPI_Comm_test_inter(given, &joins_two_groups);
+        if (joins_two_groups != 0)
+            throw invalid_argument("weft takes no intercommunicator: merge its groups first");
+
+        // After an error of MPI's own no message is sure to arrive, so the ranks could not agree.
+        MPI_Comm_dup(given, &ranks_);
+        MPI_Comm_set_errhandler(ranks_, MPI_ERRORS_ARE_FATAL);
+        rank = ask(MPI_Comm_rank, ranks_);
+        size = ask(MPI_Comm_size, ranks_);
+        MPI_Comm machine{};
+        MPI_Comm_split_type(ranks_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+        rank_on_machine = ask(MPI_Comm_rank, machine);
+        MPI_Comm_free(&machine);
+    }
+
+    ~mpi_channel() override {
+        int has_ended = 0;
+        MPI_Finalized(&has_ended);
+        if (has_ended == 0) MPI_Comm_free(&ranks_);
+    }
+
+    bool reaches([[maybe_unused]] std::string_view system) const override {
+#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+        return system == cuda::name && MPIX_Query_cuda_support() != 0;
+#else
+        return false;
+#endif
+    }
+
+    std::uint64_t least(std::uint64_t number) override {
+        MPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_UINT64_T, MPI_MIN, ranks_);
+        return number;
+    }
+
+    void add_up(std::span<std::uint64_t> numbers) override {
+        in_pieces(numbers.data(), numbers.size(), [this](std::uint64_t* first, int count) {
+            MPI_Allreduce(MPI_IN_PLACE, first, count, MPI_UINT64_T, MPI_SUM, ranks_);
+        });
+        bytes_sent += numbers.size_bytes();
+    }
+
+    void broadcast(std::size_t from, std::span<std::byte> bytes) override {
+        in_pieces(bytes.data(), bytes.size(), [&, this](std::byte* first, int count) {
+            MPI_Bcast(first, count, MPI_BYTE, static_cast<int>(from), ranks_);
+        });
+        if (from == rank) bytes_sent += bytes.size() * (size - 1);
+    }
+
+    void all_gather(std::span<const std::byte> own, std::byte* all) override {
+        const auto count = static_cast<int>(own.size());
+        MPI_Allgather(own.data(), count, MPI_BYTE, all, count, MPI_BYTE, ranks_);
+        bytes_sent += own.size() * (size - 1);
+    }
+
+    void all_to_all(const std::uint64_t* sent, std::uint64_t* received) override {
+        MPI_Alltoall(sent, 1, MPI_UINT64_T, received, 1, MPI_UINT64_T, ranks_);
+    }
+
+    void prepare(std::size_t bytes) override { requests_.reserve(bytes / piece_bytes + 2 * size); }
+
+    /// Each rank starts with its neighbour, so that they do not all write to one at once.
+    void exchange(std::span<const parcel<const std::byte>> sent,
+                  std::span<const parcel<std::byte>> received) override {
+        for (std::size_t step = 1; step < size; ++step) {
+            const std::size_t from = (rank + size - step) % size, to = (rank + step) % size;
+            in_pieces(received[from].data, received[from].size, [&, this](void* first, int count) {
+                MPI_Irecv(first, count, MPI_BYTE, static_cast<int>(from), 0, ranks_,
+                          &requests_.emplace_back());
+            });
+            in_pieces(sent[to].data, sent[to].size, [&, this](const void* first, int count) {
+                MPI_Isend(first, count, MPI_BYTE, static_cast<int>(to), 0, ranks_,
+                          &requests_.emplace_back());
+            });
+            bytes_sent += sent[to].size;
+        }
+        MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+        requests_.clear();
+    }
+
+private:
+    /// Before version 4, MPI counts in an `int`.
+    static constexpr std::size_t piece_bytes = std::size_t{1} << 30;
+
+    template <class T, class Move>
+    static void in_pieces(T* first, std::size_t n, const Move& move) {
+        constexpr std::size_t most = piece_bytes / sizeof(T);
+        for (std::size_t done = 0; done < n; done += most)
+            move(first + done, static_cast<int>(std::min(most, n - done)));
+    }
+
+    static std::size_t ask(int (*question)(MPI_Comm, int*), MPI_Comm of) {
+        int answer = 0;
+        question(of, &answer);
+        return static_cast<std::size_t>(answer);
+    }
+
+    MPI_Comm ranks_ = MPI_COMM_NULL;
+    std::vector<MPI_Request> requests_;
+};
+
+template <>
+struct binding<MPI_Comm> {
+    static std::shared_ptr<channel> open(MPI_Comm given) {
+        return std::make_shared<mpi_channel>(given);
+    }
+};
+
+} // namespace weft::detail::distribution

@@ -1,0 +1,9 @@
+#!/bin/sh
+# launch.sh MPIEXEC RANKS PROGRAM...: starts the ranks on this machine, whatever its cores and user.
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1
+launcher=$1
+shift
+exec timeout 500 "$launcher" -n "$@"
