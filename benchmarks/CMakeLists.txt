@@ -31,6 +31,10 @@ if(WEFT_ENABLE_CUDA)
     weft_add_program(weft-bench-sorts-gpu PORTABLE sorts/gpu.cu LIBRARIES weft_contest ${weft_vulkan_if_enabled})
 endif()
 
+if(WEFT_ENABLE_MPI)
+    weft_add_program(weft-bench-distributed SOURCES distributed.cpp LIBRARIES weft::mpi)
+endif()
+
 include(sorts/host.cmake)
 include(functors/functors.cmake)
 

@@ -11,6 +11,9 @@ for program in "$programs"/weft-bench-{host,small,functors,linkage,linalg,gpu,ke
     if [[ -x $program ]]; then "$program" "$@"; fi
 done
 "$python" "$here/labelling_peers.py"
+if [[ -x $programs/weft-bench-distributed ]]; then
+    "$here/../cmake/launch.sh" mpiexec "$(nproc)" "$programs/weft-bench-distributed"
+fi
 
 echo $'\nWith one core kept busy by another process:'
 yes >/dev/null &

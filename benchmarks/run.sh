@@ -7,12 +7,12 @@ source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
 folder=$root/build/benchmarks
 
 install_packages "${library_packages[@]}" "${vulkan_packages[@]}" "${linkage_packages[@]}" \
-    "${linalg_packages[@]}" libbenchmark-dev libips4o-dev libhwy-dev
+    "${linalg_packages[@]}" "${mpi_packages[@]}" libbenchmark-dev libips4o-dev libhwy-dev
 install_thrust
 peers=(matplotlib opencv-python-headless)
 if has_nvidia_gpu && command -v nvcc >/dev/null; then peers+=(cupy-cuda13x); fi
 install_python_packages "$folder/python" "${peers[@]}"
-build "$folder" -DWEFT_BUILD_BENCHMARKS=ON "$(cuda_if_gpu)" -UWEFT_ENABLE_VULKAN
+build "$folder" -DWEFT_BUILD_BENCHMARKS=ON "$(cuda_if_gpu)" -UWEFT_ENABLE_VULKAN -UWEFT_ENABLE_MPI
 
 export WEFT_LINKAGE_DATA=$linkage_data
 "$root/benchmarks/measure.sh" "$folder/bin" "$folder/python/bin/python" "$folder/report" "$@"

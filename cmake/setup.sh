@@ -5,11 +5,12 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 library_packages=(g++ cmake ninja-build libtbb-dev)
 vulkan_packages=(libvulkan-dev glslang-dev glslang-tools spirv-tools libspirv-cross-c-shared-dev)
 linkage_packages=(libutf8proc-dev nlohmann-json3-dev libcsv-dev)
+mpi_packages=(libopenmpi-dev openmpi-bin)
 linalg_packages=(libeigen3-dev libopenblas-dev liblapacke-dev)
 example_packages=("${vulkan_packages[@]}" "${linkage_packages[@]}" "${linalg_packages[@]}" libcli11-dev
     libpng-dev zlib1g-dev)
 test_packages=(ccache git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers
-    libopenmpi-dev openmpi-bin)
+    "${mpi_packages[@]}")
 test_options=(-DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON -DWEFT_ENABLE_VULKAN=ON
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=9)
 packaging_tests='^(header|downstream):'

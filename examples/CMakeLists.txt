@@ -1,16 +1,18 @@
 add_subdirectory(common)
 
-foreach(example info collatz fibonacci ccl wordcount bvh nbody bfs query)
+foreach(example info collatz fibonacci ccl wordcount bvh nbody bfs query mpi-sort)
     # nvcc takes three times as long, so a build without the suites gives it one example of each
     # component: query, regression and link.
     set(kind SOURCES)
     if(WEFT_BUILD_CUDA_SUITES OR example STREQUAL query)
         set(kind PORTABLE)
     endif()
-    weft_add_program(weft-${example} ${kind} ${example}.cpp
+    string(REPLACE - _ file ${example}.cpp)
+    weft_add_program(weft-${example} ${kind} ${file}
                      LIBRARIES weft_example_common ${weft_vulkan_if_enabled})
     install(TARGETS weft-${example})
 endforeach()
+target_link_libraries(weft-mpi-sort PRIVATE weft_example_ranks)
 
 if(weft_linalg_missing)
     message(WARNING "weft-regression is left out: it needs ${weft_linalg_missing}")

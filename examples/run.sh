@@ -32,6 +32,9 @@ sample=build/examples/people
 show build/examples/bin/weft-people $sample.csv --truth $sample.truth.csv
 show build/examples/bin/weft-link $sample.csv --truth $sample.truth.csv \
     --output $sample.clusters.csv --report $sample.html "${backend[@]}"
+if command -v mpiexec >/dev/null; then
+    show cmake/launch.sh mpiexec 3 build/examples/bin/weft-mpi-sort "${backend[@]}"
+fi
 if build/examples/bin/weft-info --backend vulkan >/dev/null 2>&1; then
     show build/examples/bin/weft-shader
 else

@@ -13,7 +13,7 @@ target_link_options(weft_test_heap_watch INTERFACE LINKER:--wrap=posix_memalign,
 # What the validation layers print, when tests/run.sh has turned them on, fails a test.
 set(test_properties TIMEOUT 600 FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)")
 
-set(weft_launch ${CMAKE_CURRENT_SOURCE_DIR}/support/launch.sh ${MPIEXEC_EXECUTABLE})
+set(weft_launch ${PROJECT_SOURCE_DIR}/cmake/launch.sh ${MPIEXEC_EXECUTABLE})
 
 function(weft_add_gtest name)
     weft_add_program(weft-test-${name} ${ARGN})

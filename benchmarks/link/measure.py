@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import json
 import statistics
 import subprocess
 import sys
@@ -109,6 +110,25 @@ def whole_job(link: Command, people: Path, truth: Path, work: Path) -> Command:
     return [*link, *map(str, inputs), *outputs, "--with-columns", "--output"]
 
 
+def on_ranks(link: Command, people: Path, ranks: int, work: Path) -> None:
+    """Each rank has one thread, and the process that they stand beside has one for each rank."""
+    alone = cost_of([*link, people, f"--threads={ranks}", f"--output={work / 'alone'}"], work)
+    launch = [Path(__file__).parents[2] / "cmake/launch.sh", "mpiexec", str(ranks)]
+    timed = ["time", "--format=%M", "--append", f"--output={work / 'peaks'}"]
+    outputs = [f"--output={work / 'shared'}", f"--summary={work / 'summary'}"]
+    (work / "peaks").write_text("")
+    shared = cost_of([*launch, *timed, *link, people, "--threads=1", *outputs], work)
+    if (work / "shared").read_bytes() != (work / "alone").read_bytes():
+        sys.exit(f"the output of {ranks} ranks differs")
+    peak = max(map(int, (work / "peaks").read_text().split())) * 1024 / 1e6
+    summary = json.loads((work / "summary").read_text())
+    print(
+        f"{ranks} ranks: {shared.seconds:.1f} s beside {alone.seconds:.1f}; at most {peak:.0f} MB, "
+        f"{peak / alone.megabytes:.3f} of {alone.megabytes:.0f}; "
+        f"{summary['bytes_sent'] / summary['counts']['rows']:.0f} bytes sent for each row"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder of weft-link and weft-people")
@@ -116,6 +136,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="*", default=[100_000, 1_000_000])
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--backend", default="avx2")
+    parser.add_argument("--ranks", type=int, nargs="*", default=[], help="such as 4 16")
     given = parser.parse_args()
 
     link = [given.programs / "weft-link", "--id=id", f"--backend={given.backend}"]
@@ -133,6 +154,8 @@ def main() -> None:
                 f"{rows:,} people, whole job": whole_job(link, people, truth, work),
             }
             contest(commands, truth, work, given.runs)
+            for ranks in given.ranks:
+                on_ranks(link, people, ranks, work)
 
 
 if __name__ == "__main__":

@@ -132,7 +132,7 @@ public:
                 detail::indexed_pairs own;
                 detail::list_pairs(on, all, 0, own);
                 own.sort(on.all.ranks());
-                detail::append_shared_patterns(on, own.pairs, found);
+                found = detail::patterns_of(on, own.pairs);
             }
             return levels_of(on, found);
         });

@@ -1,15 +1,16 @@
 // Brings the links that belong together to one rank, as a problem of their own.
 #pragma once
 
-#include <weft/distributed/detail/fetch.hpp>
 #include <weft/linkage/host_work.hpp>
 #include <weft/linkage/model.hpp>
+#include <weft/linkage/ranks/named_records.hpp>
 #include <weft/linkage/ranks/route.hpp>
 #include <weft/linkage/table_layout.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 namespace weft::linkage::detail {
 
@@ -24,13 +25,10 @@ struct gathered_links {
         : links(route(ranks, own.size(), [&](std::size_t k) {
                     return rank_for(ranks, group(k));
                 }).send([&](std::size_t k) { return own[k]; })) {
-        bulk<u32> ends = tabulated<u32>(
-            2 * links.size(), [this](std::size_t k) { return end_of(links[k / 2].pair, k); });
-        const auto named =
-            weft::detail::distribution::renumber<weft::detail::plain_host, u32>(ends);
-        records.assign(named.data(), named.data() + named.size());
+        named_records named(links.size(), [this](std::size_t k) { return links[k].pair; });
+        records = std::move(named.records);
         for (std::size_t k = 0; k < links.size(); ++k)
-            links[k].pair = {ends[2 * k], ends[2 * k + 1]};
+            links[k].pair = named.pairs[k];
     }
 
     /// That of all records, for these.

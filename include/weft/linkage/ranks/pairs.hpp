@@ -148,18 +148,30 @@ inline void list_pairs(const engine& on, const stretch& part, u64 base, indexed_
     });
 }
 
-/// Appends the patterns of this rank's pairs, with all that training needs of their records.
-inline void append_shared_patterns(const engine& on, std::span<const record_pair> pairs,
-                                   compared_pairs& to) {
+/// Some of this rank's pairs, and what gets their patterns.
+struct pair_order {
+    std::span<const record_pair> pairs;
+    compared_pairs* to;
+};
+
+/// Appends the patterns, with all that training needs of the pairs' records.
+inline void append_shared_patterns(const engine& on, std::vector<pair_order> orders) {
     pace speed(on);
-    while (on_any(on.all.ranks(), !pairs.empty())) {
-        const std::span own = pairs.first(std::min(pairs.size(), speed.pairs()));
-        pairs = pairs.subspan(own.size());
+    for (;;) {
+        std::erase_if(orders, [](const pair_order& each) { return each.pairs.empty(); });
+        if (!on_any(on.all.ranks(), !orders.empty())) return;
+        std::span<const record_pair> own;
+        if (!orders.empty()) {
+            std::span<const record_pair>& pairs = orders[0].pairs;
+            own = pairs.first(std::min(pairs.size(), speed.pairs()));
+            pairs = pairs.subspan(own.size());
+        }
         const named_records named(own);
         speed.follow(named.records.size());
         const records window = on.all.window(named.records);
         if (own.empty()) continue;
         const auto local = on.like_this(window);
+        compared_pairs& to = *orders[0].to;
         const std::size_t before = to.size();
         local->append_patterns({local->listed_pairs(named.pairs).get(), {0, own.size()}}, to);
         to.leave_window(before, window, own);
@@ -172,7 +184,7 @@ inline compared_pairs patterns_of(const engine& on, std::span<const record_pair>
     if (on.all.ranks().is_alone())
         on.append_patterns({on.listed_pairs(pairs).get(), {0, pairs.size()}}, made);
     else
-        append_shared_patterns(on, pairs, made);
+        append_shared_patterns(on, {{pairs, &made}});
     return made;
 }
 

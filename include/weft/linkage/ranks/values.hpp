@@ -37,9 +37,9 @@ public:
                     entries[f * n + r] = cells[k].own != no_entry ? wholes.of_item[k] : no_entry;
             });
 
-        const ragged<origin> parts = add_values(cells, wholes);
+        const ragged<origin> parts = add_values(nearest(cells, wholes));
         const numbering words = distinct(parts.items);
-        add_values(parts.items, words);
+        add_values(nearest(parts.items, words));
         values.first_parts = tabulated<u32>(values.size() + 1, [&](std::size_t e) {
             return static_cast<u32>(parts.firsts[std::min(e, parts.size())]);
         });
@@ -66,12 +66,24 @@ private:
         return numbering::of_keys(all.size(), [&](std::size_t k) { return all[k].shared; });
     }
 
-    /// Appends the first of each number, and returns their parts. A missing value is an empty one.
-    ragged<origin> add_values(std::span<const origin> all, const numbering& numbers) {
-        const route asking(own_.shared.ranks, numbers.firsts.size(),
-                           [&](std::size_t k) { return all[numbers.firsts[k]].rank; });
-        const bulk<u32> asked =
-            asking.send([&](std::size_t k) { return all[numbers.firsts[k]].own; });
+    /// For each number, the origin on the nearest rank from this one on. So common values are asked
+    /// of all ranks evenly, if of any other.
+    bulk<origin> nearest(std::span<const origin> all, const numbering& numbers) const {
+        const auto own_rank = static_cast<u32>(own_.shared.ranks.rank());
+        bulk<origin> chosen = tabulated<origin>(
+            numbers.firsts.size(), [&](std::size_t k) { return all[numbers.firsts[k]]; });
+        for (std::size_t k = 0; k < all.size(); ++k)
+            if (origin& best = chosen[numbers.of_item[k]];
+                all[k].rank - own_rank < best.rank - own_rank)
+                best = all[k];
+        return chosen;
+    }
+
+    /// Appends those values, and returns their parts. A missing value is an empty one.
+    ragged<origin> add_values(std::span<const origin> wanted) {
+        const route asking(own_.shared.ranks, wanted.size(),
+                           [&](std::size_t k) { return wanted[k].rank; });
+        const bulk<u32> asked = asking.send([&](std::size_t k) { return wanted[k].own; });
         const auto is_there = [&](std::size_t k) { return asked[k] != no_entry; };
         const auto append = [](auto& to, const auto& more) {
             to.insert(to.end(), more.begin(), more.end());

@@ -77,11 +77,13 @@ inline void compare_among_ranks(const engine& on, std::span<const stretch> parts
         return own.pairs.data() +
                (std::clamp<u64>(place, wanted.first(), wanted.end()) - wanted.first());
     };
+    std::vector<pair_order> orders;
     for (std::size_t k = 0; k < parts.size(); ++k) {
         const std::span<const record_pair> pairs(own_place(firsts[k]), own_place(firsts[k + 1]));
         samples[k].pairs.reserve(pairs.size(), on.all.schema().size());
-        append_shared_patterns(on, pairs, samples[k].pairs);
+        orders.push_back({pairs, &samples[k].pairs});
     }
+    append_shared_patterns(on, orders);
 }
 
 /// The promising candidates, a sample of the other candidates, and last one of all other pairs.

@@ -6,4 +6,4 @@ export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_po
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1
 launcher=$1
 shift
-exec timeout 500 "$launcher" -n "$@"
+exec "$launcher" -n "$@"
