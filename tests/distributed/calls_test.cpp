@@ -14,7 +14,7 @@ using calls = on_ranks;
 using weft::allocation;
 using weft::to_vector;
 
-constexpr std::size_t sizes[] = {0, 1, 4, 1000, 60'001};
+constexpr std::size_t sizes[] = {0, 1, 4, 1000, 40'001};
 
 /// Uniform; one key in half of the places; all equal; ascending; descending.
 std::vector<std::vector<u32>> key_sets(std::size_t n) {

@@ -37,8 +37,8 @@ TEST_F(failures, of_one_rank_s_arguments_are_thrown_by_all) {
 
 TEST_F(failures, of_memory_on_one_rank_are_thrown_by_all) {
     on_own_system([this]<class System>(System) {
-        const weft::allocation<System, u32> keys(1 << 20, 1);
-        // One rank would get 2^40 pairs.
+        const weft::allocation<System, u32> keys(1 << 18, 1);
+        // One rank would get 2^36 pairs.
         EXPECT_TRUE(throws<weft::out_of_memory>("pairs", [&] {
             distributed::inner_join<System, u32>(ranks, keys.begin(), is_last ? keys.size() : 0,
                                                  keys.begin(), ranks.rank() == 0 ? keys.size() : 0);

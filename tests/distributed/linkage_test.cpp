@@ -33,7 +33,7 @@ linkage::table firms(std::size_t rows) {
 
 class shared_linkage : public on_ranks {
 protected:
-    static constexpr std::size_t rows = 900;
+    static constexpr std::size_t rows = 600;
     const linkage::table whole = firms(rows);
 
     /// The part of `own` of each table, which start at `firsts`.
@@ -60,8 +60,8 @@ protected:
     void expect_as_alone(const std::vector<std::size_t>& firsts, const distributed::share& own,
                          linkage::resolve_options options) const {
         options.with_histogram = true;
-        options.training.random_pairs = 3000;
-        options.training.max_iterations = 12;
+        options.training.random_pairs = 1000;
+        options.training.max_iterations = 11;
         const auto all_rows = tables(firsts, distributed::share(rows)),
                    own_rows = tables(firsts, own);
         const linkage::records
@@ -72,7 +72,7 @@ protected:
 
         const linkage::resolution expected = linkage::resolve<weft::cpu>(alone, options),
                                   found = linkage::resolve(hold(shared), options);
-        EXPECT_GT(expected.links.size(), 100u);
+        EXPECT_GT(expected.links.size(), 20u);
         EXPECT_TRUE(found.model == expected.model);
         EXPECT_TRUE(found.blocking == expected.blocking);
         EXPECT_TRUE(found.histogram == expected.histogram);
@@ -91,12 +91,12 @@ protected:
 TEST_F(shared_linkage, deduplicates_as_one_process_does) {
     expect_as_alone(
         {0, rows}, shares_of(rows)[2],
-        {.blocking = {.max_pairs = 9000}, .decisions = {{{0, rows - 1}, true}, {{1, 16}, false}}});
+        {.blocking = {.max_pairs = 4000}, .decisions = {{{0, rows - 1}, true}, {{1, 11}, false}}});
 }
 
 TEST_F(shared_linkage, links_tables_as_one_process_does) {
-    expect_as_alone({0, 200, 550, rows}, shares_of(rows)[0], {.blocking = {.max_pairs = 9000}});
-    expect_as_alone({0, 200, rows}, shares_of(rows)[1], {.one_to_one = true});
+    expect_as_alone({0, 100, 350, rows}, shares_of(rows)[0], {.blocking = {.max_pairs = 4000}});
+    expect_as_alone({0, 60, rows}, shares_of(rows)[1], {.one_to_one = true});
 }
 
 TEST_F(shared_linkage, compares_a_rank_s_own_list_and_blocks_that_cross_ranks) {

@@ -3,6 +3,9 @@
 
 #include <linalg.1.inc>
 #include <weft/linkage.hpp>
+#ifdef WEFT_DOCS_WITH_MPI
+#include <weft/distributed.hpp>
+#endif
 
 #include <cstddef>
 #include <string>
@@ -63,3 +66,12 @@ void review(const weft::backend& backend, const linkage::records& records,
             const std::vector<linkage::earlier_row>& last_month) {
 #include <linkage.7.inc>
 }
+
+#ifdef WEFT_DOCS_WITH_MPI
+void on_ranks(const std::vector<std::uint64_t>& own_keys,
+              std::vector<std::uint64_t> (*read_own_keys)(), const linkage::table& own_rows) {
+#include <distributed.1.inc>
+#include <distributed.2.inc>
+#include <distributed.3.inc>
+}
+#endif

@@ -1,5 +1,8 @@
 find_package(PNG REQUIRED)
 
+list(JOIN weft_launch " " launcher)
+set(launcher WEFT_LAUNCH="$<$<BOOL:${WEFT_ENABLE_MPI}>:${launcher}>")
+
 # These run the programs that lie beside them, as a user would.
 function(weft_add_run_test name)
     weft_add_gtest(${name} SOURCES ${ARGN} LIBRARIES GTest::gmock PNG::PNG weft_example_common)
@@ -8,15 +11,16 @@ endfunction()
 
 weft_add_run_test(examples examples.cpp)
 add_dependencies(weft-test-examples weft-info weft-collatz weft-fibonacci weft-ccl weft-wordcount
-                 weft-regression weft-people weft-bvh weft-nbody weft-bfs weft-query)
+                 weft-regression weft-people weft-bvh weft-nbody weft-bfs weft-query weft-mpi-sort)
+target_compile_definitions(weft-test-examples PRIVATE ${launcher})
 if(WEFT_ENABLE_VULKAN)
     add_dependencies(weft-test-examples weft-shader)
 endif()
 
 weft_add_run_test(link link/job_test.cpp link/reading_test.cpp link/refusing_test.cpp
-                  link/resolving_test.cpp link/rows_test.cpp link/writing_test.cpp)
+                  link/ranks_test.cpp link/resolving_test.cpp link/rows_test.cpp link/writing_test.cpp)
 target_link_libraries(weft-test-link PRIVATE weft::linkage_dependencies)
 add_dependencies(weft-test-link weft-link weft-people)
 target_compile_definitions(weft-test-link PRIVATE
     WEFT_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/link/stored"
-    WEFT_MPIEXEC="$<$<BOOL:${WEFT_ENABLE_MPI}>:${MPIEXEC_EXECUTABLE}>")
+    ${launcher})

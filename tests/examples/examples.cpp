@@ -332,6 +332,18 @@ TEST_P(on_system, bfs_searches_a_graph_with_hubs_and_lone_vertices) {
     expect_refusal("weft-bfs --vertices 0", "--vertices must be at least 1");
 }
 
+// mpi-sort
+
+TEST_F(sandbox, mpi_sort_spreads_a_frequent_key_over_the_ranks) {
+    EXPECT_THAT(run("weft-mpi-sort --keys 1000 --backend cpu").out,
+                StartsWith("rank 0 on cpu has 1000 keys, from 0 to 4"));
+    const std::string launcher = WEFT_LAUNCH;
+    if (launcher.empty()) GTEST_SKIP() << "this build has no MPI";
+    const outcome shared = run(launcher + " 4 weft-mpi-sort --keys 1000 --backend cpu");
+    EXPECT_EQ(shared.status, 0);
+    EXPECT_THAT(shared.out, HasSubstr("rank 1 on cpu has 250 keys, from 0 to 0\n"));
+}
+
 // query
 
 TEST_P(on_system, query_totals_few_regions_many_and_none) {

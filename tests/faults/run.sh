@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the checks that are too slow for tests/run.sh.
-# Arguments pick among them: rest packaging extremes cuda headers address threads clang no_avx2 aarch64 fuzz
+# Arguments pick among them: rest packaging extremes cuda network headers address threads clang no_avx2 aarch64 fuzz
 set -euo pipefail
 # shellcheck source=SCRIPTDIR/../../cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/setup.sh"
@@ -67,6 +67,12 @@ check_extremes() {
 check_cuda() {
     build_everything -DWEFT_BUILD_CUDA_SUITES=ON
     run_tests "$everything" -R '^([a-z]+-)?cuda:|^every_call:|^header:.*/cuda/'
+}
+
+check_network() {
+    install_packages iproute2
+    build_tests "$root/build/tests" "weft-test-distributed-host weft-link weft-people" "$(cuda_if_gpu)"
+    "$root/tests/distributed/network.sh" "$root/build/tests/bin"
 }
 
 check_headers() {
@@ -142,7 +148,7 @@ check_fuzz() {
         -print_final_stats=1 -artifact_prefix="$corpus/NAME-" "$corpus/NAME"
 }
 
-(($# > 0)) || set -- rest packaging extremes cuda headers address threads clang no_avx2 aarch64 fuzz
+(($# > 0)) || set -- rest packaging extremes cuda network headers address threads clang no_avx2 aarch64 fuzz
 for check; do
     declare -F "check_$check" >/dev/null || { echo "There is no check \"$check\"." >&2 && exit 2; }
 done

@@ -47,7 +47,7 @@ void console::print_fields(const job& input) {
 void console::summarise(const outcome& found, const run_facts& run) {
     clear_progress();
     const job& input = found.input;
-    std::cerr << found.judged.verdict << '\n';
+    std::cerr << found.judged.verdict + '\n';
     if (!is_terminal_) print_fields(input);
     for (const std::string& warning : found.warnings)
         std::cerr << "warning: " << printable(warning) << '\n';

@@ -184,36 +184,6 @@ TEST_F(link_tool, writes_the_same_on_every_system) {
         }
 }
 
-TEST_F(link_tool, writes_the_same_on_three_ranks_and_fails_as_one) {
-    const std::string launcher = WEFT_MPIEXEC;
-    if (launcher.empty()) GTEST_SKIP() << "this build has no MPI";
-    const std::string three = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-                              "OMPI_MCA_rmaps_base_oversubscribe=1 "
-                              "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "
-                              "OMPI_MCA_btl=self,vader timeout 200 " +
-                              launcher + " -n 3 ";
-    generate(4000);
-    const std::string command =
-        "weft-link people.csv --output c --pairs p --report r --save-model m --decisions d.csv";
-    write("d.csv", "left_id,right_id,decision\n1,2,match\n3,4,different\n");
-    const auto files = [&] { return run("cat c p r m && rm c p r m").out; };
-    ASSERT_EQ(run(command).status, 0);
-    const std::string alone = files();
-    const outcome shared = run(three + command);
-    EXPECT_EQ(shared.status, 0);
-    EXPECT_THAT(shared.err, HasSubstr("with 3 ranks"));
-    EXPECT_TRUE(files() == alone);
-
-    // All ranks meet the first fault, and only one the second.
-    for (const char* const fault : {" --id nothing", " --truth c"}) {
-        const outcome failed = run(three + command + fault);
-        EXPECT_EQ(failed.status, 1);
-        EXPECT_THAT(failed.err, HasSubstr("weft-link: "));
-        EXPECT_EQ(failed.err.find("weft-link: "), failed.err.rfind("weft-link: "));
-        EXPECT_FALSE(std::filesystem::exists(folder / "c"));
-    }
-}
-
 TEST_F(link_tool, infers_fields_that_do_well_on_public_data) {
     const char* const data = secure_getenv("WEFT_LINKAGE_DATA");
     if (data == nullptr || !std::filesystem::exists(std::filesystem::path(data) / "chicago.csv"))
