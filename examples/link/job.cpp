@@ -30,6 +30,12 @@ std::vector<std::string> names_in_use(const options& given,
     return names;
 }
 
+std::optional<linkage::model> read_model(const options& given, const communicator& ranks) {
+    if (!given.model) return {};
+    require_shareable(ranks, *given.model);
+    return linkage::load_model(*given.model);
+}
+
 std::vector<sheet> read_files(const options& given, const std::optional<linkage::model>& model,
                               const communicator& ranks) {
     const std::vector<file_part> parts = parts_of(ranks, given.files);
@@ -141,8 +147,8 @@ std::vector<field_choice> fields_of(const linkage::schema& wanted, const job& in
 } // namespace
 
 job::job(const options& given, const communicator& ranks)
-    : model(given.model ? std::optional(linkage::load_model(*given.model)) : std::nullopt),
-      files(read_files(given, model, ranks)), ids(files, id_columns(given, files)) {
+    : model(read_model(given, ranks)), files(read_files(given, model, ranks)),
+      ids(files, id_columns(given, files)) {
     for (const sheet& file : files) {
         warn_of_layout(file, warnings);
         chosen.tables.push_back(file.view());

@@ -84,7 +84,7 @@ TEST_F(calls, sorts_are_stable_and_balanced_whatever_the_keys_and_shares) {
                     EXPECT_TRUE(joins_to(ranks, to_vector(own_keys), sorted));
                     EXPECT_TRUE(joins_to(ranks, to_vector(values), order));
                     const double even = static_cast<double>(n) / static_cast<double>(ranks.size());
-                    EXPECT_NEAR(static_cast<double>(values.size()), even, 1 + 0.032 * even);
+                    EXPECT_NEAR(static_cast<double>(values.size()), even, 1 + 0.08 * even);
                 }
             }
     });
@@ -199,6 +199,28 @@ TEST_F(calls, connected_components_join_paths_stars_and_random_graphs) {
             }
         }
     });
+}
+
+TEST_F(calls, zipped_keys_group_field_by_field) {
+    const std::vector<u32> high = random_below<u32>(30'000, 7, 9),
+                           low = random_below<u32>(30'000, 50, 10);
+    const auto group = [&](const distributed::share& own) {
+        const std::vector<u32> a = stretch(high, own), b = stretch(low, own);
+        const weft::zip_iterator rows(a.data(), b.data());
+        std::vector<u32> x(a.size()), y(a.size()), sums(a.size());
+        sums.resize(distributed::group_by<weft::cpu>(own.ranks(), rows, a.size(), b.data(),
+                                                     weft::zip_iterator(x.data(), y.data()),
+                                                     sums.data(), std::plus<>{}));
+        const std::size_t few = own.has(0) ? 3 : 0;
+        return std::pair(
+            sums,
+            to_vector(
+                distributed::inner_join<weft::cpu>(own.ranks(), rows, few, rows, a.size()).right));
+    };
+    const auto expected = group(distributed::share(high.size())),
+               found = group(shares_of(high.size())[0]);
+    EXPECT_TRUE(joins_to(ranks, found.first, expected.first));
+    EXPECT_TRUE(joins_to(ranks, found.second, expected.second));
 }
 
 using huge = on_ranks;

@@ -53,7 +53,7 @@ TEST_F(failures, in_your_own_code_reach_ranks_that_wait_in_a_call) {
             std::vector<u32> keys(100);
             distributed::sort<weft::cpu>(ranks, keys);
             if (is_last) throw cause;
-            distributed::sort<weft::cpu>(ranks, keys);
+            distributed::sort<weft::cpu>(MPI_COMM_WORLD, keys);
             ADD_FAILURE() << "the sort went on without a rank";
         });
     };
@@ -67,6 +67,18 @@ TEST_F(failures, in_your_own_code_reach_ranks_that_wait_in_a_call) {
         ranks.together(
             [this] { throw std::runtime_error("of rank " + std::to_string(ranks.rank())); });
     }));
+}
+
+TEST_F(failures, stay_within_a_communicator_of_your_own) {
+    MPI_Comm half{};
+    MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(ranks.rank() % 2), 0, &half);
+    const distributed::communicator own(half);
+    MPI_Comm_free(&half);
+    const auto work = [this] {
+        if (ranks.rank() == 0) throw weft::error("even");
+    };
+    EXPECT_EQ(static_cast<bool>(throws<weft::error>("even", [&] { own.together(work); })),
+              ranks.rank() % 2 == 0);
 }
 
 TEST_F(failures, name_a_communicator_that_is_none) {

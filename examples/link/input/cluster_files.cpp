@@ -111,12 +111,21 @@ private:
     /// In a run on one file, a column of which no cell names that is about something else.
     void find_files(const cells& column, bool follows_renames, std::vector<std::string>& warnings) {
         const numbering own(column.size(), [&](std::size_t row) { return column[row]; });
-        const cells names = detail::gathered_text(
-            ranks, own.firsts.size(), [&](std::size_t k) { return column[own.firsts[k]]; });
+        // Once more sources are unknown than there are files, one can stand for the rest.
+        std::vector<std::uint32_t> told, told_as;
+        for (std::size_t strangers = 0, last = 0; const std::uint32_t row : own.firsts) {
+            const bool is_known = file_named(column[row], ids_).has_value();
+            const bool is_told = is_known || strangers++ <= ids_.sources().size();
+            if (is_told && !is_known) last = told.size();
+            told_as.push_back(static_cast<std::uint32_t>(is_told ? told.size() : last));
+            if (is_told) told.push_back(row);
+        }
+        const cells names = detail::gathered_text(ranks, told.size(),
+                                                  [&](std::size_t k) { return column[told[k]]; });
         const numbering sources(names.size(), [&](std::size_t k) { return names[k]; });
-        const std::size_t first = share(ranks, own.firsts.size()).first();
+        const std::size_t first = share(ranks, told.size()).first();
         source_of_ = detail::tabulated<std::uint32_t>(column.size(), [&](std::size_t row) {
-            return sources.of_item[first + own.of_item[row]];
+            return sources.of_item[first + told_as[own.of_item[row]]];
         });
         for (const std::size_t k : sources.firsts)
             files_.push_back(file_named(names[k], ids_));

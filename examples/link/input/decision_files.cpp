@@ -103,6 +103,12 @@ private:
     id_finder finder_;
 };
 
+sheet read_sheet(const std::string& path, sheet_format format) {
+    format.expected_names = {"left_id", "right_id", "decision"};
+    format.may_be_own = true;
+    return {path, format};
+}
+
 bool may_hold_decisions(const std::string& path) {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored)) return false;
@@ -110,17 +116,25 @@ bool may_hold_decisions(const std::string& path) {
     std::string bytes = weft::detail::read_required(path);
     std::erase_if(bytes, [](char c) { return c == '\0' || !is_ascii(c); });
     bytes = folded(bytes);
-    return std::ranges::any_of(split("decision match different", " "), [&](std::string_view word) {
-        return bytes.find(word) != bytes.npos;
-    });
+    if (std::ranges::none_of(split("decision match different", " "),
+                             [&](std::string_view word) { return bytes.find(word) != bytes.npos; }))
+        return false;
+    try {
+        const sheet file = read_sheet(path, {.quotes = quoting::standard});
+        const cells& words = decision_column(file, "decision", "column3");
+        for (std::size_t row = 0; row < file.size(); ++row)
+            if (decision_in(file, words, row).has_value()) return true;
+        return false;
+    } catch (const std::runtime_error&) {
+        return true;
+    }
 }
 
 } // namespace
 
 void decision_files::read(const std::string& path, sheet_format format) {
-    format.expected_names = {"left_id", "right_id", "decision"};
-    format.may_be_own = true;
-    const sheet file(path, format);
+    require_shareable(ids_.own().ranks(), path);
+    const sheet file = read_sheet(path, std::move(format));
     if (weft::linkage::detail::least_over(ids_.own().ranks(), file.size()) != file.size())
         refuse(path, " is not the same file on all ranks");
     const pair_side left(file, ids_, true), right(file, ids_, false);

@@ -42,15 +42,18 @@ void require_csv(const std::string& path, std::string_view text) {
 
 } // namespace
 
+void require_shareable(const communicator& ranks, const std::string& path) {
+    if (std::error_code ignored; !ranks.is_alone() && std::filesystem::is_other(path, ignored))
+        refuse(path, " is a pipe or a device, which several ranks cannot share; save it as a file");
+}
+
 std::vector<file_part> parts_of(const communicator& ranks, std::span<const std::string> paths) {
     std::vector<double> firsts{0};
     for (const std::string& path : paths) {
         std::error_code failure; // reading reports it
         const std::uintmax_t size =
             ranks.is_alone() ? 1 : std::filesystem::file_size(path, failure);
-        if (failure && std::filesystem::is_other(path, failure))
-            refuse(path,
-                   " is a pipe or a device, which several ranks cannot share; save it as a file");
+        require_shareable(ranks, path);
         firsts.push_back(firsts.back() + (failure ? 1 : std::max(static_cast<double>(size), 1.0)));
     }
     std::vector<file_part> parts;

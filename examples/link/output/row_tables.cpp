@@ -132,8 +132,10 @@ void write_merged(const outcome& found, const text_sink& out) {
             n, [&](std::size_t k) { return found.members[first + k]; });
         const linkage::detail::lookup owners(found.own(), members.items);
         const std::size_t width = columns.all.size();
-        const auto present = owners.get_rows<char>(width, is_present);
         std::vector<cells> texts(width);
+        std::vector<linkage::detail::bulk<char>> present(width);
+        for (std::size_t k = 0; k < width; ++k)
+            present[k] = owners.get([&](std::size_t own) { return is_present(own, k); });
         for (std::size_t k = 0; k < width; ++k)
             texts[k] =
                 owners.get_text([&](std::size_t own) { return columns.cell(columns.all[k], own); });
@@ -147,7 +149,7 @@ void write_merged(const outcome& found, const text_sink& out) {
                 values.clear();
                 stand_ins.clear();
                 for (std::size_t r = members.firsts[cluster]; r < members.firsts[cluster + 1]; ++r)
-                    (present[r * width + k] != 0 ? values : stand_ins).push_back(texts[k][r]);
+                    (present[k][r] != 0 ? values : stand_ins).push_back(texts[k][r]);
                 csv.text(linkage::commonest_value(values.empty() ? stand_ins : values));
             }
         });

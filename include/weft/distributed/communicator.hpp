@@ -19,8 +19,8 @@ public:
     /// This process alone, which needs no MPI.
     communicator() = default;
 
-    /// The ranks of an `MPI_Comm`, with <weft/distributed.hpp>. It is collective, and works on a
-    /// duplicate, so your own messages never meet its.
+    /// The ranks of an `MPI_Comm`, with <weft/distributed.hpp>. The first for each is collective,
+    /// and makes a duplicate, so your own messages never meet its.
     template <class Handle>
         requires requires(Handle given) { detail::distribution::binding<Handle>::open(given); }
     communicator(Handle given) : channel_(detail::distribution::binding<Handle>::open(given)) {}

@@ -31,6 +31,17 @@ struct grouped_rows {
         values.resize(keys.size());
     }
 
+    /// All rows of a key go to one rank. It has at most one from each.
+    transfer by_key_ranges(const share& own) {
+        auto cut = moved_to<System>(
+            splitters<Key>(System{}, own, keys.begin(), sample_step(own), ascending).keys);
+        positions cuts =
+            bounds_of<System, false>(keys.begin(), keys.size(), cut.begin(), cut.size());
+        cuts.insert(cuts.begin(), 0);
+        cuts.push_back(keys.size());
+        return {own.ranks(), cuts};
+    }
+
     void move_by(const transfer& slices) {
         keys = slices.send<System>(keys);
         values = slices.send<System>(values);
@@ -66,8 +77,9 @@ std::size_t group_by(const communicator& ranks, Keys keys, size_on<System> n, Va
     if (ranks.is_alone()) return weft::group_by<System>(keys, n, values, out_keys, out_values, op);
     return ranks.together([&] {
         groups own(keys, n.get(), values, op);
-        own.move_by({ranks, even_cuts<System>(ranks, own.keys.begin(), own.keys.size(), ascending,
-                                              ties::stay_together)});
+        const share partial(ranks, own.keys.size());
+        if (partial.total() == 0) return std::size_t{0};
+        own.move_by(own.by_key_ranges(partial));
         own = groups(own.keys.begin(), own.keys.size(), own.values.begin(), op);
 
         const share found(ranks, own.keys.size());

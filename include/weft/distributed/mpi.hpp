@@ -24,12 +24,7 @@ namespace weft::detail::distribution {
 class mpi_channel final : public channel {
 public:
     explicit mpi_channel(MPI_Comm given) {
-        int has_started = 0, has_ended = 0, joins_two_groups = 0;
-        MPI_Initialized(&has_started);
-        MPI_Finalized(&has_ended);
-        if (has_started == 0 || has_ended != 0)
-            throw invalid_argument("make a communicator between MPI_Init and MPI_Finalize");
-        if (given == MPI_COMM_NULL) throw invalid_argument("the communicator is MPI_COMM_NULL");
+        int joins_two_groups = 0;
         MPI_Comm_test_inter(given, &joins_two_groups);
         if (joins_two_groups != 0)
             throw invalid_argument("weft takes no intercommunicator: merge its groups first");
@@ -130,10 +125,37 @@ private:
     std::vector<MPI_Request> requests_;
 };
 
+/// An `MPI_Comm` keeps its channel as an attribute. If each use made a new one, a rank that had
+/// failed would wait on another channel than the rest.
 template <>
 struct binding<MPI_Comm> {
     static std::shared_ptr<channel> open(MPI_Comm given) {
-        return std::make_shared<mpi_channel>(given);
+        int has_started = 0, has_ended = 0, is_kept = 0;
+        MPI_Initialized(&has_started);
+        MPI_Finalized(&has_ended);
+        if (has_started == 0 || has_ended != 0)
+            throw invalid_argument("make a communicator between MPI_Init and MPI_Finalize");
+        if (given == MPI_COMM_NULL) throw invalid_argument("the communicator is MPI_COMM_NULL");
+
+        static const int key = make_key();
+        kept* found = nullptr;
+        MPI_Comm_get_attr(given, key, static_cast<void*>(&found), &is_kept);
+        if (is_kept == 0)
+            MPI_Comm_set_attr(given, key, found = new kept(std::make_shared<mpi_channel>(given)));
+        return *found;
+    }
+
+private:
+    using kept = std::shared_ptr<channel>;
+
+    static int make_key() {
+        const auto forget = [](MPI_Comm, int, void* value, void*) {
+            delete static_cast<kept*>(value);
+            return MPI_SUCCESS;
+        };
+        int key = 0;
+        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &key, nullptr);
+        return key;
     }
 };
 

@@ -29,6 +29,23 @@ public:
 
     /// For this rank's `own` records. It gets the clusters whose first records are among those.
     cluster_members(std::span<const std::uint32_t> clusters, const distributed::share& own) {
+        own.ranks().together([&, this] { collect(clusters, own); });
+    }
+
+    std::size_t size() const { return firsts_.size() - 1; }
+
+    std::span<const std::uint32_t> operator[](std::size_t k) const {
+        return {records_.data() + firsts_[k], records_.data() + firsts_[k + 1]};
+    }
+
+private:
+    void collect(std::span<const std::uint32_t> clusters, const distributed::share& own) {
+        weft::detail::require_same_size("cluster_members", "the share", own.size(), "the clusters",
+                                        clusters.size());
+        if (!own.ranks().is_alone() && !clusters.empty() &&
+            std::ranges::max(clusters) >= own.total())
+            throw invalid_argument(
+                "cluster_members: on several ranks, a record must name each cluster");
         const detail::route to_firsts(own.ranks(), clusters.size(),
                                       [&](std::size_t r) { return own.owner(clusters[r]); });
         auto labels = to_firsts.send([&](std::size_t r) { return clusters[r]; });
@@ -40,13 +57,6 @@ public:
             n + 1, [&](std::size_t k) { return k == 0 || k == n || labels[k] != labels[k - 1]; });
     }
 
-    std::size_t size() const { return firsts_.size() - 1; }
-
-    std::span<const std::uint32_t> operator[](std::size_t k) const {
-        return {records_.data() + firsts_[k], records_.data() + firsts_[k + 1]};
-    }
-
-private:
     detail::bulk<std::uint32_t> records_, firsts_;
 };
 

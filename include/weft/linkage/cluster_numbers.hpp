@@ -48,8 +48,7 @@ public:
 
     /// For this rank's `own` records. Each rank gives a stretch of the earlier rows.
     cluster_numbers(std::span<const std::uint32_t> clusters, std::span<const earlier_row> earlier,
-                    const distributed::share& own)
-        : of_record(clusters.size(), none) {
+                    const distributed::share& own) {
         own.ranks().together([&, this] { number(clusters, earlier, own); });
     }
 
@@ -70,6 +69,9 @@ private:
                 throw invalid_argument(
                     message("there is no record ", record, " among the ", own.total()));
         };
+        weft::detail::require_same_size("cluster_numbers", "the share", own.size(), "the clusters",
+                                        clusters.size());
+        of_record.assign(clusters.size(), none);
         std::ranges::for_each(clusters, require);
         u64 last = 0;
         for (const auto& [record, number] : earlier) {

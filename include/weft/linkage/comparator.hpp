@@ -86,7 +86,8 @@ public:
 
     candidates listed_pairs(std::span<const record_pair> pairs) const {
         require(pairs);
-        return {engine_, engine_->listed_pairs(pairs)};
+        return {engine_,
+                records().ranks().together([&, this] { return engine_->listed_pairs(pairs); })};
     }
 
     candidates listed_pairs(std::initializer_list<record_pair> pairs) const {

@@ -46,25 +46,9 @@ struct field_selection {
 
     /// Each field has its name in the first table, and levels that suit its kind and its length.
     linkage::schema schema() const {
-        schema_builder builder;
-        for (const field_choice& each : fields) {
-            bool is_prose = false;
-            for (std::size_t table = 0; table < tables.size(); ++table)
-                is_prose = is_prose || detail::is_prose(columns(each, table), tables[table].rows());
-            if (is_prose)
-                builder.field(name(each), each.kind, detail::levels_for_prose(each.kind));
-            else if (each.kind == field_kind::date &&
-                     detail::role_of(name(each)) != detail::role::birth &&
-                     detail::has_few_days(columns(each, first_with(each)),
-                                          tables[first_with(each)].rows()))
-                builder.field(name(each), each.kind, detail::levels_for_events());
-            else
-                builder.field(name(each), each.kind);
-        }
-        std::vector<field> built = builder.build().fields();
-        for (std::size_t f = 0; f < fields.size(); ++f)
-            built[f].order = fields[f].order;
-        return linkage::schema(std::move(built));
+        const distributed::communicator ranks =
+            tables.empty() ? distributed::communicator() : tables[0].ranks;
+        return ranks.together([this] { return build_schema(); });
     }
 
     linkage::records records(task pairs = task::link) const {
@@ -90,6 +74,28 @@ struct field_selection {
     }
 
 private:
+    linkage::schema build_schema() const {
+        schema_builder builder;
+        for (const field_choice& each : fields) {
+            bool is_prose = false;
+            for (std::size_t table = 0; table < tables.size(); ++table)
+                is_prose = is_prose || detail::is_prose(columns(each, table), tables[table].rows());
+            if (is_prose)
+                builder.field(name(each), each.kind, detail::levels_for_prose(each.kind));
+            else if (each.kind == field_kind::date &&
+                     detail::role_of(name(each)) != detail::role::birth &&
+                     detail::has_few_days(columns(each, first_with(each)),
+                                          tables[first_with(each)].rows()))
+                builder.field(name(each), each.kind, detail::levels_for_events());
+            else
+                builder.field(name(each), each.kind);
+        }
+        std::vector<field> built = builder.build().fields();
+        for (std::size_t f = 0; f < fields.size(); ++f)
+            built[f].order = fields[f].order;
+        return linkage::schema(std::move(built));
+    }
+
     static std::size_t first_with(const field_choice& of) {
         const auto found = std::ranges::find_if_not(of.columns, &std::vector<std::size_t>::empty);
         return static_cast<std::size_t>(found - of.columns.begin());

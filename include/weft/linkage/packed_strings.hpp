@@ -44,10 +44,8 @@ public:
     }
 
     void append(const packed_strings& more) {
-        const std::size_t n = more.size(), before = bytes_.size();
-        add_bytes({more.bytes_.data(), more.bytes_.size()});
-        for (std::size_t i = 1; i <= n; ++i)
-            starts_.push_back(before + more.starts_[i]);
+        for (std::size_t i = 0, n = more.size(); i < n; ++i)
+            push_back(more[i]);
     }
 
 private:

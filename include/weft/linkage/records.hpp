@@ -9,7 +9,8 @@
 #include <weft/linkage/fields/encoder.hpp>
 #include <weft/linkage/fields/frequencies.hpp>
 #include <weft/linkage/fields/stand_ins.hpp>
-#include <weft/linkage/ranks/values.hpp>
+#include <weft/linkage/ranks/packed_records.hpp>
+#include <weft/linkage/ranks/route.hpp>
 #include <weft/linkage/schema.hpp>
 #include <weft/linkage/table_layout.hpp>
 #include <weft/linkage/text/dictionary.hpp>
@@ -20,6 +21,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -150,22 +152,22 @@ public:
 
     /// Any records, for this process alone to compare. They keep their frequencies among all.
     records window(std::span<const std::uint32_t> wanted) const {
-        const detail::lookup owners(own(), wanted);
-        detail::fetched_values found(own(), owners, wanted, dictionary(), entries(),
-                                     schema().size());
-        const auto made = std::make_shared<state>(
-            state{schema(), {{0, wanted.size()}, false}, distributed::share(wanted.size()), {}});
-        made->cells.values = std::move(found.values);
-        made->cells.entries = std::move(found.entries);
-        for (std::size_t f = 0; f < schema().size(); ++f)
-            made->frequencies.push_back(frequencies(f).window(schema()[f], owners, wanted.size()));
-        made->is_counted.assign(wanted.size(), true);
-        if (surplus_count() > 0) {
-            const auto flags = owners.get(
-                [this](std::size_t r) -> std::uint8_t { return state_->is_counted[r] ? 1 : 0; });
-            made->is_counted.assign(flags.begin(), flags.end());
-        }
-        return with(made);
+        std::optional<detail::ragged<std::uint32_t>>& packed = state_->packed;
+        if (!packed)
+            packed = detail::pack_records(schema(), state_->cells, state_->frequencies,
+                                          state_->is_counted);
+        detail::unpacked_records found(
+            schema(), state_->frequencies,
+            detail::lookup(own(), wanted).get_lists<std::uint32_t>([&](std::size_t r) {
+                return (*packed)[r];
+            }));
+        return with(std::make_shared<state>(state{schema(),
+                                                  {{0, wanted.size()}, false},
+                                                  distributed::share(wanted.size()),
+                                                  std::move(found.cells),
+                                                  {},
+                                                  std::move(found.is_counted),
+                                                  std::move(found.frequencies)}));
     }
 
     /// The same records under a schema whose fields have the same names, kinds and orders of dates.
@@ -186,6 +188,7 @@ public:
 
         const auto made = std::make_shared<state>(*state_);
         made->fields = linkage::schema(std::move(fields));
+        made->packed.reset();
         made->cells.warnings.resize(made->reading_warnings);
         for (const auto& [place, entry] : made->stand_ins)
             made->cells.entries[place] = entry;
@@ -208,6 +211,8 @@ private:
             stand_ins{}; ///< Their places and entries.
         std::size_t surplus_count = 0, most_identical = 0;
         std::size_t reading_warnings = cells.warnings.size();
+        /// For the first window, when blocking no longer needs its memory.
+        mutable std::optional<detail::ragged<std::uint32_t>> packed{};
 
         std::span<const std::uint32_t> column(std::size_t f) const {
             return std::span(cells.entries).subspan(f * own.size(), own.size());

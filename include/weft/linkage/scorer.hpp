@@ -69,22 +69,22 @@ public:
     /// Replaces the model. If there is one, training starts from it and keeps its thresholds.
     training_report train(const candidates& pairs, const training_options& options = {},
                           const progress& listener = {}) {
-        return pairs.engine_->all.ranks().together(
-            [&, this] { return learn(pairs, options, listener); });
+        const records& all = pairs.engine_->all;
+        detail::require_tables(all, options.one_to_one);
+        const detail::rulings decided(all, decisions_, options.one_to_one);
+        return all.ranks().together([&, this] { return learn(pairs, decided, options, listener); });
     }
 
     /// Every pair, in order.
     std::vector<scored_pair> score(const candidates& pairs) const {
-        return pairs.engine_->all.ranks().together(
-            [&, this] { return keep(pairs, false, {}, nullptr); });
+        return keep(pairs, false, {}, nullptr);
     }
 
     /// The pairs in the bands review and match, in order, and then the other decided matches.
     /// `spread` gets the weights of all, which takes longer.
     std::vector<scored_pair> links(const candidates& pairs, const progress& listener = {},
                                    weight_histogram* spread = nullptr) const {
-        return pairs.engine_->all.ranks().together(
-            [&, this] { return keep(pairs, true, listener, spread); });
+        return keep(pairs, true, listener, spread);
     }
 
     /// The scores of some pairs, with each field's share.
@@ -140,8 +140,8 @@ protected:
     }
 
 private:
-    training_report learn(const candidates& pairs, const training_options& options,
-                          const progress& listener) {
+    training_report learn(const candidates& pairs, const detail::rulings& decided,
+                          const training_options& options, const progress& listener) {
         const basic_comparator on = checked(pairs.engine_);
         const detail::engine& engine = *on.engine_;
         const std::uint64_t random_pairs =
@@ -149,8 +149,6 @@ private:
                 ? options.random_pairs
                 : detail::tuning::random_pairs +
                       detail::tuning::random_pairs_per_record * engine.all.size();
-        detail::require_tables(engine.all, options.one_to_one);
-        const detail::rulings decided(engine.all, decisions_, options.one_to_one);
         // Training holds its pairs, and blocks have those of a large table that are worth it.
         const detail::source chosen =
             pairs.source_->is_everything() && pairs.size() > detail::tuning::contested_pairs
@@ -167,10 +165,18 @@ private:
 
     std::vector<scored_pair> keep(const candidates& pairs, bool links_only,
                                   const progress& listener, weight_histogram* spread) const {
+        // Every rank finds a contradiction by itself, and so keeps its type.
+        const detail::rulings decided(pairs.engine_->all, decisions_, false);
+        return pairs.engine_->all.ranks().together(
+            [&, this] { return weigh(pairs, decided, links_only, listener, spread); });
+    }
+
+    std::vector<scored_pair> weigh(const candidates& pairs, const detail::rulings& decided,
+                                   bool links_only, const progress& listener,
+                                   weight_histogram* spread) const {
         const basic_comparator on = checked(pairs.engine_);
         const records& all = on.records();
         const detail::fixed_model weights(model(), all);
-        const detail::rulings decided(all, decisions_, false);
         if (spread != nullptr) *spread = {};
         const std::int32_t least = links_only ? weights.review : INT32_MIN;
         std::vector<scored_pair> kept =

@@ -20,7 +20,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -94,22 +93,14 @@ public:
             sum /= std::max(present, 1.0);
     }
 
-    /// The same for the `n` records that `owners` asks for, each with a text of its own.
-    field_frequencies window(const field& own, const lookup& owners, std::size_t n) const {
+    /// The same grades, with room for those of `n` other records.
+    field_frequencies for_window(std::size_t n) const {
         field_frequencies made;
         made.present = present;
         made.grades_per_record = grades_per_record;
         made.takes_mean = takes_mean;
         made.sizes_ = sizes_;
-        made.grades = owners.get_rows<u32>(grades_per_record, [this](std::size_t r, std::size_t k) {
-            return grades[r * grades_per_record + k];
-        });
-        if (!has_cosines(own)) return made;
-        made.texts = term_vectors(owners.get_lists<u32>([this](std::size_t r) {
-            return text_of[r] != no_entry ? texts[text_of[r]] : std::span<const u32>();
-        }));
-        made.text_of.resize(n);
-        std::iota(made.text_of.begin(), made.text_of.end(), 0);
+        made.grades.resize(n * grades_per_record);
         return made;
     }
 

@@ -46,23 +46,6 @@ public:
         return tabulated<T>(n_, [&](std::size_t i) { return back[places_[i]]; });
     }
 
-    /// The same for answers of `width` elements, each of which is `value(k, j)`.
-    template <class T, class Value>
-    bulk<T> answer_rows(std::size_t width, const Value& value) const {
-        const auto rows = [&](std::size_t n, const auto& element) {
-            bulk<T> made(n * width);
-            chunking{n}.for_each([&](std::size_t, std::size_t first, std::size_t end) {
-                for (std::size_t k = first; k < end; ++k)
-                    for (std::size_t j = 0; j < width; ++j)
-                        made[k * width + j] = element(k, j);
-            });
-            return made;
-        };
-        if (ranks_.is_alone()) return rows(n_, value);
-        const bulk<T> back = moved(slices_.reversed(), rows(size(), value), width);
-        return rows(n_, [&](std::size_t i, std::size_t j) { return back[places_[i] * width + j]; });
-    }
-
     /// As `send` and `answer`, for ranges of `T`.
     template <class T, class List>
     ragged<T> send_lists(const List& list) const {
@@ -74,7 +57,8 @@ public:
     template <class T, class List>
     ragged<T> answer_lists(const List& list) const {
         if (ranks_.is_alone()) return ragged<T>::of(n_, list);
-        const ragged<T> back = moved_lists(slices_.reversed(), ragged<T>::of(size(), list));
+        ragged<T> back = moved_lists(slices_.reversed(), ragged<T>::of(size(), list));
+        if (std::ranges::is_sorted(places_)) return back;
         return ragged<T>::of(n_, [&](std::size_t i) { return back[places_[i]]; });
     }
 
@@ -139,12 +123,6 @@ public:
     template <class Value>
     auto get(const Value& value) const {
         return route_.answer([&, this](std::size_t k) { return value(own(k)); });
-    }
-
-    template <class T, class Value>
-    bulk<T> get_rows(std::size_t width, const Value& value) const {
-        return route_.answer_rows<T>(
-            width, [&, this](std::size_t k, std::size_t j) { return value(own(k), j); });
     }
 
     template <class T, class List>
