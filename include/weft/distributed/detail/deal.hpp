@@ -13,6 +13,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <tuple>
 #include <utility>
@@ -84,10 +85,12 @@ public:
         for_each_stretch<System>(
             own.size(), length_,
             [&, this](std::size_t k, std::size_t from, std::size_t to) WEFT_VECTORISED {
-                if constexpr (!is_tuple<Key>) {
-                    if (!searches) compare_all<Order>(own, std::to_address(keys), cut, from, to);
-                }
-                count(k, from, to);
+                std::size_t* const counts = &starts_[k * parts_];
+                if (searches)
+                    for (std::size_t i = from; i < to; ++i)
+                        ++counts[ranks_[i]];
+                else if constexpr (!is_tuple<Key>)
+                    compare_all<Order>(own, std::to_address(keys), cut, from, to, counts);
             });
         cuts.resize(parts_ + 1);
         for (std::size_t r = 0, place = 0; r < parts_; cuts[++r] = place)
@@ -97,16 +100,28 @@ public:
 
     template <class T>
     void arrange(pointer<System, T> from, pointer<System, T> to) const {
-        for_each_stretch<System>(from.size(), length_,
-                                 [&, this](std::size_t k, std::size_t first, std::size_t end) {
-                                     std::vector<T*> next(parts_);
-                                     for (std::size_t r = 0; r < parts_; ++r)
-                                         next[r] = to.data() + starts_[k * parts_ + r];
-                                     const T* const rows = from.data();
-                                     const std::uint16_t* const ranks = ranks_.data();
-                                     for (std::size_t i = first; i < end; ++i)
-                                         *next[ranks[i]]++ = rows[i];
-                                 });
+        for_each_stretch<System>(
+            from.size(), length_, [&, this](std::size_t k, std::size_t first, std::size_t end) {
+                std::vector<T*> next(parts_);
+                for (std::size_t r = 0; r < parts_; ++r)
+                    next[r] = to.data() + starts_[k * parts_ + r];
+                const T* const rows = from.data();
+                const std::uint16_t* const ranks = ranks_.data();
+                // Rows that are nearly in order would all wait for one pointer.
+                for (std::size_t i = first; i < end;) {
+                    const std::size_t n = std::min(run, end - i);
+                    if (n == run &&
+                        std::memcmp(ranks + i, ranks + i + 1, (run - 1) * sizeof *ranks) == 0) {
+                        std::memcpy(
+                            static_cast<void*>(std::exchange(next[ranks[i]], next[ranks[i]] + run)),
+                            rows + i, run * sizeof(T));
+                        i += run;
+                    } else {
+                        for (const std::size_t stop = i + n; i < stop; ++i)
+                            *next[ranks[i]]++ = rows[i];
+                    }
+                }
+            });
     }
 
 private:
@@ -116,39 +131,44 @@ private:
     static constexpr std::size_t rows_per_count = 256;
     /// The keys that meet all splitters in turn. They and their counts stay in L1.
     static constexpr std::size_t block = 256;
+    /// So many rows of one rank are copied at once. Their ranks are compared in two vectors.
+    static constexpr std::size_t run = 17;
 
+    /// Counting by the splitters too spares a chain of increments of a few counts.
     template <class Order, class Key>
     WEFT_VECTORISED void compare_all(const share& own, const Key* keys, const splitters<Key>& cut,
-                                     std::size_t from, std::size_t to) {
+                                     std::size_t from, std::size_t to, std::size_t* counts) {
         const key_order<Order> less;
         for (; from < to; from += block) {
-            // A whole block lets the compiler use vectors without a tail.
             const std::size_t n = std::min(block, to - from), first = own.first() + from;
-            Key some[block] = {};
             std::uint32_t passed[block] = {};
-            std::copy_n(keys + from, n, some);
+            counts[0] += n;
             for (std::size_t j = 0; j + 1 < parts_; ++j) {
                 const Key splitter = cut.keys[j];
+                std::uint32_t passing = 0;
+                const auto pass = [&](std::size_t i, std::size_t end, auto passes) WEFT_VECTORISED {
+                    const auto step = [&](std::size_t k) WEFT_VECTORISED {
+                        const std::uint32_t one = passes(keys[from + k]) ? 1 : 0;
+                        passed[k] += one;
+                        passing += one;
+                    };
+                    // At -O2, g++ uses vectors only for a loop of known length.
+                    if (end - i == block)
+                        for (std::size_t k = 0; k < block; ++k)
+                            step(k);
+                    else
+                        for (; i < end; ++i)
+                            step(i);
+                };
                 // Ties pass a splitter from its position on.
-                if (const std::size_t place = cut.places[j]; place <= first) {
-                    for (std::size_t i = 0; i < block; ++i)
-                        passed[i] += less(some[i], splitter) ? 0 : 1;
-                } else {
-                    for (std::size_t i = 0; i < block; ++i)
-                        passed[i] += less(splitter, some[i]) ? 1 : 0;
-                    for (std::size_t i = place - first; i < n; ++i)
-                        passed[i] += less(splitter, some[i]) || less(some[i], splitter) ? 0 : 1;
-                }
+                const std::size_t tie = std::clamp(cut.places[j], first, first + n) - first;
+                pass(0, tie, [&](const Key& key) { return less(splitter, key); });
+                pass(tie, n, [&](const Key& key) { return !less(key, splitter); });
+                counts[j] -= passing;
+                counts[j + 1] += passing;
             }
-            for (std::size_t i = 0; i < n; ++i)
-                ranks_[from + i] = static_cast<std::uint16_t>(passed[i]);
+            std::copy_n(passed, n, &ranks_[from]);
         }
-    }
-
-    void count(std::size_t stretch, std::size_t from, std::size_t to) {
-        std::size_t* const own = &starts_[stretch * parts_];
-        for (std::size_t i = from; i < to; ++i)
-            ++own[ranks_[i]];
     }
 
     std::size_t parts_;
