@@ -5,9 +5,10 @@ project(weft VERSION 0.1.0 LANGUAGES CXX
 option(WEFT_BUILD_TESTS "Build weft's tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build and install weft's examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_BENCHMARKS "Build weft's benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_INSTALL "Install weft's headers and package" ON)
 
 include(GNUInstallDirs)
-find_package(TBB REQUIRED)
+find_package(TBB 2021 REQUIRED) # oneTBB
 
 # The library: cpu and avx2.
 add_library(weft INTERFACE)
@@ -38,7 +39,9 @@ foreach(component vulkan linkage linalg mpi)
 endforeach()
 target_compile_definitions(weft_vulkan INTERFACE WEFT_WITH_VULKAN)
 
-include(cmake/install.cmake)
+if(WEFT_INSTALL)
+    include(cmake/install.cmake)
+endif()
 
 if(WEFT_BUILD_TESTS OR WEFT_BUILD_EXAMPLES OR WEFT_BUILD_BENCHMARKS)
     include(cmake/programs.cmake)

@@ -64,11 +64,11 @@ struct timing {
     u64 digest = 0, bytes = 0;
 };
 
-/// The best of three runs.
+/// The best of five runs.
 timing time_on(const communicator& ranks, int threads, std::size_t n, const task& run) {
     const auto scope = weft::context<host>(threads).make_current();
     timing best;
-    for (int k = 0; k < 3; ++k)
+    for (int k = 0; k < 5; ++k)
         best.digest = run(share::evenly(ranks, n), [&](const std::function<void()>& call) {
             ranks.together([] {});
             const u64 before = ranks.bytes_sent();

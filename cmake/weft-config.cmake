@@ -1,6 +1,6 @@
 # find_package(weft [COMPONENTS cuda vulkan linkage linalg mpi]) gives weft::weft, and a target for each component.
 include(CMakeFindDependencyMacro)
-find_dependency(TBB)
+find_dependency(TBB 2021)
 include("${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake")
 
 foreach(weft_component IN LISTS weft_FIND_COMPONENTS)

@@ -46,6 +46,8 @@ void link_files(const options& given, const communicator& ranks) {
                               std::uint64_t total = 0) {
         times.start(step == "compare" || step == "sample" ? "train" : step);
         screen.progress(step, done, total);
+        // A rank's share of blocking leaves many small arrays, and its peak is yet to come.
+        if (step == "block" && done == total && !ranks.is_alone()) (void)trim_heap(false);
     };
     if (leads) given.check_outputs();
     const bool has_threads = given.threads != 1;

@@ -8,6 +8,7 @@
 #include <weft/algorithms/connected_components.hpp>
 #include <weft/algorithms/count_if.hpp>
 #include <weft/algorithms/gather.hpp>
+#include <weft/algorithms/scatter.hpp>
 #include <weft/distributed/communicator.hpp>
 #include <weft/distributed/detail/fetch.hpp>
 #include <weft/distributed/detail/transfer.hpp>
@@ -92,15 +93,22 @@ private:
         return {std::move(leaves), std::move(centres)};
     }
 
+    /// A node is done once its parent is a root.
     void jump_to_roots() {
-        for (bool has_moved = true; has_moved;) {
-            column grandparents(parents_);
-            fetch(nodes_, parents_, grandparents.view());
-            has_moved =
-                on_any(nodes_.ranks(),
-                       weft::count_if<System>(zip_iterator(parents_.begin(), grandparents.begin()),
-                                              parents_.size(), ends_differ{}) > 0);
-            weft::copy(grandparents, parents_);
+        column active(parents_.size()), parents(parents_.size());
+        const zip_iterator kept(active.begin(), parents.begin());
+        active.resize(par::copy_if(zip_iterator(counting_iterator(first_), parents_.begin()),
+                                   parents_.size(), kept, ends_differ{}));
+        par::transform(active.begin(), active.size(), active.begin(), shifted<Label, true>{first_});
+        while (on_any(nodes_.ranks(), !active.empty())) {
+            column next(parents.subspan(0, active.size())), moved(active.size());
+            fetch(nodes_, parents_, next.view());
+            weft::scatter<System>(next.begin(), next.size(), active.begin(), parents_.begin());
+            par::transform(zip_iterator(parents.begin(), next.begin()), next.size(), moved.begin(),
+                           ends_differ{});
+            const column before(active);
+            active.resize(par::copy_flagged(zip_iterator(before.begin(), next.begin()), next.size(),
+                                            kept, moved.begin()));
         }
     }
 

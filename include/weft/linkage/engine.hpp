@@ -101,6 +101,9 @@ public:
         const weft::detail::lent_scratch<System> lent(scratch);
         block_list<System> blocks(all, rules, max_pairs, max_block);
         report = blocks.report;
+        // Ranks also sort on the host.
+        allocation<weft::detail::plain_host, std::uint8_t> host_scratch;
+        const weft::detail::lent_scratch<weft::detail::plain_host> also_lent(host_scratch);
         return std::make_shared<blocked_pairs_source<System>>(std::move(blocks), all);
     }
 

@@ -76,7 +76,7 @@ TEST_F(link_ranks, stop_together_at_a_fault_that_one_meets) {
     expect_the_same_refusal("latin.csv", "latin.csv:302: this is not valid UTF-8");
     write("d.csv", "left_id,right_id,decision\n1,299,match\n299,1,different\n");
     expect_the_same_refusal("people.csv --decisions d.csv", "d.csv:3: this calls");
-    expect_the_same_refusal("people.csv --truth c", "which this run also uses");
+    expect_the_same_refusal("people.csv --pairs people.csv", "which this run also uses");
     EXPECT_THAT(run("mkfifo pipe; " + command(2, "pipe")).err, HasSubstr("pipe is a pipe"));
 }
 

@@ -101,7 +101,7 @@ struct dictionary {
     /// Entry e is `values[chosen[e]]`. The distinct parts follow as entries of their own. The
     /// values of each field start at `fields`.
     dictionary(const value_list& values, std::span<const u32> chosen,
-               std::span<const std::size_t> fields, const communicator& ranks) {
+               std::span<const std::size_t> fields = {}, const communicator& ranks = {}) {
         const auto word = [&](std::size_t i) { return values.parts[i]; };
         const numbering words(values.parts.size(), word);
         const std::size_t wholes = chosen.size(), count = wholes + words.firsts.size();
