@@ -6,6 +6,9 @@ endif()
 if(WEFT_ENABLE_VULKAN)
     list(APPEND ways vulkan_component)
 endif()
+if(WEFT_ENABLE_MPI)
+    list(APPEND ways mpi_component)
+endif()
 
 foreach(way IN LISTS ways)
     add_test(NAME downstream:${way}
@@ -14,6 +17,10 @@ foreach(way IN LISTS ways)
         "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER};CUDACXX=${CMAKE_CUDA_COMPILER};EXAMPLES=$<BOOL:${WEFT_BUILD_EXAMPLES}>")
 endforeach()
 
-# Never built here. It gives editors and clang-tidy the paths that this consumer needs.
-add_library(weft_linalg_consumer OBJECT EXCLUDE_FROM_ALL consumer/linalg.cpp)
-target_link_libraries(weft_linalg_consumer PRIVATE weft::linalg)
+# Never built here. It gives editors and clang-tidy the paths that these consumers need.
+foreach(component linalg mpi)
+    if("${component}_component" IN_LIST ways)
+        add_library(weft_${component}_consumer OBJECT EXCLUDE_FROM_ALL consumer/${component}.cpp)
+        target_link_libraries(weft_${component}_consumer PRIVATE weft::${component})
+    endif()
+endforeach()

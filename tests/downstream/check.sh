@@ -49,7 +49,7 @@ vulkan_component)
     build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DWITH_VULKAN=ON
     if ((EXAMPLES)) && prefix/bin/weft-info --backend vulkan; then prefix/bin/weft-shader; fi
     ;;
-linkage_component | linalg_component)
+linkage_component | linalg_component | mpi_component)
     install_weft
     build_consumer -DCMAKE_PREFIX_PATH="$work/prefix" -DDOMAIN="${way%_component}"
     ;;
@@ -60,7 +60,9 @@ fetch_content)
     git -C repository add .
     git -C repository -c user.name=weft -c user.email=weft@localhost -c commit.gpgsign=false \
         commit -q -m 'Copy the library'
-    build_consumer -DWEFT_URL="file://$work/repository"
+    build_consumer -DWEFT_URL="file://$work/repository" -DWEFT_INSTALL=OFF
+    cmake --install build --prefix prefix
+    [[ ! -e prefix ]]
     ;;
 *)
     echo "there is no way named $way" >&2

@@ -169,9 +169,9 @@ inline constexpr std::uint64_t team_rounds = 16;
 
 // Ranks that share the records.
 
-/// The records of a window, which takes about 1 KB for each, and so 32 MB. With fewer, its common
+/// The records of a window, which takes about 1 KB for each, and so 16 MB. With fewer, its common
 /// values would be fetched too often.
-inline constexpr std::size_t window_records = 1 << 15, bytes_per_window_record = 1 << 10;
+inline constexpr std::size_t window_records = 1 << 14, bytes_per_window_record = 1 << 10;
 /// A pair takes 60 bytes while its round lasts, so with this many, pairs take what records do.
 inline constexpr std::size_t most_pairs_per_window_record = 16;
 /// The searches of a round fetch up to 10 KB each. A thread clears 8 MB of scratch for a chunk.

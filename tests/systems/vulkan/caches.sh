@@ -44,6 +44,19 @@ for other in "${others[@]}"; do wait "$other"; done
 expect 0
 [[ $(find shared -type f | wc -l) == 2 ]]
 
+echo "A full cache loses the entries that were used longest ago, and no other file"
+export WEFT_CACHE_DIR=$work/full
+expect 1
+touch -d '3 days ago' full/*
+expect 0
+[[ -z $(find full -type f -mtime +0) ]]
+rm full/*
+truncate -s 200M full/{0123456789abcdef.shader,fedcba9876543210.pipeline,mine.shader}
+touch -d yesterday full/{0123456789abcdef,mine}.shader
+expect 1
+[[ ! -e full/0123456789abcdef.shader && -e full/fedcba9876543210.pipeline && -e full/mine.shader ]]
+expect 0
+
 echo "Without a folder of its own it takes the user's"
 WEFT_CACHE_DIR='' XDG_CACHE_HOME=$work/xdg expect 1
 WEFT_CACHE_DIR='' XDG_CACHE_HOME='' HOME=$work/home expect 1

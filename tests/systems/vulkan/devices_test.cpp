@@ -66,6 +66,29 @@ TEST_F(devices, are_chosen_for_speed_or_for_low_power) {
     EXPECT_EQ(chosen(weft::prefer::low_power), 1);
 }
 
+TEST_F(devices, of_the_best_type_are_taken_in_turn_by_the_ranks_of_a_machine) {
+    std::vector<int> chosen;
+    for (int turn = 0; turn < 3; ++turn) {
+        pretend.properties = [asked = 0](VkPhysicalDeviceProperties& device) mutable {
+            device.deviceType =
+                asked++ < 2 ? VK_PHYSICAL_DEVICE_TYPE_CPU : VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+        };
+        weft::detail::gpu_turn = turn;
+        chosen.push_back(
+            vulkan_context(weft::vulkan_options{.loader = three_devices}).native().device().index);
+    }
+    weft::detail::gpu_turn = -1;
+    EXPECT_EQ(chosen, (std::vector{1, 2, 1}));
+}
+
+TEST_F(devices, of_a_portability_driver_are_found) {
+    pretend.is_portability_driver = true;
+    for (const bool has_debug_utils : {true, false}) {
+        pretend.has_debug_utils = has_debug_utils;
+        EXPECT_EQ(pretending().native().device().name, own().name);
+    }
+}
+
 TEST_F(devices, older_than_vulkan_1_2_are_refused) {
     pretend.properties = [](VkPhysicalDeviceProperties& device) {
         device.apiVersion = VK_API_VERSION_1_1;

@@ -3,8 +3,12 @@
 #include "support/interrupted_sort.hpp"
 #include "support/whole_pipeline.hpp"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <climits>
 #include <cstddef>
+#include <cstdlib>
 #include <optional>
 #include <vector>
 
@@ -29,6 +33,33 @@ TEST_F(device_faults, a_lost_device_returns_no_stale_data) {
         EXPECT_EQ(host, std::vector<u32>(1000, 7));
     }
     EXPECT_EQ(pretend.blocks, 0);
+}
+
+TEST_F(device_faults, a_lost_device_is_noticed_although_its_waits_succeed) {
+    const auto scope = pretending().make_current();
+    const on_vulkan<u32> values(1000, 1);
+    for (int batch = 0; batch < 2; ++batch)
+        EXPECT_EQ(vulkan::sum(values.begin(), 1000), 1000u);
+    pretend.drops_work = true;
+    EXPECT_TRUE(
+        throws<weft::device_error>("the device is lost", [&] { vulkan::sum(values.begin(), 10); }));
+}
+
+TEST_F(device_faults, a_forked_child_gets_an_error) {
+    const on_vulkan<u32> values(1000, 1);
+    const auto refuses = [](const auto& call) {
+        return static_cast<bool>(throws<weft::unavailable>("was forked", call));
+    };
+    const pid_t child = fork();
+    if (child == 0) {
+        const bool all = refuses([&] { vulkan::sum(values.begin(), 1000); }) &&
+                         refuses([] { const on_vulkan<u32> more(10); }) && refuses(pretending);
+        std::_Exit(all ? 0 : 1);
+    }
+    int status = -1;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    EXPECT_EQ(status, 0);
+    EXPECT_EQ(vulkan::sum(values.begin(), 1000), 1000u);
 }
 
 TEST_F(device_faults, a_wait_that_times_out_frees_nothing_and_can_be_repeated) {

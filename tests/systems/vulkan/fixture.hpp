@@ -30,7 +30,9 @@ struct pretence {
     std::function<void(VkPhysicalDeviceVulkan12Properties&)> properties_1_2 = [](auto&) {};
     std::function<void(VkPhysicalDeviceVulkan12Features&)> features_1_2 = [](auto&) {};
     VkResult allocating = VK_SUCCESS, submitting = VK_SUCCESS, waiting = VK_SUCCESS;
+    bool drops_work = false; ///< It still signals the fence, as a lost device may.
     bool has_debug_utils = true;
+    bool is_portability_driver = false;
     int objects_left = INT_MAX; ///< Until the device is out of memory.
 
     int blocks = 0; ///< Of memory, alive.
@@ -91,6 +93,7 @@ inline void free(VkDevice device, VkDeviceMemory memory, const VkAllocationCallb
 inline VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* infos,
                        VkFence fence) {
     ++pretend.submissions;
+    if (pretend.drops_work) count = 0;
     return pretend.submitting != VK_SUCCESS ? pretend.submitting
                                             : real<PFN_vkQueueSubmit>(queue, count, infos, fence);
 }
@@ -129,8 +132,14 @@ inline void end_label(VkCommandBuffer commands) {
 
 inline VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* host,
                                 VkInstance* made) {
-    if (!pretend.has_debug_utils && info->enabledExtensionCount > 0)
+    if (!pretend.has_debug_utils &&
+        std::count(info->ppEnabledExtensionNames,
+                   info->ppEnabledExtensionNames + info->enabledExtensionCount,
+                   std::string_view(VK_EXT_DEBUG_UTILS_EXTENSION_NAME)) > 0)
         return VK_ERROR_EXTENSION_NOT_PRESENT;
+    if (pretend.is_portability_driver &&
+        (info->flags & VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR) == 0)
+        return VK_ERROR_INCOMPATIBLE_DRIVER;
     return real<PFN_vkCreateInstance>(info, host, made);
 }
 

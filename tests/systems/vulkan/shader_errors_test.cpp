@@ -230,6 +230,26 @@ TEST_F(shader_errors, limits_and_features) {
     EXPECT_TRUE(throws<weft::unavailable>("shaderFloat64", [&] { halve.bind(x).dispatch(1); }));
 }
 
+TEST_F(shader_errors, atomics_need_the_feature_of_their_own_memory) {
+    namespace impl = weft::detail::vulkan_impl;
+    const auto adding_to = [](const std::string& target) {
+        return impl::compile_glsl("#version 450\n#extension GL_EXT_shader_atomic_float : require\n"
+                                  "layout(binding = 0) buffer b { float global[]; };\n"
+                                  "shared float local[2];\nvoid main() { atomicAdd(" +
+                                      target + "[1], 1.0); }",
+                                  "add");
+    };
+    for (const bool on_shared : {true, false}) {
+        impl::vulkan_features has(VkDeviceCreateInfo{}, 0, true);
+        has.float_atomics.shaderSharedFloat32AtomicAdd = on_shared ? VK_TRUE : VK_FALSE;
+        has.float_atomics.shaderBufferFloat32AtomicAdd = on_shared ? VK_FALSE : VK_TRUE;
+        EXPECT_NO_THROW(has.require_for(adding_to(on_shared ? "local" : "global"), "add"));
+        EXPECT_TRUE(throws<weft::unavailable>(
+            on_shared ? "shaderBufferFloat32AtomicAdd" : "shaderSharedFloat32AtomicAdd",
+            [&] { has.require_for(adding_to(on_shared ? "global" : "local"), "add"); }));
+    }
+}
+
 TEST_F(shader_errors, block_layouts_that_the_device_lacks) {
     const auto with = [](const std::string& declaration) {
         return [=] {

@@ -54,20 +54,7 @@ public:
 
     /// For each class, its pairs whose records a chain of sure matches joins.
     by_class<double> pairs_within_clusters(const class_weights& weights) const {
-        // A pair that is not sure joins its left record with itself.
-        const auto row_at = [&](std::size_t k) { return pairs_.hopeful[k]; };
-        const std::size_t n = pairs_.hopeful.size();
-        const bulk<u32> left = tabulated<u32>(
-                            n, [&](std::size_t k) { return pairs_.rows[row_at(k)].pair.left; }),
-                        right = tabulated<u32>(n, [&](std::size_t k) {
-                            return weights.reaches(row_at(k), tuning::sure_odds / room[row_at(k)])
-                                       ? pairs_.rows[row_at(k)].pair.right
-                                       : left[k];
-                        });
-        bulk<u32> clusters(all_.own().size());
-        distributed::connected_components<weft::detail::plain_host>(all_.ranks(), left.data(),
-                                                                    right.data(), n, clusters);
-
+        const bulk<u32> clusters = sure_clusters(weights);
         const bulk<u32>& sampled = pairs_.sampled;
         const bulk<u32> of_end = fetched(
             all_.own(), 2 * sampled.size(),
@@ -81,6 +68,26 @@ public:
     }
 
 private:
+    bulk<u32> sure_clusters(const class_weights& weights) const {
+        const bulk<u32>& rows = pairs_.hopeful;
+        const bulk<u32> sure = selected(rows.size(), [&, this](std::size_t k) {
+            return weights.reaches(rows[k], tuning::sure_odds / room[rows[k]]);
+        });
+        // Small blocks come first, so the first ranks have most of the matches.
+        const share found(all_.ranks(), sure.size());
+        const auto evening = transfer::between(found, share::evenly(all_.ranks(), found.total()));
+        const auto ends = [&, this](u32 record_pair::* end) {
+            return moved(evening, tabulated<u32>(sure.size(), [&, this](std::size_t k) {
+                             return pairs_.rows[rows[sure[k]]].pair.*end;
+                         }));
+        };
+        const bulk<u32> left = ends(&record_pair::left), right = ends(&record_pair::right);
+        bulk<u32> clusters(all_.own().size());
+        distributed::connected_components<weft::detail::plain_host>(
+            all_.ranks(), left.data(), right.data(), left.size(), clusters);
+        return clusters;
+    }
+
     /// A linked record has a Poisson number of links, but for 0. Its mean gives their rate, and the
     /// share of records that are linked gives the rate of a first link.
     static void fit_side(competition& rules, std::size_t side, double size, double linked,

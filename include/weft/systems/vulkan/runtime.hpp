@@ -36,7 +36,7 @@ public:
     static std::shared_ptr<vulkan_runtime> open(std::chrono::nanoseconds timeout,
                                                 const Where&... where) {
         return {new vulkan_runtime(timeout, where...), [](vulkan_runtime* runtime) {
-                    if (runtime->commands.drain()) delete runtime;
+                    if (!is_forked_child && runtime->commands.drain()) delete runtime;
                 }};
     }
 
@@ -45,6 +45,7 @@ public:
     [[nodiscard]] std::unique_lock<std::mutex> lock() {
         if (trace::is_running())
             throw invalid_argument("vulkan: a functor cannot call primitives or move data");
+        require_own_process();
         return std::unique_lock(mutex_);
     }
 
@@ -121,7 +122,8 @@ private:
 
     template <class... Where>
     explicit vulkan_runtime(std::chrono::nanoseconds timeout, const Where&... where)
-        : device(where...), commands(device, timeout) {
+        : device(where...), commands(device, host_memory, timeout) {
+        watch_forks();
         fault_word() = 0;
         call.constants_address = constants;
     }

@@ -18,6 +18,8 @@ enum class tile_order {
 struct vulkan_tuning {
     static constexpr std::size_t slab_bytes = std::size_t{64} << 20;
     static constexpr std::size_t staging_bytes = std::size_t{16} << 20;
+    /// Of the shaders and pipelines on disk: room for a few thousand, and weft-link uses over 100.
+    static constexpr std::size_t cache_bytes = std::size_t{256} << 20;
     /// This many commands go to the device although nobody has asked for a result.
     static constexpr unsigned commands_in_a_batch = 1024;
     /// How long a wait polls before it sleeps.

@@ -54,14 +54,8 @@ inline void require_uniform_collectives(const trace& call) {
 
 inline void require_shared_memory(const trace& call, const logical_device& device) {
     std::size_t bytes = 0;
-    for (const operation& op : call.operations) {
+    for (const operation& op : call.operations)
         if (op.kind == role::shared_array) bytes += std::size_t{op.operands[0]} * op.count;
-        if (op.kind == role::atomic && is_wide(op.type) &&
-            call.operations[op.operands[0]].text == shared_element &&
-            device.features.v12.shaderSharedInt64Atomics == VK_FALSE)
-            throw unavailable("vulkan: a 64-bit atomic on shared memory needs the feature "
-                              "shaderSharedInt64Atomics, which this device does not offer");
-    }
     if (const std::size_t most = device.physical.limits.maxComputeSharedMemorySize; bytes > most)
         throw invalid_argument(message(
             "for_each_group: ", bytes, " bytes of shared memory, with that of cooperative ",

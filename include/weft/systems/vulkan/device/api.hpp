@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 namespace weft::detail::vulkan_impl {
 
@@ -49,6 +50,18 @@ inline void check_vulkan(VkResult result, std::string_view action) {
 
 inline void require_vulkan(VkResult result) {
     if (result < VK_SUCCESS) vulkan_is_unavailable(describe(result));
+}
+
+/// A forked child lacks the driver's threads, and would wait for them for ever.
+inline constinit bool is_forked_child = false;
+
+inline void watch_forks() {
+    [[maybe_unused]] static const int once =
+        pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+}
+
+inline void require_own_process() {
+    if (is_forked_child) vulkan_is_unavailable("this process was forked from one that had used it");
 }
 
 /// The entry to the system's loader, which then stays open for the life of the process.

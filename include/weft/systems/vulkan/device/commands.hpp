@@ -13,6 +13,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <mutex>
 #include <span>
 #include <string>
@@ -25,9 +26,10 @@ namespace weft::detail::vulkan_impl {
 /// Once work has been lost, nothing in the device's memory can be trusted, and every call throws.
 class command_stream {
 public:
-    command_stream(const logical_device& device, std::chrono::nanoseconds timeout)
-        : device_(device), vk_(device.vk), timeout_(timeout), batches_{make_batch(), make_batch()} {
-    }
+    command_stream(const logical_device& device, vulkan_heap& host_memory,
+                   std::chrono::nanoseconds timeout)
+        : device_(device), vk_(device.vk), timeout_(timeout),
+          batches_{make_batch(host_memory), make_batch(host_memory)} {}
 
     /// `buffers` has one entry for each descriptor of the pipeline, in order. Debuggers and
     /// profilers show the `label`. One that `continues` the last may run beside it.
@@ -73,6 +75,9 @@ public:
         batch& full = open();
         if (full.recorded == 0) return;
         full.recorded = 0;
+        barrier(full.commands, only_order, only_order);
+        vk_.vkCmdFillBuffer(full.commands, full.receipt.buffer, full.receipt.offset,
+                            sizeof full.serial, ++full.serial);
         barrier(full.commands, any_command, outside);
         check(vk_.vkEndCommandBuffer(full.commands), "recording");
         auto info = typed<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
@@ -126,6 +131,9 @@ private:
         owned<VkFence> done;
         VkCommandBuffer commands = nullptr;
         std::vector<owned<VkDescriptorPool>> descriptor_pools;
+        /// A wait on a lost device may succeed, so the last command writes the `serial` here.
+        buffer_place receipt{};
+        std::uint32_t serial = 0;
         unsigned recorded = 0;
         bool running = false, is_spent = false;
     };
@@ -143,12 +151,16 @@ private:
                                   VK_ACCESS_SHADER_WRITE_BIT};
     static constexpr scope any_command{kernel.stages | VK_PIPELINE_STAGE_TRANSFER_BIT,
                                        VK_ACCESS_MEMORY_READ_BIT, VK_ACCESS_MEMORY_WRITE_BIT};
+    static constexpr scope only_order{any_command.stages, 0, 0};
     /// The application's own commands, and the host.
     static constexpr scope outside{VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
                                    VK_ACCESS_MEMORY_READ_BIT, VK_ACCESS_MEMORY_WRITE_BIT};
 
-    batch make_batch() const {
+    batch make_batch(vulkan_heap& host_memory) const {
         batch fresh;
+        fresh.receipt =
+            host_memory.place_of(host_memory.allocate(sizeof fresh.serial), sizeof fresh.serial);
+        std::memset(fresh.receipt.mapped, 0, sizeof fresh.serial);
         const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
                                            VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                            device_.handles.queue_family};
@@ -210,6 +222,8 @@ private:
         const VkResult result = wait_on(submitted, patience);
         if (result == VK_TIMEOUT) return false;
         check(result, "queued work");
+        if (std::memcmp(submitted.receipt.mapped, &submitted.serial, sizeof submitted.serial) != 0)
+            check(VK_ERROR_DEVICE_LOST, "queued work");
         submitted.running = false;
         submitted.is_spent = true;
         return true;

@@ -3,6 +3,7 @@
 
 #include <weft/core/error.hpp>
 #include <weft/systems/vulkan/device/api.hpp>
+#include <weft/systems/vulkan/device/atomics.hpp>
 #include <weft/systems/vulkan/device/spirv.hpp>
 
 #include <algorithm>
@@ -40,6 +41,11 @@ struct vulkan_features {
 
     /// Throws, with the name of the feature, if a shader needs one that is off.
     void require_for(spirv_view code, std::string_view shader) const {
+        const auto refuse_if = [&](const char* lacking) {
+            if (lacking != nullptr)
+                throw unavailable(message("vulkan: ", shader, " needs the feature ", lacking,
+                                          ", which this device does not offer"));
+        };
         for_each_instruction(code, [&, this](SpvOp op, spirv_view operands) {
             const std::string_view extension =
                 op == SpvOpExtension ? bytes_of(operands).data() : "";
@@ -47,10 +53,10 @@ struct vulkan_features {
                 throw unavailable(
                     message("vulkan: ", shader, " needs the extension ", extension,
                             ", which weft does not enable; give it a device of your own"));
-            if (const char* const lacking = lacking_for(op, operands))
-                throw unavailable(message("vulkan: ", shader, " needs the feature ", lacking,
-                                          ", which this device does not offer"));
+            refuse_if(lacking_for(op, operands));
         });
+        for (const atomic_use& each : atomics_in(code))
+            refuse_if(lacking_for(each));
     }
 
 private:
@@ -146,6 +152,24 @@ private:
         return nullptr;
     }
 
+    const char* lacking_for(const atomic_use& use) const {
+        const auto choose = [&](VkBool32 has_shared, const char* shared, VkBool32 has_buffer,
+                                const char* buffer) -> const char* {
+            if (use.is_shared) return has_shared != VK_FALSE ? nullptr : shared;
+            return has_buffer != VK_FALSE ? nullptr : buffer;
+        };
+#define WEFT_NEEDS(group, feature)                                                                 \
+    choose((group).shaderShared##feature, "shaderShared" #feature, (group).shaderBuffer##feature,  \
+           "shaderBuffer" #feature)
+        if (!use.is_float) return use.bits == 64 ? WEFT_NEEDS(v12, Int64Atomics) : nullptr;
+        if (use.bits == 64)
+            return use.adds_floats ? WEFT_NEEDS(float_atomics, Float64AtomicAdd)
+                                   : WEFT_NEEDS(float_atomics, Float64Atomics);
+        return use.adds_floats ? WEFT_NEEDS(float_atomics, Float32AtomicAdd)
+                               : WEFT_NEEDS(float_atomics, Float32Atomics);
+#undef WEFT_NEEDS
+    }
+
     const char* lacking_for(SpvCapability capability) const {
         // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WEFT_NEEDS(name, group, feature)                                                           \
@@ -161,9 +185,6 @@ private:
             WEFT_NEEDS(Int8, v12, shaderInt8);
             WEFT_NEEDS(Int16, core, shaderInt16);
             WEFT_NEEDS(Int64, core, shaderInt64);
-            WEFT_NEEDS(Int64Atomics, v12, shaderBufferInt64Atomics);
-            WEFT_NEEDS(AtomicFloat32AddEXT, float_atomics, shaderBufferFloat32AtomicAdd);
-            WEFT_NEEDS(AtomicFloat64AddEXT, float_atomics, shaderBufferFloat64AtomicAdd);
             WEFT_NEEDS(StorageBuffer8BitAccess, v12, storageBuffer8BitAccess);
             WEFT_NEEDS(StorageBuffer16BitAccess, v11, storageBuffer16BitAccess);
             WEFT_NEEDS(UniformAndStorageBuffer8BitAccess, v12, uniformAndStorageBuffer8BitAccess);

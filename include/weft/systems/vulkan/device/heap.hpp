@@ -56,6 +56,7 @@ public:
     }
 
     void* allocate(std::size_t bytes) {
+        require_own_process();
         const std::lock_guard lock(mutex_);
         const std::size_t size = aligned(bytes);
         auto fit = free_.end();

@@ -128,6 +128,7 @@ public:
     }
 
     std::vector<physical_device> devices() const {
+        require_own_process();
         std::vector<physical_device> all;
         for (VkPhysicalDevice handle : enumerate<VkPhysicalDevice>([&](auto* count, auto* found) {
                  require_vulkan(vk.vkEnumeratePhysicalDevices(vk.handle, count, found));
@@ -170,21 +171,26 @@ public:
 
 private:
     static VkInstance create(PFN_vkGetInstanceProcAddr loader) {
+        require_own_process();
+        watch_forks();
         auto application = typed<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
         application.pEngineName = "weft";
         application.apiVersion = VK_API_VERSION_1_3; // the newest that weft may use, not a demand
         auto info = typed<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
         info.pApplicationInfo = &application;
         const loader_functions vk{{loader, nullptr}};
-        const char* const labels = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-        info.ppEnabledExtensionNames = &labels;
-        info.enabledExtensionCount = 1;
+        // Without the second, the loader hides drivers that are not fully conformant, as MoltenVK.
+        const char* const wanted[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                                      VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME};
         // Asking for the list of extensions first would load every driver twice.
         VkInstance instance = nullptr;
-        VkResult result = vk.vkCreateInstance(&info, nullptr, &instance);
-        if (result == VK_ERROR_EXTENSION_NOT_PRESENT) {
-            info.enabledExtensionCount = 0;
+        VkResult result = VK_SUCCESS;
+        for (const auto& [first, end] : {std::pair(0u, 2u), {0u, 1u}, {1u, 2u}, {0u, 0u}}) {
+            info.ppEnabledExtensionNames = wanted + first;
+            info.enabledExtensionCount = end - first;
+            info.flags = end == 2 ? VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR : 0;
             result = vk.vkCreateInstance(&info, nullptr, &instance);
+            if (result != VK_ERROR_EXTENSION_NOT_PRESENT) break;
         }
         require_vulkan(result);
         return instance;
