@@ -170,6 +170,9 @@ public:
                                                   std::move(found.frequencies)}));
     }
 
+    /// Frees what makes windows quick to fetch, until the next one.
+    void close_windows() const { state_->packed.reset(); }
+
     /// The same records under a schema whose fields have the same names, kinds and orders of dates.
     /// A custom level without a functor takes that of the level with its name here.
     records under(const linkage::schema& other) const {

@@ -84,6 +84,7 @@ inline void compare_among_ranks(const engine& on, std::span<const stretch> parts
         orders.push_back({pairs, &samples[k].pairs});
     }
     append_shared_patterns(on, orders);
+    on.all.close_windows(); // training's peak is next
 }
 
 /// The promising candidates, a sample of the other candidates, and last one of all other pairs.
