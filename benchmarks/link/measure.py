@@ -113,7 +113,7 @@ def whole_job(link: Command, people: Path, truth: Path, work: Path) -> Command:
 def on_ranks(link: Command, people: Path, ranks: int, work: Path) -> None:
     """Each rank has one thread, and the process that they stand beside has one for each rank."""
     alone = cost_of([*link, people, f"--threads={ranks}", f"--output={work / 'alone'}"], work)
-    launch = [Path(__file__).parents[2] / "cmake/launch.sh", "mpiexec", str(ranks)]
+    launch: Command = [Path(__file__).parents[2] / "cmake/launch.sh", "mpiexec", str(ranks)]
     timed = ["time", "--format=%M", "--append", f"--output={work / 'peaks'}"]
     outputs = [f"--output={work / 'shared'}", f"--summary={work / 'summary'}"]
     (work / "peaks").write_text("")

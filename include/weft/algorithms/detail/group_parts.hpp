@@ -63,7 +63,7 @@ struct enter_parts : shared_table<System, Keys, Folded> {
         const U count = weft::load(from.counts, stretch), part = stretch * most + i;
         weft::if_(count > most && i == 0u,
                   [&] { weft::atomic_store(this->state, +this->has_given_up, 1u); });
-        weft::if_(count <= most && i < count, [&] {
+        weft::if_(count <= most && i < count, [&, this] {
             const U at = weft::load(from.firsts, part);
             const auto fold = group.read(from.folds, part);
             const U place = enter(group.read(this->keys, at), at) * this->stretches + stretch;
@@ -109,7 +109,7 @@ struct write_keys : shared_table<System, Keys, Folded> {
         weft::if_(group.index() == 0u && group.thread() == 0u,
                   [&] { weft::store(count, 0u, report); });
 
-        weft::if_(report == found && group.index() < found, [&] {
+        weft::if_(report == found && group.index() < found, [&, this] {
             const U slot = weft::load(this->slots, group.index());
             const auto key = group.read(this->keys, ~weft::load(this->owners, slot));
             U place = 0u;

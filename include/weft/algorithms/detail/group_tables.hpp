@@ -90,7 +90,7 @@ struct fold_stretches {
         const auto has_room = [&] { return weft::load(count, 0u) <= out.most_keys; };
         U first = start;
         weft::while_([&] { return first < end && has_room(); },
-                     [&] {
+                     [&, this] {
                          fold_tile(group, own, first, first == start, filler, filler_slot);
                          first += unsigned{tile};
                      });
@@ -148,8 +148,8 @@ private:
         group.barrier();
 
         U left = missing;
-        weft::while_([&] { return left != 0u && !is_full(own); },
-                     [&] {
+        weft::while_([&, this] { return left != 0u && !is_full(own); },
+                     [&, this] {
                          const U next = cast<std::uint32_t>(weft::countr_zero(left));
                          const U slot = enter(own, U(at + next * threads));
                          unrolled<items>([&](unsigned k) {
@@ -207,7 +207,7 @@ private:
                 weft::store(own.copies, slot, key);
                 weft::atomic_add(own.count, 0u, 1u);
             },
-            [&] { return is_full(own); });
+            [&, this] { return is_full(own); });
     }
 
     template <class Table>

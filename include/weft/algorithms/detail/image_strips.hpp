@@ -54,9 +54,9 @@ public:
           out_(out), first_pixels_(all.trees.parents.size()) {}
 
     std::size_t label() {
-        for_each_strip([&](Label first, Label end) { join_within(first, end); });
-        for_each_strip([&](Label first, Label end) { join_seam(first, end); });
-        for_each_strip([&](Label first, Label end) { paint(first, end); });
+        for_each_strip([&, this](Label first, Label end) { join_within(first, end); });
+        for_each_strip([&, this](Label first, Label end) { join_seam(first, end); });
+        for_each_strip([&, this](Label first, Label end) { paint(first, end); });
         const auto parents = all_.trees.parents;
         return count_roots(pointer<System, Label>(parents.data(), parents.size()));
     }

@@ -30,14 +30,14 @@ struct segment_cursor {
     template <class F>
     WEFT_HD void walk(const number& limit, const F& f) {
         weft::while_([&] { return end <= limit; },
-                     [&] {
+                     [&, this] {
                          auto begins = blank_items<offset, AtOnce>(), ends = begins;
-                         unrolled<AtOnce>([&](unsigned k) {
+                         unrolled<AtOnce>([&, this](unsigned k) {
                              begins[k] = read(0, k * Group::size());
                              ends[k] = read(1, (k + 1) * Group::size());
                          });
-                         unrolled<AtOnce>([&](unsigned k) {
-                             weft::if_(end <= limit, [&] {
+                         unrolled<AtOnce>([&, this](unsigned k) {
+                             weft::if_(end <= limit, [&, this] {
                                  f(place_of(begins[k]));
                                  segment += Group::size();
                                  end = place_of(ends[k]);

@@ -34,7 +34,7 @@ struct piece_folder {
     WEFT_HD Piece operator()(const Piece& a, const Piece& b) const {
         auto value = std::get<1>(b);
         weft::if_((std::get<0>(b) & piece_restarts) == 0u,
-                  [&] { value = fold_values(std::get<1>(a), value); });
+                  [&, this] { value = fold_values(std::get<1>(a), value); });
         return {std::get<0>(a) | std::get<0>(b), value};
     }
 };

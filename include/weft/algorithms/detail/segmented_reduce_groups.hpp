@@ -61,7 +61,7 @@ struct fold_stretch : Results {
         weft::if_(group.index() == 0u && group.thread() == 0u,
                   [&] { weft::store(this->stretches, 0, used); });
         weft::if_(group.index() < used,
-                  [&] { fold_own(group, path, steps, ends, staging, marks); });
+                  [&, this] { fold_own(group, path, steps, ends, staging, marks); });
     }
 
 private:
@@ -93,7 +93,7 @@ private:
         lane<bool, Group> has_carry = !continues, has_fault = !is_sound, goes_on = is_sound;
 
         // Each round asks for the next tile before it folds its own. The first one has none.
-        const auto fold_tile = [&] {
+        const auto fold_tile = [&, this] {
             const number limit = start + count;
             weft::if_(count > 0u, [&] {
                 mark_ends(cursor, marks, start, limit);
@@ -103,7 +103,7 @@ private:
             });
             const number next_count =
                 load_tile(group, own.from.index + limit, elements - limit, loaded);
-            weft::if_(count > 0u, [&] {
+            weft::if_(count > 0u, [&, this] {
                 group.barrier();
                 carry = scan_tile(group, staging, marks, count, init, carry, has_carry);
                 has_carry = true;

@@ -85,7 +85,7 @@ struct bracket {
                            std::size_t k) { return static_cast<int>(k) < end; };
         };
         round_counts found{};
-        const auto filter_block = [&](auto size) {
+        const auto filter_block = [&, this](auto size) {
             const auto before_low = lies_before(low), before_high = lies_before(high);
             unsigned keeps = 0, skipped = 0;
             for (std::size_t k = 0; k < size; ++k) {

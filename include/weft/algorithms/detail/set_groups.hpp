@@ -57,10 +57,12 @@ struct combine_sets {
         using position = lane<std::size_t, Group>;
         const number own = offsets.take_tile(group);
         const position first = position(own) * +Shape::step, size = in.template size<position>();
-        weft::if_(first <= size, [&] {
+        weft::if_(first <= size, [&, this] {
             const number kept = stage_results(group, staging, own);
-            const position before = offsets.results_before(
-                group, own, kept, [&](const number& tile) { return count_alone<Group>(tile); });
+            const position before =
+                offsets.results_before(group, own, kept, [&, this](const number& tile) {
+                    return count_alone<Group>(tile);
+                });
             // An output that lacks room is an error, so its last tile need not be written.
             weft::if_(before + kept <= room,
                       [&] { write_staged<Shape::items>(group, staging, kept, out, before); });

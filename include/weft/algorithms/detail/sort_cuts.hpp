@@ -51,7 +51,7 @@ struct cut_at_sample {
     WEFT_HD void operator()(Group group) const {
         const auto sample = cast<std::size_t>(group.index()) * Group::size() + group.thread();
         weft::if_(sample * Shape::stride < (pass.edges.size() - 1) * Shape::window,
-                  [&] { rank(sample); });
+                  [&, this] { rank(sample); });
     }
 
     template <class U>
@@ -61,7 +61,7 @@ struct cut_at_sample {
         const window_edge<U> left = weft::load(pass.edges, k),
                              right = weft::load(pass.edges, k + 1u),
                              segment = select(row < right.begin, left, right);
-        weft::if_(segment.passes >= pass.passes_left && row < segment.end, [&] {
+        weft::if_(segment.passes >= pass.passes_left && row < segment.end, [&, this] {
             const std::array<U, 5> runs = runs_around<Shape>(segment, k, pass.passes_left);
             auto cuts = blank_items<U, 4>();
             unrolled<4>([&](unsigned j) { cuts[j] = (runs[j] + (stride - 1)) / stride * stride; });
@@ -70,7 +70,7 @@ struct cut_at_sample {
 
             // Which sample this one would be, if the samples were merged.
             const U place = (cuts[0] + cuts[1] + cuts[2] + cuts[3] - others) / stride;
-            weft::if_(place % per_window == 0u, [&] {
+            weft::if_(place % per_window == 0u, [&, this] {
                 unrolled<4>([&](unsigned j) {
                     cuts[j] = weft::max(cuts[j], runs[j] + (stride - 1)) - (stride - 1);
                 });

@@ -69,15 +69,15 @@ struct merge_window {
     WEFT_HD void operator()(Group group, Staging staging, Tiles tiles) const {
         using number = count_in<Group>;
         using position = lane<std::size_t, Group>;
-        weft::if_(group.thread() < 2u, [&] {
+        weft::if_(group.thread() < 2u, [&, this] {
             weft::store(tiles, group.thread(), plan(position(group.index()), group.thread()));
         });
         group.barrier();
         number side = 0u;
         weft::while_([&] { return side < 2u; },
-                     [&] {
+                     [&, this] {
                          const lane<four_way_tile, Group> tile = weft::load(tiles, side);
-                         weft::if_(tile.at[4] > 0u, [&] { merge(group, staging, tile); });
+                         weft::if_(tile.at[4] > 0u, [&, this] { merge(group, staging, tile); });
                          side += 1u;
                      });
     }

@@ -57,7 +57,7 @@ public:
                    int steps = most_steps) {
         const std::size_t together = std::max<std::size_t>(count / divide_up(total, task_rows), 1);
         for_each_stretch<System, Less>(count, together,
-                                       [&](std::size_t, std::size_t k, std::size_t end) {
+                                       [&, this](std::size_t, std::size_t k, std::size_t end) {
                                            for (; k < end; ++k) {
                                                const stretch part = stretch_at(k);
                                                if (part.size() <= most_alone_ || steps == 0)
@@ -111,9 +111,9 @@ private:
 
         const splitters by = choose_splitters(part);
         std::vector<tally> places(chunks);
-        for_chunks([&](std::size_t k, stretch chunk) { classify(chunk, by, places[k]); });
+        for_chunks([&, this](std::size_t k, stretch chunk) { classify(chunk, by, places[k]); });
         count_to_places(part, by, places.data(), chunks);
-        for_chunks([&](std::size_t k, stretch chunk) { scatter(chunk, places[k]); });
+        for_chunks([&, this](std::size_t k, stretch chunk) { scatter(chunk, places[k]); });
         for_chunks([&](std::size_t, stretch chunk) {
             std::copy_n(spare_.data() + chunk.begin, chunk.size(), rows_ + chunk.begin);
         });

@@ -65,7 +65,7 @@ public:
         unrolled<counts_a_thread>(
             [&](unsigned k) { seen[k] = weft::atomic_load(counts_, weft::min(tile_at(k), own)); });
         lane<std::uint64_t, Group> sum = 0u;
-        weft::if_(thread == 0u, [&] { sum = prefix_before(first, count_alone); });
+        weft::if_(thread == 0u, [&, this] { sum = prefix_before(first, count_alone); });
 
         number missing = 0u;
         unrolled<counts_a_thread>([&](unsigned k) {
@@ -74,7 +74,7 @@ public:
             missing |= weft::select(word == 0u, 1u << k, 0u);
         });
         weft::while_([&] { return missing != 0u; },
-                     [&] {
+                     [&, this] {
                          sum += count_of(tile_at(number(weft::countr_zero(missing))), count_alone);
                          missing &= missing - 1u;
                      });
@@ -103,7 +103,7 @@ private:
                          word = weft::atomic_load(counts_, tile);
                          polls += 1u;
                      });
-        weft::if_(word == 0u, [&] {
+        weft::if_(word == 0u, [&, this] {
             word = count_alone(tile);
             publish_count(tile, word);
         });
@@ -116,7 +116,7 @@ private:
         using wide = lane<std::uint64_t, U>;
         wide sum = 0u;
         weft::while_([&] { return end > 0u; },
-                     [&] {
+                     [&, this] {
                          end -= 1u;
                          const U low = weft::atomic_load(prefixes_, 2u * end),
                                  high = weft::atomic_load(prefixes_, 2u * end + 1u);
@@ -125,7 +125,7 @@ private:
                                        sum += wide(high & ~known) << +value_bits | (low & ~known);
                                        end = 0u;
                                    },
-                                   [&] { sum += count_of(end, count_alone); });
+                                   [&, this] { sum += count_of(end, count_alone); });
                      });
         return sum;
     }
