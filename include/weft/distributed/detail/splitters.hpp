@@ -57,9 +57,10 @@ struct splitters {
             return window * step + hash_key(window) % std::min(step, own.total() - window * step);
         };
         positions sampled, all(divide_up(own.total(), step));
-        for (std::size_t window = 0; window < all.size(); ++window)
-            if (own.has(all[window] = drawn_from(window)))
-                sampled.push_back(all[window] - own.first());
+        for (std::size_t window = 0; window < all.size(); ++window) {
+            all[window] = drawn_from(window);
+            if (own.has(all[window])) sampled.push_back(all[window] - own.first());
+        }
         auto sample =
             published<System>(transfer::to_all(own.ranks(), sampled.size()), first, sampled);
         weft::stable_sort_by_key<plain_host>(sample.begin(), all.size(), all.data(), order);
