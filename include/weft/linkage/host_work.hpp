@@ -31,7 +31,8 @@ struct bulk_allocator {
                                            : host::allocate(n * sizeof(T)));
     }
 
-    void deallocate(T* data, std::size_t n) {
+    void deallocate(T* first, std::size_t n) {
+        void* const data = static_cast<void*>(first);
         is_small(n) ? ::operator delete(data) : host::deallocate(data);
     }
 

@@ -138,7 +138,7 @@ inline field_selection infer_fields(std::vector<named_columns> tables,
 template <std::convertible_to<distributed::communicator> Ranks>
 field_selection infer_fields(const Ranks& given, std::vector<named_columns> tables,
                              const std::vector<std::string>& ids = {}) {
-    const distributed::communicator ranks = given;
+    const distributed::communicator& ranks = given;
     for (named_columns& each : tables)
         each.ranks = ranks;
     return infer_fields(std::move(tables), ids);

@@ -85,7 +85,7 @@ public:
         // The folder is read at a process's first entry, and whenever it has written the slack.
         constexpr std::uintmax_t slack = vulkan_tuning::cache_bytes / 8;
         static std::atomic<std::uintmax_t> written = slack;
-        if ((written += rest.size()) >= slack) {
+        if (written.fetch_add(rest.size()) + rest.size() >= slack) {
             written = rest.size();
             evict_from(path_.parent_path(), vulkan_tuning::cache_bytes - slack);
         }
