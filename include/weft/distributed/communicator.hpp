@@ -50,10 +50,9 @@ public:
                 agree();
                 return result;
             }
-        } catch (const detail::distribution::known_to_all&) {
-            throw;
         } catch (...) {
             detail::distribution::failure own(rank());
+            if (own.is_known_to_all()) throw;
             spread(channel_->least(rank()), own);
         }
     }

@@ -13,6 +13,4 @@ int main(int argc, char** argv) try {
 } catch (const std::exception& failure) {
     std::cerr << failure.what() << '\n';
     return 1;
-} catch (...) {
-    return 1;
 }

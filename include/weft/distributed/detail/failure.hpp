@@ -25,6 +25,8 @@ public:
     explicit failure(std::size_t rank) {
         try {
             throw;
+        } catch (const known_to_all&) {
+            kind_ = kind::known;
         } catch (const invalid_argument& cause) {
             take(kind::invalid, cause.what());
         } catch (const out_of_memory& cause) {
@@ -43,6 +45,8 @@ public:
             take(kind::other, rank, "an exception that is no std::exception");
         }
     }
+
+    bool is_known_to_all() const { return kind_ == kind::known; }
 
     std::span<std::byte> bytes() { return std::as_writable_bytes(std::span(this, 1)); }
 
@@ -64,7 +68,7 @@ public:
     }
 
 private:
-    enum class kind : std::uint8_t { invalid, no_memory, no_system, device, check, other };
+    enum class kind : std::uint8_t { invalid, no_memory, no_system, device, check, other, known };
 
     template <class Error>
     struct everywhere : Error, known_to_all {
