@@ -3,7 +3,10 @@
 
 #include <gtest/gtest.h>
 
-int main(int argc, char** argv) {
+#include <exception>
+#include <iostream>
+
+int main(int argc, char** argv) try {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     const weft::distributed::communicator ranks(MPI_COMM_WORLD);
@@ -13,4 +16,7 @@ int main(int argc, char** argv) {
     const int status = RUN_ALL_TESTS();
     MPI_Finalize();
     return status;
+} catch (const std::exception& failure) {
+    std::cerr << failure.what() << '\n';
+    return 1;
 }

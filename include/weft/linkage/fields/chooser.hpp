@@ -116,9 +116,8 @@ private:
             try {
                 if (id == nullptr || name != *id)
                     all[k] = {{k}, profile(name, tables_[table].columns[k], rows)};
-            } catch (const weft::detail::distribution::known_to_all&) {
-                throw;
             } catch (const invalid_argument& cause) {
+                if (weft::detail::distribution::failure(0).is_known_to_all()) throw;
                 throw invalid_argument(message("column \"", name, "\": ", cause.what()));
             }
         });
