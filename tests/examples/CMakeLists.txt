@@ -9,7 +9,7 @@ function(weft_add_run_test name)
     weft_leave_unoptimised(${name})
 endfunction()
 
-weft_add_run_test(examples examples.cpp)
+weft_add_run_test(examples examples.cpp ccl_test.cpp wordcount_test.cpp)
 add_dependencies(weft-test-examples weft-info weft-collatz weft-fibonacci weft-ccl weft-wordcount
                  weft-regression weft-people weft-bvh weft-nbody weft-bfs weft-query weft-mpi-sort)
 target_compile_definitions(weft-test-examples PRIVATE ${launcher})

@@ -1,79 +1,22 @@
 // The examples, run as a user runs them.
 #include "../../examples/common/example.hpp"
+#include "on_system.hpp"
 #include "png_files.hpp"
-#include "sandbox.hpp"
-
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-#include <zlib.h>
 
 #include <cstdlib>
 #include <map>
-#include <sstream>
 #include <string>
 #include <vector>
 
 namespace {
 
-using namespace std::string_literals;
 using testing::ContainsRegex;
 using testing::EndsWith;
 using testing::HasSubstr;
 using testing::StartsWith;
 using rows = std::vector<std::string>;
 
-const std::string checked = "check: matches a serial loop\n";
-const rows shapes = {"##..#....", "#..#..###", "......#.#", "###...###", "..#.#...."};
-const rows four_connected = {"aa..b....", "a..c..ddd", "......d.d", "eee...ddd", "..e.f...."};
-const rows eight_connected = {"aa..b....", "a..b..ccc", "......c.c", "ddd...ccc", "..d.e...."};
-
-class on_system : public sandbox, public testing::WithParamInterface<std::string> {
-protected:
-    void SetUp() override {
-        const outcome info = run("weft-info --backend " + GetParam());
-        if (info.err.starts_with("weft-info: " + GetParam() + " is unavailable"))
-            GTEST_SKIP() << info.err;
-    }
-
-    /// What a command prints after it has named this system and checked its result.
-    std::string report(const std::string& command) const {
-        SCOPED_TRACE(command);
-        const outcome result = run(command + " --backend " + GetParam());
-        EXPECT_EQ(result.status, 0);
-        EXPECT_EQ(result.err, "");
-        EXPECT_THAT(result.out, StartsWith("system: " + GetParam() + " ("));
-        const std::string rest = result.out.substr(result.out.find('\n') + 1);
-        EXPECT_THAT(rest, StartsWith(checked));
-        return rest.substr(rest.find('\n') + 1);
-    }
-
-    std::string label(const std::string& png, const std::string& options = "") const {
-        write("in.png", png);
-        return report("weft-ccl in.png out.png " + options);
-    }
-
-    void expect_shapes(const png_kind& kind) const {
-        SCOPED_TRACE(testing::Message() << "type " << kind.colour_type << ", depth " << kind.depth);
-        for (const int interlace : {PNG_INTERLACE_NONE, PNG_INTERLACE_ADAM7}) {
-            EXPECT_EQ(label(encode_png(shapes, kind, interlace)), "components: 6\n");
-            EXPECT_EQ(draw_png(read("out.png")), four_connected);
-        }
-    }
-
-    /// The total, the distinct and the listed words of a text, on one line.
-    std::string count(const std::string& text, const std::string& options = "") const {
-        write("text", text);
-        std::istringstream fields(report("weft-wordcount text " + options));
-        std::string line;
-        for (std::string field; fields >> field;)
-            line += (line.empty() ? "" : " ") + field;
-        return line;
-    }
-};
-
-INSTANTIATE_TEST_SUITE_P(systems, on_system,
-                         testing::ValuesIn(rows{"cpu", "avx2", "cuda", "vulkan"}),
-                         [](const auto& test) { return test.param; });
+ON_EACH_SYSTEM(on_system);
 
 // info
 
@@ -140,187 +83,6 @@ TEST_P(on_system, fibonacci_prints_the_known_numbers) {
     EXPECT_THAT(report("weft-fibonacci --count 94"), EndsWith("F(93) = 12200160415121876738\n"));
     EXPECT_THAT(report("weft-fibonacci --count 010"), EndsWith("F(9) = 34\n"));
     EXPECT_EQ(report("weft-fibonacci --count 0"), "");
-}
-
-// ccl
-
-TEST_P(on_system, ccl_labels_the_grid) {
-    EXPECT_EQ(report("weft-ccl"), " -1 -1 -1 -1 -1 -1 -1 -1\n"
-                                  " -1  9  9 -1 12 12 12 -1\n"
-                                  " -1  9  9 -1 12 12 12 -1\n"
-                                  "  9  9  9 -1 -1 -1 -1 31\n"
-                                  " -1  9  9  9 -1 -1 -1 31\n"
-                                  " -1 -1 -1 -1 -1 45 45 -1\n"
-                                  " -1 45 -1 45 45 45 45 -1\n"
-                                  " -1 45 45 45 -1 -1 -1 -1\n"
-                                  "components: 4\n");
-    EXPECT_THAT(report("weft-ccl --connectivity 8"), EndsWith("components: 2\n"));
-}
-
-TEST_P(on_system, ccl_joins_corners_when_asked) {
-    EXPECT_EQ(label(encode_png(shapes), "--connectivity 8"), "components: 5\n");
-    EXPECT_EQ(draw_png(read("out.png")), eight_connected);
-}
-
-TEST_P(on_system, ccl_tells_the_darkest_pixels_from_black) {
-    for (const int depth : {1, 2, 4, 8, 16})
-        expect_shapes({PNG_COLOR_TYPE_GRAY, depth, {1}, {0}});
-    expect_shapes({PNG_COLOR_TYPE_RGB, 8, {0, 0, 1}, {0, 0, 0}});
-    expect_shapes({PNG_COLOR_TYPE_RGB, 16, {0, 256, 0}, {0, 0, 0}});
-    const auto darken = [](png_structp png, png_infop info) { png_set_gAMA(png, info, 0.1); };
-    expect_shapes({PNG_COLOR_TYPE_GRAY, 8, {1}, {0}, darken});
-}
-
-TEST_P(on_system, ccl_takes_only_alpha_zero_as_transparent) {
-    expect_shapes({PNG_COLOR_TYPE_GRAY_ALPHA, 8, {1, 1}, {255, 0}});
-    expect_shapes({PNG_COLOR_TYPE_RGB_ALPHA, 16, {1, 0, 0, 1}, {9, 9, 9, 0}});
-    expect_shapes({PNG_COLOR_TYPE_RGB_ALPHA, 8, {9, 9, 9, 255}, {0, 0, 0, 255}});
-}
-
-TEST_P(on_system, ccl_reads_palettes_and_transparent_colours) {
-    const auto palette = [](png_structp png, png_infop info) {
-        const png_color colours[] = {{0, 1, 0}, {255, 255, 255}, {0, 0, 0}};
-        const png_byte alphas[] = {1, 0};
-        png_set_PLTE(png, info, colours, 3);
-        png_set_tRNS(png, info, alphas, 2, nullptr);
-    };
-    expect_shapes({PNG_COLOR_TYPE_PALETTE, 2, {0}, {1}, palette});
-    expect_shapes({PNG_COLOR_TYPE_PALETTE, 8, {0}, {2}, palette});
-
-    const auto hide_threes = [](png_structp png, png_infop info) {
-        const png_color_16 hidden{0, 3, 3, 3, 3};
-        png_set_tRNS(png, info, nullptr, 0, &hidden);
-    };
-    expect_shapes({PNG_COLOR_TYPE_GRAY, 4, {2}, {3}, hide_threes});
-    expect_shapes({PNG_COLOR_TYPE_RGB, 16, {3, 3, 2}, {3, 3, 3}, hide_threes});
-}
-
-TEST_P(on_system, ccl_takes_any_shape) {
-    EXPECT_EQ(label(encode_png({"."})), "components: 0\n");
-    EXPECT_EQ(label(encode_png({"#", ".", "#"})), "components: 2\n");
-    EXPECT_EQ(label(encode_png({std::string(1'000'000, '#') + ".#"})), "components: 2\n");
-}
-
-TEST_F(sandbox, ccl_writes_over_its_input_and_through_a_link) {
-    write("in.png", encode_png(shapes));
-    EXPECT_EQ(run("ln -s in.png link.png && weft-ccl in.png link.png").status, 0);
-    EXPECT_EQ(draw_png(read("in.png")), four_connected);
-    EXPECT_EQ(run("weft-ccl in.png in.png --connectivity 8").status, 0);
-    EXPECT_EQ(draw_png(read("in.png")), eight_connected);
-}
-
-TEST_F(sandbox, ccl_writes_nothing_but_the_picture_to_standard_output) {
-    write("in.png", encode_png(shapes));
-    EXPECT_EQ(run("weft-ccl in.png out.png").status, 0);
-    EXPECT_EQ(run("echo a; weft-ccl in.png /dev/stdout").out, "a\n" + read("out.png"));
-}
-
-TEST_F(sandbox, ccl_keeps_an_earlier_output_when_it_fails) {
-    const std::string png = encode_png(shapes);
-    write("out.png", "earlier");
-    write("text.png", "This is not a picture.");
-    write("cut.png", png.substr(0, png.size() - 20));
-    write("wide.png", encode_png({std::string(1'000'000, '#')}));
-    expect_refusal("weft-ccl missing.png out.png", "missing.png: No such file");
-    expect_refusal("weft-ccl text.png out.png", "text.png: Not a PNG");
-    expect_refusal("weft-ccl cut.png out.png", "cut.png: it ends before");
-    expect_refusal("trap '' XFSZ; ulimit -f 1; weft-ccl wide.png out.png --backend cpu",
-                   "out.png: File too large");
-    EXPECT_EQ(read("out.png"), "earlier");
-    EXPECT_EQ(run("LC_ALL=C ls -A").out, "cut.png\nout.png\nstderr\nstdout\ntext.png\nwide.png\n");
-}
-
-TEST_F(sandbox, ccl_refuses_bad_arguments) {
-    write("in.png", encode_png(shapes));
-    expect_refusal("weft-ccl in.png", "OUT is missing");
-    expect_refusal("weft-ccl --connectivity 6", "4 or 8");
-    expect_refusal("weft-ccl in.png nowhere/out.png", "nowhere/out.png: No such file");
-    expect_refusal("mkdir folder && weft-ccl in.png folder", "folder: Is a directory");
-}
-
-TEST_F(sandbox, ccl_refuses_more_pixels_than_labels) {
-    std::string png = encode_png(shapes);
-    const auto header = reinterpret_cast<png_bytep>(&png[png.find("IHDR")]);
-    png_save_uint_32(header + 4, 65536);
-    png_save_uint_32(header + 8, 32768);
-    png_save_uint_32(header + 17, crc32(0, header, 17));
-    write("in.png", png);
-    expect_refusal("weft-ccl in.png out.png", "65536 x 32768 pixels; the limit is 2147483647");
-}
-
-// wordcount
-
-TEST_P(on_system, wordcount_ranks_by_count_and_then_by_appearance) {
-    const std::string text = "Zebra, the cat; THE dog. The cat-flap!";
-    EXPECT_EQ(count(text), "words: 8 distinct: 5 3 the 2 cat 1 zebra 1 dog 1 flap");
-    EXPECT_EQ(count(text, "--top 2"), "words: 8 distinct: 5 3 the 2 cat");
-    EXPECT_EQ(count("a b a"), "words: 3 distinct: 2 2 a 1 b");
-}
-
-TEST_P(on_system, wordcount_folds_and_normalises_any_script) {
-    EXPECT_EQ(count("Straße STRASSE caf\u00e9 CAFE\u0301 Мир мир हिन्दी 東京 ٤٢"),
-              "words: 9 distinct: 6 2 strasse 2 caf\u00e9 2 мир 1 हिन्दी 1 東京 1 ٤٢");
-    EXPECT_EQ(count("co\u00adop coop\u200bcoop \u2764\ufe0f"), "words: 3 distinct: 1 3 coop");
-}
-
-TEST_P(on_system, wordcount_keeps_inner_apostrophes) {
-    EXPECT_EQ(count("don't Don’t 'dogs' ‘dogs’ dogs''dogs'"),
-              "words: 6 distinct: 2 4 dogs 2 don't");
-    EXPECT_EQ(count("don´t don`t donʼt"), "words: 3 distinct: 1 3 don't");
-}
-
-TEST_P(on_system, wordcount_takes_any_separators_and_no_words) {
-    EXPECT_EQ(count("\ufeffone\r\ntwo\0one\u00a0two\tone"s), "words: 5 distinct: 2 3 one 2 two");
-    EXPECT_EQ(count(""), "words: 0 distinct: 0");
-    EXPECT_EQ(count("... '\n"), "words: 0 distinct: 0");
-    EXPECT_EQ(report("echo to to | weft-wordcount /dev/stdin"),
-              "words: 2\ndistinct: 1\n        2 to\n");
-}
-
-TEST_P(on_system, wordcount_compares_long_words_to_the_end) {
-    const std::string stem(30'000, 'x');
-    EXPECT_EQ(count(stem + "a " + stem + "b " + stem + "b", "--top 1"),
-              "words: 3 distinct: 2 2 " + stem + "b");
-}
-
-TEST_P(on_system, wordcount_separates_words_whose_hashes_collide) {
-    // Each pair collides under the first seed, in a text of fewer than 16 words.
-    EXPECT_EQ(count("transformation transformations"),
-              "words: 2 distinct: 2 1 transformation 1 transformations");
-    EXPECT_EQ(count("alone language alone language alone language alone language language"),
-              "words: 9 distinct: 2 5 language 4 alone");
-}
-
-TEST_P(on_system, wordcount_counts_a_large_text) {
-    std::string text;
-    for (int i = 0; i < 300'000; ++i)
-        text += std::to_string(i % 100'000) + (i % 3 == 0 ? "x é\n" : "x ");
-    for (const std::string encoding : {"", " --encoding UTF-8"})
-        EXPECT_EQ(count(text, "--top 3" + encoding),
-                  "words: 400000 distinct: 100001 100000 é 3 0x 3 1x");
-}
-
-TEST_P(on_system, wordcount_converts_a_named_encoding) {
-    EXPECT_EQ(count("Caf\xe9 caf\xc9", "--encoding WINDOWS-1252"), "words: 2 distinct: 1 2 café");
-    EXPECT_EQ(count("\xff\xfeH\0i\0"s, "--encoding UTF-16"), "words: 1 distinct: 1 1 hi");
-    EXPECT_EQ(count("Nam", "--encoding WINDOWS-1258"), "words: 1 distinct: 1 1 nam");
-}
-
-TEST_F(sandbox, wordcount_refuses_what_it_cannot_read) {
-    write("latin.txt", "one\ntwo\ncaf\xe9\nfour");
-    write("cut.txt", "\nna\xc3");
-    expect_refusal("weft-wordcount latin.txt", "latin.txt:3: this is not valid UTF-8");
-    expect_refusal("weft-wordcount latin.txt", "--encoding");
-    expect_refusal("gzip -k cut.txt && weft-wordcount cut.txt.gz",
-                   "cut.txt.gz:2: this is not valid");
-    write("wide.txt", "H\0i\0"s);
-    expect_refusal("weft-wordcount wide.txt", "give --encoding UTF-16LE");
-    expect_refusal("weft-wordcount cut.txt", "cut.txt:2: this is not valid UTF-8");
-    expect_refusal("weft-wordcount latin.txt --encoding ASCII", ":3: this is not valid ASCII");
-    expect_refusal("weft-wordcount latin.txt --encoding runes", "no encoding named \"runes\"");
-    expect_refusal("weft-wordcount missing.txt", "missing.txt: No such file");
-    expect_refusal("mkdir folder && weft-wordcount folder", "folder: Is a directory");
-    expect_refusal("weft-wordcount", "FILE is required");
 }
 
 // bfs
