@@ -83,11 +83,35 @@ TEST_F(calls, sorts_are_stable_and_balanced_whatever_the_keys_and_shares) {
                     distributed::sort_by_key<System>(ranks, own_keys, values);
                     EXPECT_TRUE(joins_to(ranks, to_vector(own_keys), sorted));
                     EXPECT_TRUE(joins_to(ranks, to_vector(values), order));
-                    const double even = static_cast<double>(n) / static_cast<double>(ranks.size());
-                    EXPECT_NEAR(static_cast<double>(values.size()), even, 1 + 0.08 * even);
+                    EXPECT_EQ(values.size(), distributed::share::evenly(ranks, n).size());
                 }
             }
     });
+}
+
+// A rank with one thread sorts bin by bin, and here the first has as many threads as it likes.
+TEST_F(calls, ranks_of_one_thread_sort_their_bins_to_the_same_result) {
+    constexpr std::size_t n = 400'000;
+    std::vector<std::vector<u64>> sets(4, random_bits<u64>(n, 11));
+    for (std::size_t i = 0; i < n; ++i) {
+        const u64 bits = sets[0][i];
+        sets[1][i] = bits >> bits % 64;
+        sets[2][i] = bits % 3 == 0 ? UINT64_MAX : bits % 3 == 1 ? 0 : bits;
+        sets[3][i] = bits % 40;
+    }
+    const weft::context<weft::cpu> own_threads(ranks.rank() == 0 ? 2 : 1);
+    const auto scope = own_threads.make_current();
+    std::vector<u32> places(n);
+    std::iota(places.begin(), places.end(), 0);
+    const distributed::share own = shares_of(n)[2];
+    for (const std::vector<u64>& keys : sets) {
+        std::vector<u32> order = places, values = stretch(places, own);
+        std::ranges::stable_sort(order, {}, [&](u32 k) { return keys[k]; });
+        std::vector<u64> own_keys = stretch(keys, own);
+        distributed::sort_by_key<weft::cpu>(ranks, own_keys, values);
+        EXPECT_TRUE(joins_to(ranks, values, order));
+        EXPECT_TRUE(std::ranges::equal(own_keys, values, {}, {}, [&](u32 k) { return keys[k]; }));
+    }
 }
 
 TEST_F(calls, sorts_keep_the_rules_for_zeros_and_nans_in_vectors_too) {
@@ -227,6 +251,8 @@ using huge = on_ranks;
 
 TEST_F(huge, a_message_may_have_more_bytes_than_an_int_counts) {
     constexpr std::size_t n = 600'000'000; // of which rank 0 sends half
+    const weft::context<weft::cpu> in_one_bin(2);
+    const auto scope = in_one_bin.make_current();
     allocation<weft::cpu, u64> keys(ranks.rank() == 0 ? n : 0);
     std::iota(keys.data(), keys.data() + keys.size(), 0);
     distributed::sort<weft::cpu>(ranks, keys);

@@ -81,6 +81,20 @@ TEST_F(failures, stay_within_a_communicator_of_your_own) {
               ranks.rank() % 2 == 0);
 }
 
+TEST_F(failures, cross_from_one_communicator_to_another) {
+    MPI_Comm half{};
+    MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(ranks.rank() % 2), 0, &half);
+    const distributed::communicator own(half);
+    MPI_Comm_free(&half);
+    const auto work = [this] {
+        if (ranks.rank() == 0) throw weft::error("even");
+    };
+    EXPECT_TRUE(throws<weft::error>("even", [&] { ranks.together([&] { own.together(work); }); }));
+    EXPECT_TRUE(throws<weft::error>("even", [&, this] {
+        ranks.together([&, this] { own.together([&, this] { ranks.together(work); }); });
+    }));
+}
+
 TEST_F(failures, name_a_communicator_that_is_none) {
     EXPECT_TRUE(throws<weft::invalid_argument>(
         "MPI_COMM_NULL", [] { return distributed::communicator(MPI_COMM_NULL); }));

@@ -37,6 +37,13 @@ private:
     allocation<System, std::uint8_t>* outer_;
 };
 
+/// The same with scratch of its own, for work that needs far more than the pool should keep.
+template <class System>
+class passing_scratch {
+    allocation<System, std::uint8_t> memory_;
+    lent_scratch<System> lent_{memory_};
+};
+
 /// `size` elements that are not initialised, from the current context's pool or from lent scratch.
 /// It may end as soon as the work that uses it is queued, because its next user queues behind that.
 /// A graph runs whenever its owner likes, so during a capture the memory is the graph's own.

@@ -7,8 +7,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <type_traits>
+#include <utility>
 
 namespace weft::distributed {
 
@@ -51,9 +53,9 @@ public:
                 return result;
             }
         } catch (...) {
+            if (knows_of_exception()) throw;
             detail::distribution::failure own(rank());
-            if (own.is_known_to_all()) throw;
-            spread(channel_->least(rank()), own);
+            spread(channel_->least(rank()), own, std::current_exception());
         }
     }
 
@@ -62,18 +64,24 @@ public:
     detail::distribution::channel& agree() const {
         if (const std::uint64_t first = channel_->least(size()); first < size()) {
             detail::distribution::failure theirs;
-            spread(first, theirs);
+            spread(first, theirs, nullptr);
         }
         return *channel_;
+    }
+
+    /// In a handler: whether the other ranks are throwing that exception too.
+    bool knows_of_exception() const {
+        return detail::distribution::is_known_to(channel_.get(), std::current_exception());
     }
 
     /// For the calls of the channel that are not collective.
     detail::distribution::channel& native() const { return *channel_; }
 
 private:
-    [[noreturn]] void spread(std::size_t from, detail::distribution::failure& cause) const {
+    [[noreturn]] void spread(std::size_t from, detail::distribution::failure& cause,
+                             std::exception_ptr replaced) const {
         channel_->broadcast(from, cause.bytes());
-        cause.raise();
+        cause.raise({channel_.get(), std::move(replaced)});
     }
 
     std::shared_ptr<detail::distribution::channel> channel_;

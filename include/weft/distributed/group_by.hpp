@@ -33,8 +33,11 @@ struct grouped_rows {
 
     /// All rows of a key go to one rank. It has at most one from each.
     transfer by_key_ranges(const share& own) {
-        auto cut = moved_to<System>(
-            splitters<Key>(System{}, own, keys.begin(), sample_step(own), ascending).keys);
+        constexpr std::size_t samples_per_rank =
+            256; // ranges within a fifth of even, in this middle step
+        auto cut = moved_to<System>(splitters<Key>(System{}, own, keys.begin(), own.ranks().size(),
+                                                   samples_per_rank, ascending)
+                                        .keys);
         positions cuts =
             bounds_of<System, false>(keys.begin(), keys.size(), cut.begin(), cut.size());
         cuts.insert(cuts.begin(), 0);

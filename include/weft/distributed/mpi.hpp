@@ -83,22 +83,23 @@ public:
         MPI_Alltoall(sent, 1, MPI_UINT64_T, received, 1, MPI_UINT64_T, ranks_);
     }
 
-    void prepare(std::size_t bytes) override { requests_.reserve(bytes / piece_bytes + 2 * size); }
+    void prepare(std::size_t parcels, std::size_t bytes) override {
+        requests_.reserve(parcels + bytes / piece_bytes);
+    }
 
-    /// Each rank starts with its neighbour, so that they do not all write to one at once.
     void exchange(std::span<const parcel<const std::byte>> sent,
                   std::span<const parcel<std::byte>> received) override {
-        for (std::size_t step = 1; step < size; ++step) {
-            const std::size_t from = (rank + size - step) % size, to = (rank + step) % size;
-            in_pieces(received[from].data, received[from].size, [&, this](void* first, int count) {
-                MPI_Irecv(first, count, MPI_BYTE, static_cast<int>(from), 0, ranks_,
+        for (const parcel<std::byte>& room : received)
+            in_pieces(room.data, room.size, [&, this](void* first, int count) {
+                MPI_Irecv(first, count, MPI_BYTE, static_cast<int>(room.rank), 0, ranks_,
                           &requests_.emplace_back());
             });
-            in_pieces(sent[to].data, sent[to].size, [&, this](const void* first, int count) {
-                MPI_Isend(first, count, MPI_BYTE, static_cast<int>(to), 0, ranks_,
+        for (const parcel<const std::byte>& bytes : sent) {
+            in_pieces(bytes.data, bytes.size, [&, this](const void* first, int count) {
+                MPI_Isend(first, count, MPI_BYTE, static_cast<int>(bytes.rank), 0, ranks_,
                           &requests_.emplace_back());
             });
-            bytes_sent += sent[to].size;
+            bytes_sent += bytes.size;
         }
         MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
         requests_.clear();

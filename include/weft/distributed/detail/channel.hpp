@@ -11,6 +11,7 @@ namespace weft::detail::distribution {
 /// Bytes for one rank, or room for those of one.
 template <class Byte>
 struct parcel {
+    std::size_t rank = 0;
     Byte* data = nullptr;
     std::size_t size = 0;
 };
@@ -39,9 +40,9 @@ public:
     /// Rank `r` gets `sent[r]`.
     virtual void all_to_all(const std::uint64_t* sent, std::uint64_t* received) = 0;
 
-    /// Allocates what an `exchange` of so many bytes needs. This alone may throw.
-    virtual void prepare(std::size_t bytes) = 0;
-    /// Each has a parcel for each rank, of any size. That of this rank is empty.
+    /// Allocates what an `exchange` of so many parcels and bytes needs. This alone may throw.
+    virtual void prepare(std::size_t parcels, std::size_t bytes) = 0;
+    /// Parcels of any size, to and from other ranks. Those between two ranks match in their order.
     virtual void exchange(std::span<const parcel<const std::byte>> sent,
                           std::span<const parcel<std::byte>> received) = 0;
 };

@@ -50,6 +50,11 @@ inline std::uint64_t most_over(const communicator& ranks, std::uint64_t own) {
     return ~least_over(ranks, ~own);
 }
 
+inline bool is_same_on_all(const communicator& ranks, std::uint64_t own) {
+    const std::uint64_t least = least_over(ranks, own);
+    return least == most_over(ranks, own);
+}
+
 inline bool on_any(const communicator& ranks, bool own) {
     return most_over(ranks, own ? 1 : 0) != 0;
 }

@@ -1,4 +1,5 @@
-// Deals each of a rank's rows to the rank between whose splitters it falls, in a stable partition.
+// Deals each of a rank's rows to the bucket between whose splitters it falls, in a stable
+// partition.
 #pragma once
 
 #include <weft/algorithms/binary_search.hpp>
@@ -6,6 +7,7 @@
 #include <weft/algorithms/detail/stretches.hpp>
 #include <weft/algorithms/gather.hpp>
 #include <weft/core/temporary.hpp>
+#include <weft/distributed/detail/bucket_finder.hpp>
 #include <weft/distributed/detail/splitters.hpp>
 #include <weft/distributed/detail/transfer.hpp>
 
@@ -13,8 +15,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
+#include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -31,9 +33,9 @@ struct by_key_and_place {
     }
 };
 
-/// The rank of each row, by a search among the splitters.
+/// The bucket of each row, by a search among the splitters.
 template <class System, class Keys, class Key, class Out, class Order>
-void search_ranks(const share& own, Keys keys, const splitters<Key>& cut, Out out, Order) {
+void search_buckets(const share& own, Keys keys, const splitters<Key>& cut, Out out, Order) {
     auto there = moved_to<System>(cut.keys);
     const allocation<System, std::size_t> places(cut.places);
     weft::upper_bound<System>(make_zip_iterator(there.begin(), places.begin()), places.size(),
@@ -41,21 +43,21 @@ void search_ranks(const share& own, Keys keys, const splitters<Key>& cut, Out ou
                               own.size(), out, by_key_and_place<Order>{});
 }
 
-/// A GPU sorts the rows' numbers by their ranks, and gathers each column.
+/// A GPU sorts the rows' numbers by their buckets, and gathers each column.
 template <class System>
 class deal {
 public:
-    positions cuts; ///< Where the rows of each rank start once they are dealt, and then the end.
+    positions cuts; ///< Where the rows of each bucket start once they are dealt, and then the end.
 
     template <class Keys, class Key, class Order>
     deal(const share& own, Keys keys, const splitters<Key>& cut, Order order)
         : order_(copy_of<System>(counting_iterator<std::size_t>(0), own.size())) {
-        const std::size_t parts = own.ranks().size();
-        allocation<System, std::uint32_t> ranks(own.size());
-        search_ranks<System>(own, keys, cut, ranks.begin(), order);
-        parallel<System>::sort_by_key(ranks, order_, static_cast<int>(std::bit_width(parts - 1)));
-        cuts =
-            bounds_of<System, false>(ranks.begin(), ranks.size(), counting_iterator(0u), parts + 1);
+        const std::size_t parts = cut.places.size() + 1;
+        allocation<System, std::uint32_t> buckets(own.size());
+        search_buckets<System>(own, keys, cut, buckets.begin(), order);
+        parallel<System>::sort_by_key(buckets, order_, static_cast<int>(std::bit_width(parts - 1)));
+        cuts = bounds_of<System, false>(buckets.begin(), buckets.size(), counting_iterator(0u),
+                                        parts + 1);
     }
 
     template <class T>
@@ -67,7 +69,7 @@ private:
     allocation<System, std::size_t> order_;
 };
 
-/// The host's threads count the ranks in a stretch each, and scatter it.
+/// The host's threads count the buckets in a stretch each, and scatter it.
 template <host_system System>
 class deal<System> {
 public:
@@ -75,26 +77,22 @@ public:
 
     template <class Keys, class Key, class Order>
     deal(const share& own, Keys keys, const splitters<Key>& cut, Order order)
-        : parts_(own.ranks().size()), ranks_(own.size()),
+        : parts_(cut.places.size() + 1), buckets_(own.size()),
           length_(std::max(host_stretch, rows_per_count * parts_)),
           starts_(divide_up(own.size(), length_) * parts_) {
-        if (parts_ > UINT16_MAX)
-            throw invalid_argument(message("sort: there are more than ", UINT16_MAX, " ranks"));
-        const bool searches = parts_ > most_compared || is_tuple<Key>;
-        if (searches) search_ranks<System>(own, keys, cut, ranks_.begin(), order);
-        for_each_stretch<System>(
-            own.size(), length_,
-            [&, this](std::size_t k, std::size_t from, std::size_t to) WEFT_VECTORISED {
-                std::size_t* const counts = &starts_[k * parts_];
-                if (searches)
-                    for (std::size_t i = from; i < to; ++i)
-                        ++counts[ranks_[i]];
-                else if constexpr (!is_tuple<Key>)
-                    compare_all<Order>(own, std::to_address(keys), cut, from, to, counts);
+        if constexpr (lane_scalar<Key>) {
+            const bucket_finder<Key> finder(cut, order);
+            count([&, this](std::size_t from, std::size_t to) {
+                finder.find(std::to_address(keys) + from, to - from, own.first() + from,
+                            buckets_.data() + from);
             });
+        } else {
+            search_buckets<System>(own, keys, cut, buckets_.data(), order);
+            count([](std::size_t, std::size_t) {});
+        }
         cuts.resize(parts_ + 1);
-        for (std::size_t r = 0, place = 0; r < parts_; cuts[++r] = place)
-            for (std::size_t k = r; k < starts_.size(); k += parts_)
+        for (std::size_t b = 0, place = 0; b < parts_; cuts[++b] = place)
+            for (std::size_t k = b; k < starts_.size(); k += parts_)
                 place += std::exchange(starts_[k], place);
     }
 
@@ -103,78 +101,40 @@ public:
         for_each_stretch<System>(
             from.size(), length_, [&, this](std::size_t k, std::size_t first, std::size_t end) {
                 std::vector<T*> next(parts_);
-                for (std::size_t r = 0; r < parts_; ++r)
-                    next[r] = to.data() + starts_[k * parts_ + r];
+                for (std::size_t b = 0; b < parts_; ++b)
+                    next[b] = to.data() + starts_[k * parts_ + b];
                 const T* const rows = from.data();
-                const std::uint16_t* const ranks = ranks_.data();
-                // Rows that are nearly in order would all wait for one pointer.
-                for (std::size_t i = first; i < end;) {
-                    const std::size_t n = std::min(run, end - i);
-                    if (n == run &&
-                        std::memcmp(ranks + i, ranks + i + 1, (run - 1) * sizeof *ranks) == 0) {
-                        std::memcpy(
-                            static_cast<void*>(std::exchange(next[ranks[i]], next[ranks[i]] + run)),
-                            rows + i, run * sizeof(T));
-                        i += run;
-                    } else {
-                        for (const std::size_t stop = i + n; i < stop; ++i)
-                            *next[ranks[i]]++ = rows[i];
-                    }
+                const bucket_number* const buckets = buckets_.data();
+                T** const places = next.data();
+                for (std::size_t i = first; i < end; ++i) {
+                    T* const place = places[buckets[i]]++;
+                    *place = rows[i];
+                    // The processor follows far fewer streams than there are buckets.
+                    __builtin_prefetch(reinterpret_cast<const char*>(place) + line_bytes, 1, 2);
                 }
             });
     }
 
 private:
-    /// Vector code compares a key with this many splitters in about the time of one search.
-    static constexpr std::size_t most_compared = 48;
+    static constexpr std::size_t line_bytes = 64;
     /// So that a stretch's counts take little beside its rows.
     static constexpr std::size_t rows_per_count = 256;
-    /// The keys that meet all splitters in turn. They and their counts stay in L1.
-    static constexpr std::size_t block = 256;
-    /// So many rows of one rank are copied at once. Their ranks are compared in two vectors.
-    static constexpr std::size_t run = 17;
 
-    /// Counting by the splitters too spares a chain of increments of a few counts.
-    template <class Order, class Key>
-    WEFT_VECTORISED void compare_all(const share& own, const Key* keys, const splitters<Key>& cut,
-                                     std::size_t from, std::size_t to, std::size_t* counts) {
-        const key_order<Order> less;
-        for (; from < to; from += block) {
-            const std::size_t n = std::min(block, to - from), first = own.first() + from;
-            std::uint32_t passed[block] = {};
-            counts[0] += n;
-            for (std::size_t j = 0; j + 1 < parts_; ++j) {
-                const Key splitter = cut.keys[j];
-                std::uint32_t passing = 0;
-                const auto pass = [&](std::size_t i, std::size_t end, auto passes) WEFT_VECTORISED {
-                    const auto step = [&](std::size_t k) WEFT_VECTORISED {
-                        const std::uint32_t one = passes(keys[from + k]) ? 1 : 0;
-                        passed[k] += one;
-                        passing += one;
-                    };
-                    // At -O2, g++ uses vectors only for a loop of known length.
-                    if (end - i == block)
-                        for (std::size_t k = 0; k < block; ++k)
-                            step(k);
-                    else
-                        for (; i < end; ++i)
-                            step(i);
-                };
-                // Ties pass a splitter from its position on.
-                const std::size_t tie = std::clamp(cut.places[j], first, first + n) - first;
-                pass(0, tie, [&](const Key& key) { return less(splitter, key); });
-                pass(tie, n, [&](const Key& key) { return !less(key, splitter); });
-                counts[j] -= passing;
-                counts[j + 1] += passing;
-            }
-            std::copy_n(passed, n, &ranks_[from]);
-        }
+    /// Counts each stretch while the buckets that `find` has written are in the cache.
+    void count(function_ref<std::size_t, std::size_t> find) {
+        for_each_stretch<System>(
+            buckets_.size(), length_, [&, this](std::size_t k, std::size_t from, std::size_t to) {
+                find(from, to);
+                std::size_t* const counts = &starts_[k * parts_];
+                for (const bucket_number bucket : std::span(buckets_.data() + from, to - from))
+                    ++counts[bucket];
+            });
     }
 
     std::size_t parts_;
-    allocation<System, std::uint16_t> ranks_;
+    temporary<System, bucket_number> buckets_;
     std::size_t length_;
-    positions starts_; // for each stretch in turn, of its rows of each rank
+    positions starts_; // for each stretch in turn, of its rows of each bucket
 };
 
 } // namespace weft::detail::distribution

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/distributed/detail/channel.hpp>
 
 #include <array>
 #include <cstddef>
@@ -13,8 +14,26 @@
 
 namespace weft::detail::distribution {
 
-/// The base of an error that all ranks are throwing.
-struct known_to_all {};
+/// The base of an error that all ranks of a channel are throwing.
+struct known_to_all {
+    const channel* of = nullptr;
+    std::exception_ptr replaced; ///< What this rank was throwing before, perhaps with other ranks.
+};
+
+/// Whether all ranks of that channel have heard of an exception. Those of another do not count.
+inline bool is_known_to(const channel* ranks, std::exception_ptr thrown) {
+    while (thrown) {
+        try {
+            std::rethrow_exception(thrown);
+        } catch (const known_to_all& known) {
+            if (known.of == ranks) return true;
+            thrown = known.replaced;
+        } catch (...) {
+            return false;
+        }
+    }
+    return false;
+}
 
 /// It has a fixed size, since the rank that fills it in may be out of memory.
 class failure {
@@ -25,8 +44,6 @@ public:
     explicit failure(std::size_t rank) {
         try {
             throw;
-        } catch (const known_to_all&) {
-            kind_ = kind::known;
         } catch (const invalid_argument& cause) {
             take(kind::invalid, cause.what());
         } catch (const out_of_memory& cause) {
@@ -46,38 +63,37 @@ public:
         }
     }
 
-    bool is_known_to_all() const { return kind_ == kind::known; }
-
     std::span<std::byte> bytes() { return std::as_writable_bytes(std::span(this, 1)); }
 
-    [[noreturn]] void raise() const {
+    [[noreturn]] void raise(const known_to_all& known) const {
         switch (kind_) {
         case kind::invalid:
-            raise_as<invalid_argument>();
+            raise_as<invalid_argument>(known);
         case kind::no_memory:
-            raise_as<out_of_memory>();
+            raise_as<out_of_memory>(known);
         case kind::no_system:
-            raise_as<unavailable>();
+            raise_as<unavailable>(known);
         case kind::device:
-            raise_as<device_error>();
+            raise_as<device_error>(known);
         case kind::check:
-            raise_as<failed_check>();
+            raise_as<failed_check>(known);
         default:
-            raise_as<error>();
+            raise_as<error>(known);
         }
     }
 
 private:
-    enum class kind : std::uint8_t { invalid, no_memory, no_system, device, check, other, known };
+    enum class kind : std::uint8_t { invalid, no_memory, no_system, device, check, other };
 
     template <class Error>
     struct everywhere : Error, known_to_all {
-        using Error::Error;
+        everywhere(const char* text, const known_to_all& known)
+            : Error(text), known_to_all(known) {}
     };
 
     template <class Error>
-    [[noreturn]] void raise_as() const {
-        throw everywhere<Error>(text_.data());
+    [[noreturn]] void raise_as(const known_to_all& known) const {
+        throw everywhere<Error>(text_.data(), known);
     }
 
     void take(kind which, const char* text) {

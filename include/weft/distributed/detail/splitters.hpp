@@ -14,9 +14,6 @@
 
 namespace weft::detail::distribution {
 
-/// The samples for each part, whose size then has a standard deviation of 2.2% at most.
-inline constexpr std::size_t oversampling = 2048;
-
 /// For each needle, how many of the sorted keys go before it; with `Upper`, or tie with it.
 template <class System, bool Upper, class Keys, class Needles, sort_order Order = ascending_t>
 positions bounds_of(Keys keys, std::size_t n, Needles needles, std::size_t m, Order order = {}) {
@@ -38,11 +35,6 @@ rows<plain_host, value_of<Keys>> published(const transfer& to_all, Keys keys,
     return to_all.send<plain_host>(moved_to<plain_host>(picked));
 }
 
-/// One sample stands for this many of the keys.
-inline std::size_t sample_step(const share& keys) {
-    return std::max<std::size_t>(keys.total() / (keys.ranks().size() * oversampling), 1);
-}
-
 /// The first key of each part but the first, with its position in the whole input. Ties are in the
 /// order of their positions, so a key that fills half of the array is cut like any others.
 template <class Key>
@@ -50,9 +42,12 @@ struct splitters {
     rows<plain_host, Key> keys;
     positions places;
 
-    /// There must be some keys. It is collective.
+    /// There must be some keys. The sizes of the parts have a standard deviation of one in the root
+    /// of `samples_per_part`. It is collective.
     template <class System, class Keys, sort_order Order>
-    splitters(System, const share& own, Keys first, std::size_t step, Order order) {
+    splitters(System, const share& own, Keys first, std::size_t parts, std::size_t samples_per_part,
+              Order order) {
+        const std::size_t step = std::max<std::size_t>(own.total() / (parts * samples_per_part), 1);
         const auto drawn_from = [&](std::size_t window) {
             return window * step + hash_key(window) % std::min(step, own.total() - window * step);
         };
@@ -66,8 +61,8 @@ struct splitters {
         weft::stable_sort_by_key<plain_host>(sample.begin(), all.size(), all.data(), order);
 
         positions chosen;
-        for (std::size_t r = 1; r < own.ranks().size(); ++r) {
-            chosen.push_back(r * all.size() / own.ranks().size());
+        for (std::size_t r = 1; r < parts; ++r) {
+            chosen.push_back(r * all.size() / parts);
             places.push_back(all[chosen.back()]);
         }
         keys =

@@ -1,4 +1,4 @@
-// An all-to-all exchange: each rank sends a slice of its elements to each.
+// An all-to-all exchange: each rank sends slices of its elements to each.
 #pragma once
 
 #include <weft/core/allocation.hpp>
@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -24,6 +25,11 @@ using positions = std::vector<std::size_t>;
 /// It is planned once, and can then move any number of columns. All of it is collective.
 class transfer {
 public:
+    /// Some elements that go to a rank, or come from it.
+    struct slice {
+        std::size_t rank = 0, first = 0, count = 0;
+    };
+
     /// Rank `r` gets the elements from `firsts[r]` up to `ends[r]`. These slices may overlap.
     transfer(const communicator& ranks, std::span<const std::size_t> firsts,
              std::span<const std::size_t> ends)
@@ -31,12 +37,12 @@ public:
         std::vector<std::uint64_t> counts(ranks.size());
         for (std::size_t r = 0; r < counts.size(); ++r) {
             counts[r] = ends[r] - firsts[r];
-            sent_[r] = {firsts[r], counts[r]};
+            sent_[r] = {r, firsts[r], counts[r]};
         }
         std::vector<std::uint64_t> arriving = counts;
         if (!ranks.is_alone()) ranks.agree().all_to_all(counts.data(), arriving.data());
         for (std::size_t r = 0, first = 0; r < counts.size(); first += arriving[r++])
-            received_[r] = {first, arriving[r]};
+            received_[r] = {r, first, arriving[r]};
     }
 
     /// Rank `r` gets those from `cuts[r]` up to `cuts[r + 1]`.
@@ -63,6 +69,27 @@ public:
         return {from.ranks(), cuts};
     }
 
+    /// The slices are in the order of their ranks, and all senders have as many for a rank. The
+    /// first of every sender arrive first, then the second, and so on.
+    static transfer interleaved(const communicator& ranks, std::vector<slice> sent) {
+        positions cuts(ranks.size() + 1), counts;
+        for (const slice& each : sent) {
+            ++cuts[each.rank + 1];
+            counts.push_back(each.count);
+        }
+        std::partial_sum(cuts.begin(), cuts.end(), cuts.begin());
+        transfer made(ranks, cuts);
+        positions arriving(made.size());
+        made.move(counts.data(), arriving.data());
+
+        made.sent_ = std::move(sent);
+        made.received_.clear();
+        for (std::size_t k = 0, first = 0, turns = arriving.size() / ranks.size(); k < turns; ++k)
+            for (std::size_t r = 0; r < ranks.size(); first += arriving[r++ * turns + k])
+                made.received_.push_back({r, first, arriving[r * turns + k]});
+        return made;
+    }
+
     /// Takes an answer to each element back to where that came from. It is not collective.
     transfer reversed() const {
         transfer back = *this;
@@ -70,10 +97,11 @@ public:
         return back;
     }
 
-    /// How many elements arrive here. They lie in the order of their senders.
+    /// How many elements arrive here. Unless they are interleaved, they lie in the order of their
+    /// senders.
     std::size_t size() const { return received_.back().first + received_.back().count; }
 
-    /// Where those of each sender start, and then the end.
+    /// Where each slice of those starts, and then the end.
     positions arrivals() const {
         positions firsts;
         for (const slice& each : received_)
@@ -82,32 +110,40 @@ public:
         return firsts;
     }
 
-    /// Each element is `width` items, in memory that the host or MPI can reach.
+    /// Each element is `width` items, in the host's memory.
     template <class T>
     void move(const T* from, T* to, std::size_t width = 1) const {
         static_assert(std::is_trivially_copyable_v<T>);
-        const slice own = sent_[ranks_.rank()];
-        exchange(from, to, width);
-        std::copy_n(from + own.first * width, own.count * width,
-                    to + received_[ranks_.rank()].first * width);
+        const auto room = [&](const slice& arriving) { return to + arriving.first * width; };
+        exchange(from, room, width);
+        for_own_slices([&](const slice& leaving, const slice& arriving) {
+            std::copy_n(from + leaving.first * width, leaving.count * width, room(arriving));
+        });
     }
 
+    /// The slices for which `to` has no room go to `rest`.
     template <class System, class T>
-    void move(pointer<System, const T> from, pointer<System, T> to) const {
-        if constexpr (host_system<System>) {
-            move(from.data(), to.data());
-        } else if (ranks_.is_alone() || ranks_.native().reaches(System::name)) {
-            const slice own = sent_[ranks_.rank()];
-            weft::copy(from.subspan(own.first, own.count),
-                       to.subspan(received_[ranks_.rank()].first, own.count));
-            context<System>::current().synchronize();
-            exchange(from.data(), to.data(), 1);
-        } else {
-            allocation<plain_host, T> leaving(from.size()), arriving(to.size());
-            weft::copy(from, leaving);
-            move(std::as_const(leaving).data(), arriving.data());
-            weft::copy(arriving, to);
-        }
+    void move(pointer<System, const T> from, pointer<System, T> to,
+              pointer<System, T> rest = {}) const {
+        if constexpr (!host_system<System>)
+            if (!ranks_.is_alone() && !ranks_.native().reaches(System::name)) {
+                allocation<plain_host, T> leaving(from.size()), arriving(size());
+                weft::copy(from, leaving);
+                move(std::as_const(leaving).data(), arriving.data());
+                weft::copy(arriving.subspan(0, to.size()), to);
+                weft::copy(arriving.subspan(to.size()), rest);
+                return;
+            }
+        const auto room = [&](const slice& arriving) {
+            return arriving.first < to.size()
+                       ? to.subspan(arriving.first, arriving.count)
+                       : rest.subspan(arriving.first - to.size(), arriving.count);
+        };
+        for_own_slices([&](const slice& leaving, const slice& arriving) {
+            weft::copy(from.subspan(leaving.first, leaving.count), room(arriving));
+        });
+        context<System>::current().synchronize();
+        exchange(from.data(), [&](const slice& arriving) { return room(arriving).data(); }, 1);
     }
 
     /// What arrives of some rows on `System`.
@@ -121,27 +157,36 @@ public:
     }
 
 private:
-    struct slice {
-        std::size_t first = 0, count = 0;
-    };
+    /// Calls `f(leaving, arriving)` for those that stay on this rank.
+    template <class F>
+    void for_own_slices(const F& f) const {
+        auto leaving = std::ranges::find(sent_, ranks_.rank(), &slice::rank);
+        for (const slice& arriving : received_)
+            if (arriving.rank == ranks_.rank()) f(*leaving++, arriving);
+    }
 
-    /// All but this rank's own slice.
-    template <class T>
-    void exchange(const T* from, T* to, std::size_t width) const {
+    /// All other slices. `room` gives the address of one that arrives.
+    template <class T, class Room>
+    void exchange(const T* from, const Room& room, std::size_t width) const {
         if (ranks_.is_alone()) return;
-        const std::size_t bytes = width * sizeof(T);
-        std::vector<parcel<const std::byte>> sent(ranks_.size());
-        std::vector<parcel<std::byte>> received(ranks_.size());
         std::size_t total = 0;
-        for (std::size_t r = 0; r < ranks_.size(); ++r) {
-            if (r == ranks_.rank()) continue;
-            sent[r] = {reinterpret_cast<const std::byte*>(from) + sent_[r].first * bytes,
-                       sent_[r].count * bytes};
-            received[r] = {reinterpret_cast<std::byte*>(to) + received_[r].first * bytes,
-                           received_[r].count * bytes};
-            total += sent[r].size + received[r].size;
-        }
-        ranks_.native().prepare(total);
+        const auto add = [&, this]<class Byte>(std::vector<parcel<Byte>>& parcels,
+                                               const slice& each, auto* first) {
+            if (each.rank == ranks_.rank()) return;
+            parcels.push_back(
+                {each.rank, reinterpret_cast<Byte*>(first), each.count * width * sizeof(T)});
+            total += parcels.back().size;
+        };
+        std::vector<parcel<const std::byte>> sent;
+        std::vector<parcel<std::byte>> received;
+        for (const slice& leaving : sent_)
+            add(sent, leaving, from + leaving.first * width);
+        for (const slice& arriving : received_)
+            add(received, arriving, room(arriving));
+        // Each rank starts with its neighbour, so that they do not all write to one at once.
+        std::ranges::rotate(sent, std::ranges::upper_bound(sent, ranks_.rank(), {},
+                                                           &parcel<const std::byte>::rank));
+        ranks_.native().prepare(sent.size() + received.size(), total);
         ranks_.agree().exchange(sent, received);
     }
 
