@@ -32,7 +32,7 @@ std::vector<std::string> names_in_use(const options& given,
 
 std::optional<linkage::model> read_model(const options& given, const communicator& ranks) {
     if (!given.model) return {};
-    require_shareable(ranks, *given.model);
+    require_same_copies(ranks, *given.model);
     return linkage::load_model(*given.model);
 }
 

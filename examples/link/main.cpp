@@ -49,7 +49,7 @@ void link_files(const options& given, const communicator& ranks) {
         // A rank's share of blocking leaves many small arrays, and its peak is yet to come.
         if (step == "block" && done == total && !ranks.is_alone()) (void)trim_heap(false);
     };
-    if (leads) given.check_outputs();
+    if (leads) given.check_outputs(ranks);
     const bool has_threads = given.threads != 1;
     // A GPU's driver takes about as long to start as a million rows take to read and encode.
     auto starting = std::async(has_threads ? std::launch::async : std::launch::deferred,

@@ -4,8 +4,11 @@
 #include "input/flags.hpp"
 #include "words.hpp"
 
+#include <weft/core/files.hpp>
+
 #include <algorithm>
 #include <charconv>
+#include <system_error>
 #include <utility>
 
 namespace linker {
@@ -115,12 +118,18 @@ std::vector<std::string> options::named_outputs() const {
     return paths;
 }
 
-void options::check_outputs() const {
+void options::check_outputs(const communicator& ranks) const {
     std::vector<std::string> outputs = named_outputs(), inputs = tables();
     if (previous && previous == output) inputs.pop_back(); // which the new output brings up to date
-    for (const std::string& path : outputs)
+    for (const std::string& path : outputs) {
         if (path.ends_with(".gz"))
             refuse("cannot write ", path, ": outputs are not compressed, so give another name");
+        // That number may be one of MPI's own connections here.
+        if (std::error_code ignored;
+            !ranks.is_alone() && weft::detail::destination_of(path, ignored).descriptor > 2)
+            refuse("cannot write ", path,
+                   ": the launcher does not pass open files to the ranks, so give a file's name");
+    }
     std::ranges::for_each(outputs, example::require_writable);
     if (!output) outputs.insert(outputs.begin(), "/dev/stdout");
     if (model && model != save_model) inputs.push_back(*model);

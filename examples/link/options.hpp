@@ -29,7 +29,7 @@ struct options {
     explicit options(example::command_line& line);
 
     /// Throws if an output could not be written, or would replace an input or another output.
-    void check_outputs() const;
+    void check_outputs(const communicator& ranks) const;
 
     bool writes_to_standard_output() const;
 

@@ -147,5 +147,29 @@ TEST_F(shared_linkage, refuses_shares_that_are_no_stretches) {
     }));
 }
 
+TEST_F(shared_linkage, refuses_on_all_ranks_what_one_gives_wrongly) {
+    if (ranks.is_alone()) GTEST_SKIP() << "one rank has none to differ from";
+    const linkage::table own = tables({0, rows}, shares_of(rows)[0])[0], none;
+    linkage::table ragged = own;
+    ragged["phone"].pop_back();
+    const bool is_odd = ranks.rank() == 1;
+    const auto infer = [&](const linkage::table& odd, const std::vector<std::string>& ids) {
+        return [&, ids] { linkage::infer_fields(ranks, {is_odd ? odd : own}, ids); };
+    };
+    EXPECT_TRUE(throws<weft::invalid_argument>("the ranks differ", infer(none, {})));
+    EXPECT_TRUE(throws<weft::invalid_argument>("the ranks differ",
+                                               infer(own, {is_odd ? "city" : "phone"})));
+    EXPECT_TRUE(throws<weft::invalid_argument>("no column", infer(none, {"phone"})));
+    EXPECT_TRUE(throws<weft::invalid_argument>("column \"phone\"", infer(ragged, {})));
+
+    const linkage::basic_comparator shared = hold(linkage::infer_fields(ranks, {own}).records());
+    EXPECT_TRUE(throws<weft::invalid_argument>("differ in their decisions", [&] {
+        linkage::resolve(shared, {.decisions = {{{0, 1}, is_odd}}});
+    }));
+    EXPECT_TRUE(throws<linkage::contradiction>("calls them different", [&] {
+        linkage::resolve(shared, {.decisions = {{{0, 1}, true}, {{1, 0}, false}}});
+    }));
+}
+
 } // namespace
 } // namespace test

@@ -133,10 +133,8 @@ bool may_hold_decisions(const std::string& path) {
 } // namespace
 
 void decision_files::read(const std::string& path, sheet_format format) {
-    require_shareable(ids_.own().ranks(), path);
+    require_same_copies(ids_.own().ranks(), path);
     const sheet file = read_sheet(path, std::move(format));
-    if (weft::linkage::detail::least_over(ids_.own().ranks(), file.size()) != file.size())
-        refuse(path, " is not the same file on all ranks");
     const pair_side left(file, ids_, true), right(file, ids_, false);
     const cells& words = decision_column(file, "decision", "column3");
     std::vector<std::string> unknown;

@@ -7,6 +7,7 @@
 #include "layout.hpp"
 #include "repeats.hpp"
 
+#include <weft/core/files.hpp>
 #include <weft/linkage/ranks/gather.hpp>
 
 #include <algorithm>
@@ -40,11 +41,34 @@ void require_csv(const std::string& path, std::string_view text) {
             refuse(path, " is ", format, ", not CSV; export the table as CSV, and give that file");
 }
 
-} // namespace
-
 void require_shareable(const communicator& ranks, const std::string& path) {
     if (std::error_code ignored; !ranks.is_alone() && std::filesystem::is_other(path, ignored))
         refuse(path, " is a pipe or a device, which several ranks cannot share; save it as a file");
+}
+
+void require_same_digest(const communicator& ranks, const std::string& path, std::size_t digest) {
+    if (!weft::linkage::detail::is_same_on_all(ranks, digest))
+        refuse(path, " is not the same file on all ranks");
+}
+
+/// Of the size, and of the text if it has up to a megabyte. A rank should read little more than its
+/// own part, so of a larger text it takes only that much, in blocks that are spread evenly.
+std::size_t sampled_digest(std::string_view text) {
+    constexpr std::size_t blocks = 64, block_bytes = 16 << 10;
+    const std::size_t last = text.size() - std::min(text.size(), block_bytes);
+    std::size_t digest = text.size();
+    for (std::size_t k = 0; k < blocks; ++k)
+        digest = digest * 31 +
+                 std::hash<std::string_view>{}(text.substr(last * k / (blocks - 1), block_bytes));
+    return digest;
+}
+
+} // namespace
+
+void require_same_copies(const communicator& ranks, const std::string& path) {
+    if (ranks.is_alone()) return;
+    require_shareable(ranks, path);
+    require_same_digest(ranks, path, std::hash<std::string>{}(weft::detail::read_required(path)));
 }
 
 std::vector<file_part> parts_of(const communicator& ranks, std::span<const std::string> paths) {
@@ -70,12 +94,9 @@ std::vector<file_part> parts_of(const communicator& ranks, std::span<const std::
 
 sheet::sheet(std::string file, const sheet_format& format, const file_part& part)
     : path(std::move(file)) {
-    using namespace weft::linkage::detail;
     const example::text_part bytes(path, format.encoding, format.scope, part.from, part.to);
     const std::string_view text = bytes;
-    const std::size_t digest = std::hash<std::string_view>{}(text.substr(0, 4096)) + text.size();
-    if (least_over(part.ranks, digest) != most_over(part.ranks, digest))
-        refuse(path, " is not the same file on all ranks");
+    if (!part.ranks.is_alone()) require_same_digest(part.ranks, path, sampled_digest(text));
     require_csv(path, text);
     delimiter = format.delimiter ? *format.delimiter : find_delimiter(text, format.quotes);
     header_line = format.header_line ? *format.header_line : find_header_line(text, format);

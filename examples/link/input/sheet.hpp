@@ -37,8 +37,9 @@ struct file_part {
     double from = 0, to = 1;
 };
 
-/// Throws if there are several ranks, and the path is a pipe or a device.
-void require_shareable(const communicator& ranks, const std::string& path);
+/// For a file that each rank reads whole. Throws if there are several ranks, and it is a pipe or a
+/// device, or they see different copies.
+void require_same_copies(const communicator& ranks, const std::string& path);
 
 /// This rank's part of each file, where the ranks take even stretches of them all end to end.
 std::vector<file_part> parts_of(const communicator& ranks, std::span<const std::string> paths);

@@ -74,9 +74,8 @@ void write_pairs(const outcome& found, const text_sink& out) {
         });
 
     std::vector<linkage::scored_pair> links = found.resolved.links;
-    auto keys = linkage::detail::tabulated<std::uint64_t>(links.size(), [&](std::size_t k) {
-        return std::uint64_t{links[k].pair.left} << 32 | links[k].pair.right;
-    });
+    auto keys = linkage::detail::tabulated<std::uint64_t>(
+        links.size(), [&](std::size_t k) { return linkage::detail::word_of(links[k].pair); });
     weft::distributed::sort_by_key<weft::detail::plain_host>(found.ranks(), keys, links);
     in_rounds(found.ranks(), links.size(), [&](std::size_t first, std::size_t n) {
         const std::span<const linkage::scored_pair> own(links.data() + first, n);

@@ -54,5 +54,10 @@ inline void report(const progress& listener, std::string_view step, u64 done, u6
     if (listener) listener(step, done, total);
 }
 
+/// A pair as one word, which sorts by the left record and then by the right.
+inline std::uint64_t word_of(record_pair pair) {
+    return std::uint64_t{pair.left} << 32 | pair.right;
+}
+
 } // namespace detail
 } // namespace weft::linkage

@@ -125,20 +125,28 @@ struct named_columns {
         requires requires(const Table& rows) { rows.begin()->second[0]; }
     named_columns(const Table&& rows) = delete;
 
-    /// Throws unless the column is as long as the others.
     void add(std::string name, column_view column) {
-        if (!columns.empty())
-            weft::detail::require_same_size("records", "column \"" + names[0] + '"', size(),
-                                            "column \"" + name + '"', column.size());
+        if (!columns.empty() && odd_ == 0 && column.size() != columns[0].size())
+            odd_ = columns.size();
         names.push_back(std::move(name));
         columns.push_back(std::move(column));
     }
 
-    /// This rank's rows.
-    std::size_t size() const { return columns.empty() ? 0 : columns[0].size(); }
+    /// This rank's rows. Columns of different lengths throw only here, within a collective call, so
+    /// that the other ranks hear of it.
+    std::size_t size() const {
+        if (odd_ != 0)
+            weft::detail::require_same_size("records", "column \"" + names[0] + '"',
+                                            columns[0].size(), "column \"" + names[odd_] + '"',
+                                            columns[odd_].size());
+        return columns.empty() ? 0 : columns[0].size();
+    }
 
     /// Where they lie among those of all ranks. It is collective.
     distributed::share rows() const { return {ranks, size()}; }
+
+private:
+    std::size_t odd_ = 0; ///< The first column that is not as long as column 0, if there is one.
 };
 
 } // namespace weft::linkage

@@ -79,10 +79,15 @@ public:
 
     /// A comparator of `records().under(fields)`, on the same system.
     basic_comparator under(const schema& fields) const {
-        return fields == records().schema() ? *this : basic_comparator(engine_->under(fields));
+        if (fields == records().schema()) return *this;
+        return basic_comparator(
+            records().ranks().together([&, this] { return engine_->under(fields); }));
     }
 
-    candidates all_pairs() const { return {engine_, engine_->all_pairs(UINT64_MAX)}; }
+    candidates all_pairs() const {
+        return {engine_,
+                records().ranks().together([this] { return engine_->all_pairs(UINT64_MAX); })};
+    }
 
     candidates listed_pairs(std::span<const record_pair> pairs) const {
         require(pairs);

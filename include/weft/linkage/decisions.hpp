@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <exception>
 #include <map>
 #include <optional>
 #include <set>
@@ -105,6 +107,28 @@ public:
             if (groups.first == groups.second) refuse(given[k].pair, k);
             apart_.insert(groups);
         }
+    }
+
+    /// The same, collectively. Every rank finds a contradiction by itself, which so keeps its type.
+    static rulings on_every_rank(const records& all, std::span<const decision> given,
+                                 bool one_to_one) {
+        std::exception_ptr contradicted;
+        rulings made = all.ranks().together([&] {
+            std::uint64_t digest = one_to_one ? 1 : 0;
+            for (const decision& each : given)
+                digest =
+                    (digest ^ word_of(each.pair)) * 0x9e3779b97f4a7c15 + (each.is_match ? 1 : 2);
+            if (!is_same_on_all(all.ranks(), digest))
+                throw invalid_argument("the ranks differ in their decisions, or in one_to_one");
+            try {
+                return rulings(all, given, one_to_one);
+            } catch (const contradiction&) {
+                contradicted = std::current_exception();
+                return rulings();
+            }
+        });
+        if (contradicted) std::rethrow_exception(contradicted);
+        return made;
     }
 
     /// Each pair once, with its records in order.

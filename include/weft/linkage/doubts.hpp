@@ -114,8 +114,7 @@ inline void sort_doubts(const communicator& ranks, std::vector<doubt>& doubts) {
             tabulated<u64>(doubts.size(), [&](std::size_t k) { return key(doubts[k]); });
         distributed::sort_by_key<weft::detail::plain_host>(ranks, keys, doubts);
     };
-    sort_by(
-        [](const doubt& each) { return u64{each.link.pair.left} << 32 | each.link.pair.right; });
+    sort_by([](const doubt& each) { return word_of(each.link.pair); });
     sort_by([](const doubt& each) { return ~std::bit_cast<u64>(each.expected_errors); });
 }
 

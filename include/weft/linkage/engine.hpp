@@ -96,14 +96,12 @@ public:
     source blocked_pairs(const std::vector<blocking_rule>& rules, u64 max_pairs, u32 max_block,
                          blocking_report& report) const override {
         const auto scope = context_.make_current();
-        // The sorts need far more scratch than any later step, so the pool should not keep it.
-        allocation<System, std::uint8_t> scratch;
-        const weft::detail::lent_scratch<System> lent(scratch);
+        weft::detail::passing_scratch<System>
+            scratch; // the sorts need far more than any later step
         block_list<System> blocks(all, rules, max_pairs, max_block);
         report = blocks.report;
-        // Ranks also sort on the host.
-        allocation<weft::detail::plain_host, std::uint8_t> host_scratch;
-        const weft::detail::lent_scratch<weft::detail::plain_host> also_lent(host_scratch);
+        weft::detail::passing_scratch<weft::detail::plain_host>
+            host_scratch; // ranks also sort there
         return std::make_shared<blocked_pairs_source<System>>(std::move(blocks), all);
     }
 

@@ -61,11 +61,12 @@ struct field_selection {
     /// that `make_column(field, table)` returns.
     template <class MakeColumn>
     linkage::records records(const linkage::schema& all, task pairs, MakeColumn make_column) const {
-        weft::detail::require_same_size("records", "the schema", all.size(), "the selection",
-                                        fields.size());
-        std::vector<std::map<std::string, decltype(make_column(fields[0], 0))>> made(tables.size());
+        std::vector<std::map<std::string, decltype(make_column(fields[0], 0))>> made;
         const distributed::communicator& ranks = tables.at(0).ranks;
         ranks.together([&, this] {
+            weft::detail::require_same_size("records", "the schema", all.size(), "the selection",
+                                            fields.size());
+            made.resize(tables.size());
             for (std::size_t table = 0; table < tables.size(); ++table)
                 for (std::size_t f = 0; f < fields.size(); ++f)
                     made[table].emplace(all[f].name, make_column(fields[f], table));
@@ -102,19 +103,34 @@ private:
     }
 };
 
+namespace detail {
+
+/// Gives titles to the tables that lack one. It is collective.
+inline void check_tables(std::vector<named_columns>& tables, const std::vector<std::string>& ids) {
+    if (!ids.empty())
+        weft::detail::require_same_size("infer_fields", "tables", tables.size(), "ids", ids.size());
+    std::string shape;
+    for (std::size_t k = 0; k < tables.size(); ++k) {
+        if (tables[k].title.empty()) tables[k].title = message("table ", k + 1);
+        if (!ids.empty() && std::ranges::count(tables[k].names, ids[k]) == 0)
+            throw invalid_argument(message(tables[k].title, " has no column \"", ids[k], '"'));
+        (void)tables[k].size();
+        for (const std::string& name : tables[k].names)
+            shape += name + (!ids.empty() && name == ids[k] ? "\1" : "\2");
+        shape += '\3';
+    }
+    if (!is_same_on_all(tables[0].ranks, std::hash<std::string>{}(shape)))
+        throw invalid_argument("infer_fields: the ranks differ in their tables, columns or ids; a "
+                               "rank without rows of a table still gives its empty columns");
+}
+
+} // namespace detail
+
 /// Infers each column's kind from its name and its values, pairs the columns of several tables, and
 /// leaves out those that would mislead. `ids` names each table's column of row ids, or is empty.
 inline field_selection infer_fields(std::vector<named_columns> tables,
                                     const std::vector<std::string>& ids = {}) {
     if (tables.empty()) throw invalid_argument("infer_fields needs at least one table");
-    if (!ids.empty())
-        weft::detail::require_same_size("infer_fields", "tables", tables.size(), "ids", ids.size());
-    for (std::size_t k = 0; k < tables.size(); ++k) {
-        if (tables[k].title.empty()) tables[k].title = detail::message("table ", k + 1);
-        if (!ids.empty() && std::ranges::count(tables[k].names, ids[k]) == 0)
-            throw invalid_argument(
-                detail::message(tables[k].title, " has no column \"", ids[k], '"'));
-    }
     field_selection made{std::move(tables)};
     const auto take = [&](auto chosen) {
         made.fields = std::move(chosen.fields);
@@ -125,6 +141,7 @@ inline field_selection infer_fields(std::vector<named_columns> tables,
                                 " (", reason, ')'));
     };
     made.tables[0].ranks.together([&] {
+        detail::check_tables(made.tables, ids);
         if (made.tables.size() <= 2)
             take(detail::field_chooser(made.tables, ids));
         else
@@ -141,7 +158,7 @@ field_selection infer_fields(const Ranks& given, std::vector<named_columns> tabl
     const distributed::communicator& ranks = given;
     for (named_columns& each : tables)
         each.ranks = ranks;
-    return infer_fields(std::move(tables), ids);
+    return ranks.together([&] { return infer_fields(std::move(tables), ids); });
 }
 
 } // namespace weft::linkage

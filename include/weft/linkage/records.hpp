@@ -177,26 +177,7 @@ public:
     /// A custom level without a functor takes that of the level with its name here.
     records under(const linkage::schema& other) const {
         if (other == schema()) return *this;
-        const auto reads_alike = [](const field& a, const field& b) {
-            return a.name == b.name && a.kind == b.kind && a.order == b.order;
-        };
-        if (!std::ranges::equal(other.fields(), schema().fields(), reads_alike))
-            throw invalid_argument(
-                "the records have another schema than the model: make them with the model's");
-        std::vector<field> fields = other.fields();
-        for (std::size_t f = 0; f < fields.size(); ++f)
-            for (level& each : fields[f].levels)
-                for (const level& own : schema()[f].levels)
-                    if (each == own && each.custom == nullptr) each.custom = own.custom;
-
-        const auto made = std::make_shared<state>(*state_);
-        made->fields = linkage::schema(std::move(fields));
-        made->packed.reset();
-        made->cells.warnings.resize(made->reading_warnings);
-        for (const auto& [place, entry] : made->stand_ins)
-            made->cells.entries[place] = entry;
-        ranks().together([&] { made->count_values(); });
-        return with(made);
+        return with(ranks().together([&, this] { return state_under(other); }));
     }
 
 private:
@@ -253,6 +234,29 @@ private:
         }
     };
 
+    std::shared_ptr<const state> state_under(const linkage::schema& other) const {
+        const auto reads_alike = [](const field& a, const field& b) {
+            return a.name == b.name && a.kind == b.kind && a.order == b.order;
+        };
+        if (!std::ranges::equal(other.fields(), schema().fields(), reads_alike))
+            throw invalid_argument(
+                "the records have another schema than the model: make them with the model's");
+        std::vector<field> fields = other.fields();
+        for (std::size_t f = 0; f < fields.size(); ++f)
+            for (level& each : fields[f].levels)
+                for (const level& own : schema()[f].levels)
+                    if (each == own && each.custom == nullptr) each.custom = own.custom;
+
+        const auto made = std::make_shared<state>(*state_);
+        made->fields = linkage::schema(std::move(fields));
+        made->packed.reset();
+        made->cells.warnings.resize(made->reading_warnings);
+        for (const auto& [place, entry] : made->stand_ins)
+            made->cells.entries[place] = entry;
+        made->count_values();
+        return made;
+    }
+
     records with(std::shared_ptr<const state> other) const {
         records changed = *this;
         changed.state_ = std::move(other);
@@ -286,7 +290,7 @@ private:
                                                const linkage::schema& fields,
                                                const table_list& tables, bool links_only) {
         const std::size_t shape = tables.size() << 32 | fields.size();
-        if (detail::least_over(ranks, shape) != detail::most_over(ranks, shape))
+        if (!detail::is_same_on_all(ranks, shape))
             throw invalid_argument(
                 "records: the ranks differ in their numbers of tables or fields");
         std::vector<distributed::share> rows;

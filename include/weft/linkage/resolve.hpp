@@ -132,8 +132,7 @@ inline resolution resolve(const basic_comparator& given, const resolve_options& 
     // Refuse bad options before the work, not after it.
     if (options.thresholds) options.thresholds->check();
     detail::require_tables(given.records(), options.one_to_one);
-    [[maybe_unused]] const detail::rulings checked(given.records(), options.decisions,
-                                                   options.one_to_one);
+    (void)detail::rulings::on_every_rank(given.records(), options.decisions, options.one_to_one);
     return given.records().ranks().together([&] { return detail::run_steps(given, options); });
 }
 

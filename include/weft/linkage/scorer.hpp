@@ -71,7 +71,7 @@ public:
                           const progress& listener = {}) {
         const records& all = pairs.engine_->all;
         detail::require_tables(all, options.one_to_one);
-        const detail::rulings decided(all, decisions_, options.one_to_one);
+        const auto decided = detail::rulings::on_every_rank(all, decisions_, options.one_to_one);
         return all.ranks().together([&, this] { return learn(pairs, decided, options, listener); });
     }
 
@@ -105,9 +105,11 @@ public:
     /// The same for links, whose prior then includes what other links of their records took.
     std::vector<explanation> explain(const basic_comparator& on,
                                      std::span<const scored_pair> links) const {
-        std::vector<record_pair> pairs(links.size());
-        std::ranges::transform(links, pairs.begin(), &scored_pair::pair);
-        std::vector<explanation> made = explain(on, pairs);
+        std::vector<explanation> made = on.records().ranks().together([&, this] {
+            std::vector<record_pair> pairs(links.size());
+            std::ranges::transform(links, pairs.begin(), &scored_pair::pair);
+            return explain(on, pairs);
+        });
         for (std::size_t k = 0; k < links.size(); ++k) {
             made[k].prior_weight += links[k].weight - made[k].weight;
             static_cast<scored_pair&>(made[k]) = links[k];
@@ -124,10 +126,10 @@ public:
     std::vector<std::uint32_t> cluster(const basic_comparator& on,
                                        std::span<const scored_pair> links,
                                        bool one_to_one = false) const {
-        const records all = checked(on.engine_).records();
-        detail::require_tables(all, one_to_one);
-        const detail::rulings decided(all, decisions_, one_to_one);
-        return all.ranks().together([&, this] {
+        detail::require_tables(on.records(), one_to_one);
+        const auto decided = detail::rulings::on_every_rank(on.records(), decisions_, one_to_one);
+        return on.records().ranks().together([&, this] {
+            const records all = checked(on.engine_).records();
             return detail::cluster_records(all, links, decided, model().thresholds.match,
                                            one_to_one);
         });
@@ -165,8 +167,7 @@ private:
 
     std::vector<scored_pair> keep(const candidates& pairs, bool links_only,
                                   const progress& listener, weight_histogram* spread) const {
-        // Every rank finds a contradiction by itself, and so keeps its type.
-        const detail::rulings decided(pairs.engine_->all, decisions_, false);
+        const auto decided = detail::rulings::on_every_rank(pairs.engine_->all, decisions_, false);
         return pairs.engine_->all.ranks().together(
             [&, this] { return weigh(pairs, decided, links_only, listener, spread); });
     }

@@ -296,7 +296,7 @@ public:
     }
 
 private:
-    static u64 key_of(u32 a, u32 b) { return u64{std::min(a, b)} << 32 | std::max(a, b); }
+    static u64 key_of(u32 a, u32 b) { return word_of({std::min(a, b), std::max(a, b)}); }
 
     std::vector<record_pair> pairs_;
     share own_;

@@ -117,7 +117,7 @@ private:
                 if (id == nullptr || name != *id)
                     all[k] = {{k}, profile(name, tables_[table].columns[k], rows)};
             } catch (const invalid_argument& cause) {
-                if (weft::detail::distribution::failure(0).is_known_to_all()) throw;
+                if (rows.ranks().knows_of_exception()) throw;
                 throw invalid_argument(message("column \"", name, "\": ", cause.what()));
             }
         });

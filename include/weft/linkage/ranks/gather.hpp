@@ -24,6 +24,7 @@ using distributed::share;
 using weft::detail::distribution::add_up;
 using weft::detail::distribution::broadcast;
 using weft::detail::distribution::fold_over;
+using weft::detail::distribution::is_same_on_all;
 using weft::detail::distribution::least_over;
 using weft::detail::distribution::most_over;
 using weft::detail::distribution::of_each_rank;

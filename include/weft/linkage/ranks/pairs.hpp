@@ -52,8 +52,7 @@ struct indexed_pairs {
 
     /// Leaves each rank with a stretch of all, in order.
     void sort(const communicator& ranks) {
-        allocation<weft::detail::plain_host, std::uint8_t> scratch; // which no pool should keep
-        const weft::detail::lent_scratch<weft::detail::plain_host> lent(scratch);
+        weft::detail::passing_scratch<weft::detail::plain_host> scratch;
         distributed::sort_by_key<weft::detail::plain_host>(ranks, indices, pairs);
         indices = bulk<u64>();
     }

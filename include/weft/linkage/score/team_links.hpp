@@ -28,7 +28,7 @@ inline void pool_links(const team& among, const fixed_model& model, std::vector<
     if (among.size == 1) return;
     std::vector<u64> words;
     for (const scored_pair& link : std::span(links).subspan(first)) {
-        words.push_back(u64{link.pair.left} << 32 | link.pair.right);
+        words.push_back(word_of(link.pair));
         words.push_back(static_cast<u32>(fixed_weight(link.weight)));
     }
     words = among.all_gather(words);
