@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(weft VERSION 0.1.0 LANGUAGES CXX
+project(weft VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Parallel primitives: one functor for the GPU, AVX2 and any CPU")
 
 option(WEFT_BUILD_TESTS "Build weft's tests" ${PROJECT_IS_TOP_LEVEL})

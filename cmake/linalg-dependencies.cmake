@@ -22,7 +22,7 @@ if(NOT weft_linalg_missing AND NOT TARGET weft::linalg_dependencies)
     target_link_libraries(weft::linalg_dependencies INTERFACE
         Eigen3::Eigen ${WEFT_OPENBLAS_LIBRARY} ${WEFT_LAPACKE_LIBRARY})
     # NVIDIA's libraries join them in a project that has enabled the CUDA language.
-    find_package(CUDAToolkit 13 QUIET)
+    find_package(CUDAToolkit 12 QUIET)
     if(CUDAToolkit_FOUND)
         target_link_libraries(weft::linalg_dependencies INTERFACE
             "$<$<CUDA_COMPILER_ID:NVIDIA>:CUDA::cublas;CUDA::cusolver;CUDA::cusparse>")

@@ -10,10 +10,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(WEFT_WARNINGS_AS_ERRORS "Fail on a warning in weft's own programs" OFF)
 
-find_package(CUDAToolkit 13 QUIET)
+find_package(CUDAToolkit 12 QUIET)
 option(WEFT_ENABLE_CUDA "Give weft's own programs the cuda system" ${CUDAToolkit_FOUND})
 if(WEFT_ENABLE_CUDA)
-    find_package(CUDAToolkit 13 REQUIRED)
+    find_package(CUDAToolkit 12 REQUIRED)
     if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
         set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "The CUDA compiler")
     endif()
@@ -38,6 +38,8 @@ option(WEFT_ENABLE_VULKAN "Give weft's own programs the vulkan system" ${weft_vu
 if(WEFT_ENABLE_VULKAN AND NOT weft_vulkan_found)
     message(FATAL_ERROR "WEFT_ENABLE_VULKAN needs ${weft_vulkan_missing}")
 endif()
+cmake_dependent_option(WEFT_BUILD_VULKAN_SUITES "Test linkage, linalg and the calls across ranks on vulkan" ON
+                       WEFT_ENABLE_VULKAN OFF)
 set(weft_vulkan_if_enabled $<$<BOOL:${WEFT_ENABLE_VULKAN}>:weft::vulkan>)
 
 string(COMPARE EQUAL "${weft_mpi_missing}" "" weft_mpi_found)

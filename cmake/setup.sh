@@ -9,14 +9,13 @@ mpi_packages=(libopenmpi-dev openmpi-bin)
 linalg_packages=(libeigen3-dev libopenblas-dev liblapacke-dev)
 example_packages=("${vulkan_packages[@]}" "${linkage_packages[@]}" "${linalg_packages[@]}" libcli11-dev
     libpng-dev zlib1g-dev)
-test_packages=(ccache git libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers
+test_packages=(ccache git pkgconf libgtest-dev libgmock-dev qemu-user mesa-vulkan-drivers vulkan-validationlayers
     "${mpi_packages[@]}")
 test_options=(-DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON -DWEFT_ENABLE_VULKAN=ON
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=9)
-packaging_tests='^(header|downstream):'
 # What tests/run.sh builds, and what it leaves to the slow checks.
 quick_programs=(weft-test-{host,vulkan,vulkan-once,distributed-host,link})
-slow_tests='^((linalg|generated|bounds|docs)-[a-z]+|examples|docs|startup|mistake|every_call):'
+slow_tests='^((linalg|generated|bounds|docs|examples)-[a-z]+|examples|docs|startup|mistake|every_call):'
 slow_tests+='|^(algorithms|linkage)-(host|vulkan):|^distributed-vulkan:|^vulkan-own:|one_key_only'
 slow_tests+='|^vulkan:(sort.*skewed_keys|sort.(puts_nans|keeps)|sort_by_key.(is_stable_on|moves|ties|looks|keeps)|reordering.sorts)'
 slow_tests+='|^vulkan:results.(a_counted_sort|every_primitive)'

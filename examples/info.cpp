@@ -29,6 +29,7 @@ void describe(const weft::backend& backend) {
     print("global_memory_bytes", offer.global_memory_bytes);
     print("free_memory_bytes", offer.free_memory_bytes);
     print("double_precision", offer.double_precision);
+    print("long_integers", offer.long_integers);
     print("runtime_compilation", offer.runtime_compilation);
     print("dense_linear_algebra", offer.dense_linear_algebra);
     print("sparse_linear_algebra", offer.sparse_linear_algebra);

@@ -13,6 +13,7 @@ backend=("$@")
 # shellcheck source=SCRIPTDIR/../cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
 install_packages "${library_packages[@]}" "${example_packages[@]}"
+has_nvidia_gpu || install_packages libvulkan1 mesa-vulkan-drivers # with a software driver
 build "$root/build/examples" -DWEFT_BUILD_EXAMPLES=ON "$(cuda_if_gpu)" -UWEFT_ENABLE_VULKAN \
     -UWEFT_ENABLE_MPI -DCMAKE_CXX_FLAGS_RELEASE=-O2
 
@@ -36,6 +37,7 @@ if command -v mpiexec >/dev/null; then
     show cmake/launch.sh mpiexec 3 build/examples/bin/weft-mpi-sort "${backend[@]}"
 fi
 if build/examples/bin/weft-info --backend vulkan >/dev/null 2>&1; then
+    ((${#backend[@]} > 0)) || show build/examples/bin/weft-collatz --backend vulkan
     show build/examples/bin/weft-shader
 else
     printf '\nweft-shader is left out: there is no Vulkan driver (mesa-vulkan-drivers has one for any machine)\n'

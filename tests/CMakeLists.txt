@@ -8,7 +8,11 @@ target_link_libraries(weft_test_support INTERFACE GTest::gtest_main PRIVATE weft
 
 add_library(weft_test_heap_watch OBJECT support/heap_watch.cpp)
 target_link_libraries(weft_test_heap_watch PRIVATE weft::weft weft_warnings GTest::gtest)
-target_link_options(weft_test_heap_watch INTERFACE LINKER:--wrap=posix_memalign,--wrap=free)
+if(WIN32)
+    target_link_options(weft_test_heap_watch INTERFACE LINKER:--wrap=_aligned_malloc,--wrap=_aligned_free)
+else()
+    target_link_options(weft_test_heap_watch INTERFACE LINKER:--wrap=posix_memalign,--wrap=free)
+endif()
 
 # What the validation layers print, when tests/run.sh has turned them on, fails a test.
 set(test_properties TIMEOUT 600 FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance)")
@@ -73,7 +77,8 @@ set(conformance
     backend_test.cpp)
 
 set(host_only systems/host/threads_test.cpp systems/host/ordinary_code_test.cpp
-              systems/host/heap_test.cpp systems/host/fibers_test.cpp systems/host/extremes_test.cpp)
+              systems/host/heap_test.cpp systems/host/fibers_test.cpp systems/host/extremes_test.cpp
+              systems/host/container_test.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     list(APPEND host_only systems/avx2/packs_test.cpp systems/avx2/sort_test.cpp)
 endif()
@@ -84,10 +89,12 @@ weft_add_gtest(generated-host SOURCES lanes/generated_test.cpp)
 
 if(WEFT_BUILD_CUDA_SUITES)
     weft_add_gtest(cuda PORTABLE ${conformance} systems/cuda/cuda_test.cu systems/cuda/faults_test.cu
-                   LIBRARIES weft_test_heap_watch)
-    target_link_options(weft-test-cuda PRIVATE
-        LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaFreeAsync,--wrap=cudaHostAlloc,--wrap=cudaFreeHost
-        LINKER:--wrap=cudaPeekAtLastError)
+                   systems/cuda/machines_test.cu LIBRARIES weft_test_heap_watch)
+    foreach(mocked MallocFromPoolAsync FreeAsync HostAlloc FreeHost LaunchKernelExC PeekAtLastError
+                   GetDeviceCount SetDevice GetDeviceProperties GetDeviceProperties_v2 DeviceGetAttribute
+                   MemPoolCreate MemcpyAsync)
+        target_link_options(weft-test-cuda PRIVATE LINKER:--wrap=cuda${mocked})
+    endforeach()
 else()
     weft_skip(cuda:not_built "this build lacks the cuda suites")
 endif()
@@ -137,11 +144,13 @@ foreach(level O0 O2)
     set_tests_properties(startup:${level}_without_avx2 PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-# Another processor has the core's dependencies at most.
+# Another platform may lack the dependencies of the components, and runs none of the scripts.
+if(NOT CMAKE_CROSSCOMPILING OR NOT weft_linkage_missing)
+    add_subdirectory(linkage)
+endif()
 if(CMAKE_CROSSCOMPILING)
     return()
 endif()
-add_subdirectory(linkage)
 add_subdirectory(distributed)
 add_subdirectory(linalg)
 add_subdirectory(faults)

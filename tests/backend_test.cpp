@@ -10,21 +10,37 @@ namespace {
 
 WEFT_SUITE(backends);
 
-// NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment
+/// An empty value counts as unset.
+void set_variable(const char* name, const char* value) {
+#ifdef _WIN32
+    _putenv_s(name, value);
+#else
+    setenv(name, value, 1); // NOLINT(concurrency-mt-unsafe): no other thread reads the environment
+#endif
+}
 
-/// Sets both variables for one test; an empty value counts as unset.
+/// Sets both variables for one test.
 struct chosen_by_environment {
     chosen_by_environment(const std::string& backend, const char* device) {
-        setenv("WEFT_BACKEND", backend.c_str(), 1);
-        setenv("WEFT_DEVICE", device, 1);
+        set_variable("WEFT_BACKEND", backend.c_str());
+        set_variable("WEFT_DEVICE", device);
     }
     ~chosen_by_environment() {
-        unsetenv("WEFT_BACKEND");
-        unsetenv("WEFT_DEVICE");
+        set_variable("WEFT_BACKEND", "");
+        set_variable("WEFT_DEVICE", "");
     }
 };
 
-// NOLINTEND(concurrency-mt-unsafe)
+TYPED_TEST(backends, detection_passes_over_systems_that_do_not_suffice_unless_one_is_named) {
+    const auto is_scalar = [](const weft::capabilities& offer) { return offer.lane_width == 1; };
+    const auto never = [](const weft::capabilities&) { return false; };
+    const chosen_by_environment none("", "");
+    EXPECT_EQ(weft::backend::auto_detect_if(is_scalar).name(), "cpu");
+    EXPECT_TRUE(
+        throws<weft::unavailable>("capabilities", [&] { weft::backend::auto_detect_if(never); }));
+    const chosen_by_environment named(std::string(TypeParam::name), "");
+    EXPECT_EQ(weft::backend::auto_detect_if(never).name(), TypeParam::name);
+}
 
 TYPED_TEST(backends, a_selected_system_is_the_one_visited) {
     const weft::backend chosen = weft::backend::select(TypeParam::name);

@@ -25,6 +25,10 @@
 namespace linker {
 namespace {
 
+std::size_t threads_at_hand() {
+    return weft::context<weft::cpu>::current().native().threads();
+}
+
 linkage::resolve_options resolving(const options& given, const job& input) {
     linkage::resolve_options chosen{.blocking = {.max_pairs = given.max_pairs},
                                     .all_pairs = given.all_pairs,
@@ -79,7 +83,7 @@ void link_files(const options& given, const communicator& ranks) {
 
     progress("write");
     const outcome found(input, records, std::move(*resolved));
-    const auto cores = static_cast<unsigned>(tbb::this_task_arena::max_concurrency());
+    const auto cores = static_cast<unsigned>(threads_at_hand());
     const run_facts run{system.description(), cores, times};
     if (!given.output) screen.clear_progress();
     write_results(found, given, run);
@@ -88,8 +92,7 @@ void link_files(const options& given, const communicator& ranks) {
 
 /// On at most `--threads` threads.
 void link_files_on_threads(const options& given, const communicator& ranks) {
-    const int cores = tbb::this_task_arena::max_concurrency();
-    if (given.threads == 0 || std::cmp_greater_equal(given.threads, cores))
+    if (given.threads == 0 || std::cmp_greater_equal(given.threads, threads_at_hand()))
         return link_files(given, ranks);
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, given.threads);
     tbb::task_arena(static_cast<int>(given.threads)).execute([&] { link_files(given, ranks); });

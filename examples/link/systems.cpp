@@ -7,7 +7,9 @@
 namespace linker {
 
 chosen_system::chosen_system(const std::optional<std::string>& wanted) {
-    const auto backend = wanted ? weft::backend::select(*wanted) : weft::backend::auto_detect();
+    const auto can_link = [](const weft::capabilities& offer) { return offer.long_integers; };
+    const auto backend =
+        wanted ? weft::backend::select(*wanted) : weft::backend::auto_detect_if(can_link);
     name_ = backend.name();
     description_ = name_ + " (" + backend.capabilities().device + ")";
 }

@@ -22,7 +22,10 @@ public:
     /// The system that `WEFT_BACKEND` names; else the fastest, of those with a GPU if `WEFT_DEVICE`
     /// names one. Throws `unavailable` rather than ignore either variable. It takes a software
     /// driver only if one of them asks for it.
-    static backend auto_detect() {
+    static backend auto_detect() { return auto_detect_if(nullptr); }
+
+    /// Where neither variable is set, it also passes over the systems that do not suffice.
+    static backend auto_detect_if(bool (*suffices)(const weft::capabilities&)) {
         if (const auto chosen = detail::environment("WEFT_BACKEND"); !chosen.empty()) {
             try {
                 return select(chosen);
@@ -34,10 +37,13 @@ public:
         std::string reasons;
         for (const entry& system : table()) {
             if (device.empty() ? system.is_emulated() : system.host_memory) continue;
-            const std::string reason = system.why_unavailable();
-            if (reason.empty()) return backend(system);
-            reasons += "; " + reason;
+            if (const std::string reason = system.why_unavailable(); !reason.empty())
+                reasons += "; " + reason;
+            else if (suffices == nullptr || !device.empty() ||
+                     suffices(backend(system).capabilities()))
+                return backend(system);
         }
+        if (device.empty()) throw unavailable("no system has the capabilities that are asked for");
         throw unavailable(
             detail::message("no system has the device WEFT_DEVICE=", device, reasons));
     }

@@ -17,6 +17,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -29,9 +30,11 @@
 #include <utility>
 #include <vector>
 
-#include <strings.h>
-
 namespace weft {
+
+/// Asks for SPIR-V to reach the driver although the validator rejects it.
+inline constexpr struct unvalidated_t {
+} unvalidated;
 
 /// A compute shader with its constants and bindings. A dispatch queues behind the primitives of the
 /// current context, with the values of that moment. A setter that throws has changed nothing.
@@ -40,13 +43,14 @@ public:
     /// GLSL if the name ends in .comp or .glsl, and otherwise SPIR-V. Without an `entry` it takes
     /// the only compute entry point, or else "main".
     static shader from_file(const std::filesystem::path& path, std::string_view entry = {}) {
-        const std::string bytes = detail::read_required(path);
-        const std::string extension = path.extension().string();
-        if (strcasecmp(extension.c_str(), ".comp") == 0 ||
-            strcasecmp(extension.c_str(), ".glsl") == 0)
-            return {detail::vulkan_impl::compile_glsl(bytes, path.string()), entry, path.string(),
-                    origin::glsl};
-        return {detail::vulkan_impl::words_of(bytes), entry, path.string(), origin::spirv};
+        return load(path, entry, true);
+    }
+
+    /// For SPIR-V that drivers run, but which breaks a rule of today's validator, as old compilers'
+    /// control flow does. It must still be whole. A driver may crash on a module that is wrong.
+    static shader from_file(const std::filesystem::path& path, unvalidated_t,
+                            std::string_view entry = {}) {
+        return load(path, entry, false);
     }
 
     /// `name` is what error messages call it.
@@ -176,11 +180,22 @@ private:
     };
 
     shader(detail::vulkan_impl::spirv code, std::string_view entry, std::string_view name,
-           origin from)
+           origin from, bool validates = true)
         : name_(name), code_(std::move(code)), origin_(from) {
-        detail::vulkan_impl::require_valid_spirv(code_, name_);
+        detail::vulkan_impl::require_whole_spirv(code_, name_);
+        if (validates) detail::vulkan_impl::require_valid_spirv(code_, name_);
         interface_ = detail::vulkan_impl::reflector(code_, entry, {}, name_).found;
         needs_ = {code_, interface_.entry};
+    }
+
+    static shader load(const std::filesystem::path& path, std::string_view entry, bool validates) {
+        const std::string bytes = detail::read_required(path), name = path.string();
+        std::string extension = path.extension().string();
+        for (char& letter : extension)
+            letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+        if (extension == ".comp" || extension == ".glsl")
+            return {detail::vulkan_impl::compile_glsl(bytes, name), entry, name, origin::glsl};
+        return {detail::vulkan_impl::words_of(bytes), entry, name, origin::spirv, validates};
     }
 
     template <class... Reason>

@@ -139,7 +139,7 @@ TYPED_TEST(contexts, capabilities_claim_only_what_runs) {
         EXPECT_EQ(caps.lane_width, caps.backend == "cpu" ? 1u : caps.backend == "avx2" ? 8u : 32u);
     EXPECT_EQ(caps.runtime_compilation, caps.backend == "vulkan");
 
-    EXPECT_TRUE(caps.double_precision);
+    EXPECT_TRUE(caps.backend == "vulkan" || (caps.double_precision && caps.long_integers));
     const weft::allocation<TypeParam, double> beyond_float(1024, 1 + 0x1p-40);
     EXPECT_EQ(weft::parallel<TypeParam>::sum(beyond_float.begin(), 1024), 1024 + 0x1p-30);
 

@@ -26,7 +26,7 @@ set_tests_properties(distributed-host:huge_messages PROPERTIES ${test_properties
 if(WEFT_BUILD_CUDA_SUITES)
     weft_add_ranks_test(cuda "1;2;3;5" PORTABLE ${portable} LIBRARIES ${libraries})
 endif()
-if(WEFT_ENABLE_VULKAN)
+if(WEFT_BUILD_VULKAN_SUITES)
     weft_add_ranks_test(vulkan 3 SOURCES ${portable} LIBRARIES ${libraries} weft_vulkan_kernels)
     weft_repeats_sources(distributed-vulkan)
 endif()

@@ -32,7 +32,11 @@ weft_add_program(weft-test-readme SOURCES readme.cpp)
 weft_leave_unoptimised(readme)
 add_test(NAME docs:readme COMMAND weft-test-readme)
 
-weft_add_gtest(docs PORTABLE library_test.cpp groups_test.cpp results_test.cpp structs_test.cpp
+set(kind SOURCES)
+if(WEFT_BUILD_CUDA_SUITES)
+    set(kind PORTABLE)
+endif()
+weft_add_gtest(docs ${kind} library_test.cpp groups_test.cpp results_test.cpp structs_test.cpp
                random_test.cpp debugging_test.cpp LIBRARIES ${weft_vulkan_if_enabled})
 weft_leave_unoptimised(docs)
 

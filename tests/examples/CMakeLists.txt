@@ -17,6 +17,8 @@ if(WEFT_ENABLE_VULKAN)
     add_dependencies(weft-test-examples weft-shader)
 endif()
 
+weft_add_run_test(examples-alone without_mpi_test.cpp ${PROJECT_SOURCE_DIR}/examples/common/ranks.cpp)
+
 weft_add_run_test(link link/job_test.cpp link/reading_test.cpp link/refusing_test.cpp
                   link/ranks_test.cpp link/resolving_test.cpp link/rows_test.cpp link/writing_test.cpp)
 target_link_libraries(weft-test-link PRIVATE weft::linkage_dependencies)

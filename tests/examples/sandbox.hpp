@@ -1,6 +1,8 @@
 // A folder in which a test runs the examples.
 #pragma once
 
+#include "support/scratch_folder.hpp"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/wait.h>
@@ -19,19 +21,8 @@ struct outcome {
 
 class sandbox : public testing::Test {
 protected:
-    sandbox() {
-        std::string name = std::filesystem::temp_directory_path() / "weft-examples-XXXXXX";
-        EXPECT_NE(mkdtemp(name.data()), nullptr);
-        folder = name;
-    }
-
-    ~sandbox() override {
-        std::error_code ignored;
-        std::filesystem::remove_all(folder, ignored);
-    }
-
     void write(const std::string& name, const std::string& bytes) const {
-        std::ofstream(folder / name, std::ios::binary) << bytes;
+        scratch.write(name, bytes);
     }
 
     std::string read(const std::string& name) const {
@@ -60,5 +51,6 @@ protected:
         EXPECT_THAT(result.err, testing::HasSubstr(cause));
     }
 
-    std::filesystem::path folder;
+    const test::scratch_folder scratch;
+    const std::filesystem::path folder = scratch.path();
 };

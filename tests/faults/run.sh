@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
-# Runs the checks that are too slow for tests/run.sh.
-# Arguments pick among them: rest packaging extremes cuda network headers address threads clang no_avx2 aarch64 fuzz
+# Runs the checks that are too slow for tests/run.sh, or those that the arguments name.
 set -euo pipefail
 # shellcheck source=SCRIPTDIR/../../cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/setup.sh"
+# shellcheck source=SCRIPTDIR/toolchains.sh
+source "$root/tests/faults/toolchains.sh"
+# shellcheck source=SCRIPTDIR/drivers.sh
+source "$root/tests/faults/drivers.sh"
 
+checks=(rest packaging packages extremes cuda vulkan network headers address threads swiftshader radv clang no_avx2
+    aarch64 libcxx windows cuda12 cccl fuzz)
 out=$root/build/faults
 sanitize='-g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
 quiet_clang=-Wno-deprecated-declarations # about g++ 12's own std::stable_sort
@@ -15,38 +20,16 @@ build_suite() {
         "${@:3}"
 }
 
-# install_dependency SOURCE PREFIX [CMAKE ARGUMENT...]
-install_dependency() {
-    local directory
-    directory=$2/build/$(basename "$1")
-    cmake -S "$1" -B "$directory" -G Ninja --log-level=ERROR -DCMAKE_INSTALL_PREFIX="$2" "${@:3}"
-    cmake --build "$directory" --parallel "$jobs" --target install >/dev/null
-}
-
-# install_tbb PREFIX [CMAKE ARGUMENT...]: from the distribution's source, whatever apt is set up for.
-install_tbb() {
-    local source=$out/onetbb
-    if [[ ! -d $source ]]; then
-        local apt=$out/apt
-        install_packages dpkg-dev
-        mkdir -p "$apt/partial"
-        apt-get indextargets --format "deb-src \$(REPO_URI) \$(RELEASE) \$(COMPONENT)" |
-            sort -u >"$apt.list"
-        local own=(-qq -oDir::Etc::SourceList="$apt.list" -oDir::Etc::SourceParts=-
-            -oDir::State::Lists="$apt" -oDir::Cache="$apt")
-        apt-get "${own[@]}" update
-        (cd "$apt" && apt-get "${own[@]}" source onetbb >/dev/null && mv onetbb-*/ "$source")
-    fi
-    install_dependency "$source" "$1" -DTBB_TEST=OFF -DTBB_STRICT=OFF -DTBB_ENABLE_IPO=OFF \
-        -DTBBMALLOC_BUILD=OFF -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON "${@:2}"
-}
-
-# build_everything [CMAKE ARGUMENT...]: with cuda wherever nvcc is, but its suites only with a GPU.
+# build_everything [CMAKE ARGUMENT...]: with cuda wherever nvcc is, but the GPUs' slowest suites
+# only with one.
 build_everything() {
     local suites=ON
     everything=$root/build/tests
-    if command -v nvcc >/dev/null && ! has_nvidia_gpu; then everything=$root/build/nvcc suites=OFF; fi
-    build_tests "$everything" all -UWEFT_ENABLE_CUDA -DWEFT_BUILD_CUDA_SUITES=$suites "$@"
+    if ! has_nvidia_gpu; then
+        suites=OFF
+        if command -v nvcc >/dev/null; then everything=$root/build/nvcc; fi
+    fi
+    build_tests "$everything" all -UWEFT_ENABLE_CUDA -DWEFT_BUILD_{CUDA,VULKAN}_SUITES=$suites "$@"
 }
 
 check_rest() {
@@ -56,7 +39,12 @@ check_rest() {
 
 check_packaging() {
     build_everything
-    run_tests "$everything" -R "$packaging_tests" -E '^header:all$'
+    run_tests "$everything" -R '^header:public$|^downstream:(.*_weft|install_.*)$'
+}
+
+check_packages() {
+    build_everything
+    run_tests "$everything" -R '^downstream:'
 }
 
 check_extremes() {
@@ -67,6 +55,11 @@ check_extremes() {
 check_cuda() {
     build_everything -DWEFT_BUILD_CUDA_SUITES=ON
     run_tests "$everything" -R '^([a-z]+-)?cuda:|^every_call:|^header:.*/cuda/'
+}
+
+check_vulkan() {
+    build_everything -DWEFT_BUILD_VULKAN_SUITES=ON
+    run_tests "$everything" -R '^(linkage|linalg|distributed)-vulkan:'
 }
 
 check_network() {
@@ -100,36 +93,6 @@ check_threads() {
         --gtest_brief=1 --gtest_filter='-huge*'
 }
 
-check_clang() {
-    install_packages clang-19
-    build_suite "$out/clang" all -DCMAKE_CXX_COMPILER=clang++-19 -DWEFT_WARNINGS_AS_ERRORS=ON \
-        -DCMAKE_CXX_FLAGS="-O2 $quiet_clang"
-    run_tests "$out/clang" -E '^header:public$'
-}
-
-check_no_avx2() {
-    build_suite "$out/no_avx2" "weft-test-host weft-test-algorithms-host" -DCMAKE_CXX_FLAGS=-O2
-    for name in host algorithms-host; do
-        qemu-x86_64 -cpu Nehalem "$out/no_avx2/bin/weft-test-$name" --gtest_brief=1 --gtest_filter='-huge*'
-    done
-}
-
-check_aarch64() {
-    install_packages g++-aarch64-linux-gnu googletest
-    local prefix=$out/aarch64-libraries name
-    local cross=(-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_FLAGS=-O2
-        -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++)
-    install_tbb "$prefix" "${cross[@]}"
-    install_dependency /usr/src/googletest "$prefix" "${cross[@]}" -DBUILD_GMOCK=OFF
-    build_suite "$out/aarch64" "weft-test-host weft-test-algorithms-host weft-test-generated-host" \
-        "${cross[@]}" -DCMAKE_PREFIX_PATH="$prefix" \
-        -DWEFT_BUILD_EXAMPLES=OFF -DWEFT_ENABLE_VULKAN=OFF -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64
-    for name in host algorithms-host generated-host; do
-        qemu-aarch64 -L /usr/aarch64-linux-gnu "$out/aarch64/bin/weft-test-$name" \
-            --gtest_brief=1 --gtest_filter='-huge*'
-    done
-}
-
 # Each corpus grows from run to run. An input that fails is left beside them.
 check_fuzz() {
     install_packages clang-19 libclang-rt-19-dev llvm-19
@@ -148,9 +111,9 @@ check_fuzz() {
         -print_final_stats=1 -artifact_prefix="$corpus/NAME-" "$corpus/NAME"
 }
 
-(($# > 0)) || set -- rest packaging extremes cuda network headers address threads clang no_avx2 aarch64 fuzz
+(($# > 0)) || set -- "${checks[@]}"
 for check; do
-    declare -F "check_$check" >/dev/null || { echo "There is no check \"$check\"." >&2 && exit 2; }
+    declare -F "check_$check" >/dev/null || { echo "There is no check \"$check\", only: ${checks[*]}" >&2 && exit 2; }
 done
 install_packages "${library_packages[@]}" "${example_packages[@]}" "${test_packages[@]}"
 for check; do

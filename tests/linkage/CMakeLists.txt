@@ -17,7 +17,7 @@ target_compile_options(weft-test-linkage-host PRIVATE -O1) # the kernels have th
 if(WEFT_BUILD_CUDA_SUITES)
     weft_add_gtest(linkage-cuda PORTABLE ${portable} LIBRARIES ${libraries} weft_linkage_kernels)
 endif()
-if(WEFT_ENABLE_VULKAN)
+if(WEFT_BUILD_VULKAN_SUITES)
     weft_add_gtest(linkage-vulkan SOURCES ${portable}
                    LIBRARIES ${libraries} weft_linkage_kernels weft_vulkan_kernels)
     weft_leave_unoptimised(linkage-vulkan)

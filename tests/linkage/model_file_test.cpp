@@ -1,8 +1,7 @@
 #include "people.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <weft/linkage/model_file.hpp>
-
-#include <unistd.h>
 
 #include <cstddef>
 #include <cstdio>
@@ -42,8 +41,8 @@ linkage::model unusual_model() {
 }
 
 TEST(model_files, keep_every_option_and_every_bit) {
-    const auto path = std::filesystem::temp_directory_path() /
-                      ("weft-model-" + std::to_string(getpid()) + ".json");
+    const scratch_folder folder;
+    const auto path = folder.path() / "modèle.json";
     const linkage::model saved = unusual_model();
     linkage::save(saved, path);
     EXPECT_TRUE(linkage::load_model(path) == saved);
@@ -140,6 +139,7 @@ TEST(model_files, name_any_key_that_is_misspelt_repeated_or_of_another_type) {
     expect_each_bad_key_to_be_named(version_2_whole);
 }
 
+#ifndef _WIN32
 TEST(model_files, do_not_replace_a_file_that_is_held_open) {
     std::FILE* const log = std::tmpfile();
     ASSERT_NE(log, nullptr);
@@ -150,6 +150,7 @@ TEST(model_files, do_not_replace_a_file_that_is_held_open) {
     EXPECT_EQ(weft::detail::read_required(path), "earlier\n" + linkage::to_json(unusual_model()));
     std::fclose(log);
 }
+#endif
 
 TEST(model_files, that_are_damaged_are_refused_with_the_cause) {
     const auto refused = [](const std::string& from, const std::string& to,

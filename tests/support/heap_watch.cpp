@@ -23,6 +23,16 @@ bool replace_block(void* from, void* to) {
     });
 }
 
+void* watched(void* data) {
+    if (data != nullptr && replace_block(nullptr, data)) count_alive(1);
+    return data;
+}
+
+void* released(void* data) {
+    if (data != nullptr && replace_block(data, nullptr)) count_alive(-1);
+    return data;
+}
+
 } // namespace
 
 bool may_allocate() {
@@ -56,20 +66,31 @@ shortage::~shortage() {
 
 // The linker's --wrap sends the program's own calls here.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+#ifdef _WIN32
+// For a function of a DLL, lld sends `__real_` here too, so these call its equivalents.
+extern "C" void* __wrap__aligned_malloc(std::size_t bytes, std::size_t alignment) {
+    if (!test::may_allocate()) return nullptr;
+    return test::watched(_aligned_offset_malloc(bytes, alignment, 0));
+}
+
+extern "C" void __wrap__aligned_free(void* data) {
+    if (data != nullptr) _aligned_realloc(test::released(data), 0, 1);
+}
+#else
 extern "C" int __real_posix_memalign(void**, std::size_t, std::size_t);
 extern "C" void __real_free(void*);
 
 extern "C" int __wrap_posix_memalign(void** data, std::size_t alignment, std::size_t bytes) {
     if (!test::may_allocate()) return ENOMEM;
     const int failure = __real_posix_memalign(data, alignment, bytes);
-    if (failure == 0 && test::replace_block(nullptr, *data)) test::count_alive(1);
+    if (failure == 0) test::watched(*data);
     return failure;
 }
 
 extern "C" void __wrap_free(void* data) {
-    if (data != nullptr && test::replace_block(data, nullptr)) test::count_alive(-1);
-    __real_free(data);
+    __real_free(test::released(data));
 }
+#endif
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
@@ -85,7 +106,11 @@ void* operator new(std::size_t bytes) {
 
 void operator delete(void* data) noexcept {
     if (data != nullptr) test::count_alive(-1);
+#ifdef _WIN32
+    std::free(data);
+#else
     __real_free(data);
+#endif
 }
 
 void operator delete(void* data, std::size_t) noexcept {

@@ -17,6 +17,7 @@ struct capabilities {
     const std::uint64_t free_memory_bytes = 0;
 
     const bool double_precision = false;    ///< Primitives and functors take `double`.
+    const bool long_integers = true;        ///< They take integers of 64 bits.
     const bool runtime_compilation = false; ///< Kernels are compiled while the program runs.
 
     // What weft::linalg does on the system, whether or not this program uses it.

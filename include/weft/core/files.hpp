@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/core/platform.hpp>
 
 #include <atomic>
 #include <cerrno>
@@ -17,9 +18,6 @@
 #include <system_error>
 #include <utility>
 
-#include <fcntl.h>
-#include <unistd.h>
-
 namespace weft::detail {
 
 struct close_file {
@@ -32,7 +30,7 @@ inline std::optional<std::string> read_whole(const std::filesystem::path& path) 
     std::string bytes;
     std::error_code no_size;
     if (const auto size = std::filesystem::file_size(path, no_size); !no_size) bytes.reserve(size);
-    const open_file in(std::fopen(path.c_str(), "rb"));
+    const open_file in(platform::open_file(path.c_str(), "rb"));
     char block[16384];
     while (in && !std::feof(in.get()) && !std::ferror(in.get()))
         bytes.append(block, std::fread(block, 1, sizeof block, in.get()));
@@ -66,10 +64,10 @@ inline destination destination_of(const std::filesystem::path& path, std::error_
         const fs::path folder = fs::canonical(file.parent_path(), failure);
         if (failure) break;
         file = folder / file.filename();
-        if (folder.native().starts_with("/proc/") && folder.filename() == "fd") {
-            const std::string name = file.filename();
+        if (folder.generic_string().starts_with("/proc/") && folder.filename() == "fd") {
+            const std::string name = file.filename().string();
             int descriptor = -1;
-            if (folder.native().starts_with(fs::canonical("/proc/self", ignored).native() + '/'))
+            if (folder.string().starts_with(fs::canonical("/proc/self", ignored).string() + '/'))
                 std::from_chars(name.data(), name.data() + name.size(), descriptor);
             return {file, true, descriptor};
         }
@@ -94,24 +92,29 @@ public:
         namespace fs = std::filesystem;
         std::error_code failure, ignored;
         const destination end = destination_of(path_, failure);
-        if (failure) fail(failure.value());
+        if (failure) fail(failure);
         if (end.is_stream) {
-            open(end.descriptor >= 0 ? stream_of(end.descriptor) : std::fopen(path_.c_str(), "ab"));
+            open(end.descriptor >= 0 ? platform::stream_of(end.descriptor)
+                                     : platform::open_file(path_.c_str(), "ab"));
             return;
         }
         target_ = end.file;
         // The clock tells apart processes of other machines or containers that have this one's id.
         static std::atomic<unsigned> drafts{0};
         draft_ = target_.parent_path() /
-                 message(".weft-", getpid(), '-', drafts++, '-',
+                 message(".weft-", platform::process_id(), '-', drafts++, '-',
                          std::chrono::system_clock::now().time_since_epoch().count());
-        if (announce != nullptr) announce(draft_);
-        open(std::fopen(draft_.c_str(), "wbx"));
+        if (announce != nullptr) announce(draft_.string());
+        open(platform::open_file(draft_.c_str(), "wbx"));
         if (const fs::file_status earlier = fs::status(target_, ignored); fs::exists(earlier))
             fs::permissions(draft_, earlier.permissions(), ignored);
     }
 
-    ~draft_file() { std::remove(draft_.c_str()); }
+    ~draft_file() {
+        stream_.reset(); // Windows removes no open file
+        std::error_code ignored;
+        std::filesystem::remove(draft_, ignored);
+    }
 
     void write(std::string_view bytes) {
         if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) fail(errno);
@@ -121,31 +124,28 @@ public:
     /// set before committing any.
     void finish() {
         if (std::fflush(stream_.get()) != 0) fail(errno);
-        if (!draft_.empty() && fsync(fileno(stream_.get())) != 0) fail(errno);
+        if (!draft_.empty() && !platform::bring_to_disk(stream_.get())) fail(errno);
     }
 
     void commit() {
         if (std::fclose(stream_.release()) != 0) fail(errno);
-        if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) fail(errno);
+        std::error_code failure;
+        if (!draft_.empty()) std::filesystem::rename(draft_, target_, failure);
+        if (failure) fail(failure);
     }
 
 private:
-    /// Opening a descriptor's file anew would lose its position, and fail for a socket.
-    static std::FILE* stream_of(int descriptor) {
-        const int mode = fcntl(descriptor, F_GETFL);
-        errno = EBADF;
-        return mode == -1 || (mode & O_ACCMODE) == O_RDONLY ? nullptr
-                                                            : fdopen(dup(descriptor), "wb");
-    }
-
     void open(std::FILE* stream) {
         if (stream == nullptr) fail(errno);
         stream_.reset(stream);
     }
 
     [[noreturn]] void fail(int cause) const {
-        throw error(
-            message("cannot write ", path_.string(), ": ", std::generic_category().message(cause)));
+        fail(std::error_code(cause, std::generic_category()));
+    }
+
+    [[noreturn]] void fail(std::error_code cause) const {
+        throw error(message("cannot write ", path_.string(), ": ", cause.message()));
     }
 
     std::filesystem::path path_, target_, draft_;

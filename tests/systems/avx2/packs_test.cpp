@@ -137,6 +137,17 @@ void expect_elementary(const char* name, F f, long double (*exact)(long double))
     }
 }
 
+#ifdef _WIN32
+// MinGW's own use the x87, which cannot reduce large arguments.
+long double sinl(long double x) {
+    return std::sin(static_cast<double>(x));
+}
+
+long double cosl(long double x) {
+    return std::cos(static_cast<double>(x));
+}
+#endif
+
 template <class T>
 void expect_elementary_functions() {
     expect_elementary<T>("exp", [](auto x) { return weft::exp(x); }, expl);

@@ -31,6 +31,12 @@ TEST_F(cuda_faults, recovers_when_the_device_is_full) {
 /// How many more kernels the driver finds the memory to load.
 std::size_t launches_left = SIZE_MAX;
 
+bool may_launch() {
+    if (launches_left == 0) return false;
+    --launches_left;
+    return true;
+}
+
 TEST_F(cuda_faults, leave_every_row_of_a_sort) {
     expect_rows_to_survive<weft::cuda>([](std::size_t spared) { launches_left = spared; },
                                        [] { launches_left = SIZE_MAX; },
@@ -65,13 +71,18 @@ cudaError_t __real_cudaMallocFromPoolAsync(void**, std::size_t, cudaMemPool_t, c
 cudaError_t __real_cudaFreeAsync(void*, cudaStream_t);
 cudaError_t __real_cudaHostAlloc(void**, std::size_t, unsigned);
 cudaError_t __real_cudaFreeHost(void*);
+cudaError_t __real_cudaLaunchKernelExC(const cudaLaunchConfig_t*, const void*, void**);
 cudaError_t __real_cudaPeekAtLastError();
 
-// weft and CUB both ask this after each launch.
+cudaError_t __wrap_cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                       void** arguments) {
+    return test::may_launch() ? __real_cudaLaunchKernelExC(config, kernel, arguments)
+                              : cudaErrorMemoryAllocation;
+}
+
+// CUB asks this after each launch.
 cudaError_t __wrap_cudaPeekAtLastError() {
-    if (test::launches_left == 0) return cudaErrorMemoryAllocation;
-    --test::launches_left;
-    return __real_cudaPeekAtLastError();
+    return test::may_launch() ? __real_cudaPeekAtLastError() : cudaErrorMemoryAllocation;
 }
 
 cudaError_t __wrap_cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_t pool,

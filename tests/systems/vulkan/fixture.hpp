@@ -29,6 +29,7 @@ struct pretence {
     std::function<void(VkPhysicalDeviceFeatures&)> features = [](auto&) {};
     std::function<void(VkPhysicalDeviceVulkan12Properties&)> properties_1_2 = [](auto&) {};
     std::function<void(VkPhysicalDeviceVulkan12Features&)> features_1_2 = [](auto&) {};
+    std::function<void(VkPhysicalDeviceVulkan11Properties&)> properties_1_1 = [](auto&) {};
     VkResult allocating = VK_SUCCESS, submitting = VK_SUCCESS, waiting = VK_SUCCESS;
     bool drops_work = false; ///< It still signals the fence, as a lost device may.
     bool has_debug_utils = true;
@@ -39,6 +40,7 @@ struct pretence {
     int submissions = 0;
     int pipelines = 0;
     unsigned most_groups = 0;
+    unsigned required_lanes = 0; ///< By the last pipeline that named any.
     std::string open_label;
     std::vector<std::string> labels; ///< Of each dispatch.
 };
@@ -61,6 +63,7 @@ void change_in(void* chain, VkStructureType type, const std::function<void(Struc
 inline void properties(VkPhysicalDevice device, VkPhysicalDeviceProperties2* all) {
     real<PFN_vkGetPhysicalDeviceProperties2>(device, all);
     pretend.properties(all->properties);
+    change_in(all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, pretend.properties_1_1);
     change_in(all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, pretend.properties_1_2);
 }
 
@@ -111,6 +114,9 @@ inline VkResult compile(VkDevice device, VkPipelineCache cache, std::uint32_t co
                         VkPipeline* made) {
     if (pretend.objects_left-- <= 0) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     ++pretend.pipelines;
+    if (const auto* lanes = static_cast<const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo*>(
+            infos->stage.pNext))
+        pretend.required_lanes = lanes->requiredSubgroupSize;
     return real<PFN_vkCreateComputePipelines>(device, cache, count, infos, host, made);
 }
 

@@ -28,6 +28,7 @@ TEST_F(device_limits, the_weakest_device_that_vulkan_allows_runs_every_kernel) {
     EXPECT_EQ(pretend.most_groups, 7u);
 
     EXPECT_FALSE(vulkan::capabilities().double_precision);
+    EXPECT_FALSE(vulkan::capabilities().long_integers);
     EXPECT_TRUE(throws<weft::unavailable>("needs the feature shaderFloat64",
                                           [] { vulkan::sum(weft::constant_iterator(0.5), 9); }));
     EXPECT_TRUE(throws<weft::unavailable>("needs the feature shaderInt64",
@@ -41,6 +42,51 @@ TEST_F(device_limits, the_weakest_device_that_vulkan_allows_runs_every_kernel) {
     vulkan::transform(points.begin(), 1, kept.begin(), std::identity{});
     vulkan::copy_flagged(points.begin(), 2, kept.begin() + 1, flags.begin());
     EXPECT_EQ(weft::to_vector(kept), std::vector(2, point{1, 2}));
+}
+
+TEST_F(device_limits, no_submission_has_more_work_than_a_watchdog_allows) {
+    pretend.properties = [](auto& device) { device.deviceType = VK_PHYSICAL_DEVICE_TYPE_CPU; };
+    const vulkan_context own = pretending();
+    const auto scope = own.make_current();
+    constexpr std::size_t batch = 1 << 14;
+    own.native().runtime().tuning.words_in_a_batch = batch;
+    on_vulkan<u32> large(8 * batch, 1), small(batch / 4, 0);
+    const auto submissions_of = [](const auto& work) {
+        vulkan::synchronize();
+        pretend.submissions = 0;
+        work();
+        vulkan::synchronize();
+        return pretend.submissions;
+    };
+    const auto count_up = [](auto& x) { x += 1u; };
+    EXPECT_EQ(submissions_of([&] {
+                  for (int k = 0; k < 12; ++k)
+                      vulkan::for_each(small, count_up);
+              }),
+              3);
+    EXPECT_EQ(submissions_of([&] { vulkan::for_each(large, count_up); }), 8);
+    EXPECT_GE(submissions_of([&] {
+                  vulkan::inclusive_scan(large.begin(), large.size(), large.begin(), std::plus<>{});
+              }),
+              8);
+    EXPECT_EQ(weft::to_vector(small), std::vector<u32>(small.size(), 12));
+    EXPECT_EQ(large.get(large.size() - 1), 2 * large.size());
+    expect_serial_primitives(many);
+}
+
+// The real subgroups stand for the narrow ones.
+TEST_F(device_limits, intels_subgroups_are_narrowed) {
+    const auto& real = vulkan_context::current().native().runtime().device;
+    const unsigned lanes = real.subgroup_size();
+    if (lanes < 8 || real.physical.is_intel() ||
+        real.physical.subgroups.requiredSubgroupSizeStages == 0)
+        GTEST_SKIP() << "this device cannot stand for one with a choice of sizes";
+    pretend.properties = [](auto& device) { device.vendorID = 0x8086; };
+    pretend.properties_1_1 = [](auto& device) { device.subgroupSize *= 2; };
+    const auto scope = pretending().make_current();
+    EXPECT_EQ(vulkan::capabilities().lane_width, lanes);
+    expect_serial_primitives(many);
+    EXPECT_EQ(pretend.required_lanes, lanes);
 }
 
 TEST_F(device_limits, columns_of_structs_swap_in_place) {

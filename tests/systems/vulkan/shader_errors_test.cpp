@@ -1,11 +1,11 @@
 // A shader that is wrong, or wrongly called, gets an error that names the cause.
 #include "fixture.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <spirv-tools/optimizer.hpp>
-#include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,32 +22,19 @@ constexpr const char* copy_glsl = R"(#version 450
 
 class shader_errors : public vulkan_test {
 protected:
-    void TearDown() override {
-        std::filesystem::remove_all(folder_);
-        vulkan_test::TearDown();
-    }
-
-    std::filesystem::path file(const std::string& name, std::string_view bytes) const {
-        std::filesystem::create_directories(folder_);
-        std::ofstream(folder_ / name, std::ios::binary) << bytes;
-        return folder_ / name;
-    }
-
     template <class Call>
     static void expect_refusal(const std::string& cause, Call call) {
         EXPECT_TRUE(throws<weft::invalid_argument>(cause, call));
     }
 
-private:
-    std::filesystem::path folder_ =
-        std::filesystem::temp_directory_path() / ("weft-shaders-" + std::to_string(getpid()));
+    const scratch_folder folder;
 };
 
 TEST_F(shader_errors, files) {
     const std::string_view spirv = weft::detail::vulkan_impl::bytes_of(
         weft::detail::vulkan_impl::compile_glsl(copy_glsl, "copy"));
     const auto load = [&](const std::string& name, std::string_view bytes) {
-        return [=, this] { weft::shader::from_file(file(name, bytes)); };
+        return [=, this] { weft::shader::from_file(folder.write(name, bytes)); };
     };
     EXPECT_NO_THROW(load("whole.comp.spv", spirv)());
     EXPECT_NO_THROW(load("WINDOWS.COMP", "\xef\xbb\xbf#version 450\r\nvoid main() {}\r\n")());
@@ -60,6 +47,55 @@ TEST_F(shader_errors, files) {
     expect_refusal("entry point", load("bare.glsl", "#version 450\n"));
     expect_refusal("missing.spv: No such file", [] { weft::shader::from_file("missing.spv"); });
     expect_refusal("Is a directory", [] { weft::shader::from_file("."); });
+}
+
+// Its branch lacks the merge instruction that structured control flow demands.
+TEST_F(shader_errors, only_a_shader_that_is_loaded_unvalidated_may_break_the_validators_rules) {
+    std::vector<u32> words;
+    ASSERT_TRUE(spvtools::SpirvTools(SPV_ENV_VULKAN_1_0)
+                    .Assemble(R"(
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main"
+        OpExecutionMode %main LocalSize 1 1 1
+        OpDecorate %block BufferBlock
+        OpMemberDecorate %block 0 Offset 0
+        OpDecorate %data DescriptorSet 0
+        OpDecorate %data Binding 0
+        %void = OpTypeVoid
+        %bool = OpTypeBool
+        %uint = OpTypeInt 32 0
+        %action = OpTypeFunction %void
+        %block = OpTypeStruct %uint
+        %to_block = OpTypePointer Uniform %block
+        %to_uint = OpTypePointer Uniform %uint
+        %data = OpVariable %to_block Uniform
+        %zero = OpConstant %uint 0
+        %seven = OpConstant %uint 7
+        %main = OpFunction %void None %action
+        %start = OpLabel
+        %place = OpAccessChain %to_uint %data %zero
+        %x = OpLoad %uint %place
+        %is_zero = OpIEqual %bool %x %zero
+        OpBranchConditional %is_zero %set %leave
+        %set = OpLabel
+        OpStore %place %seven
+        OpReturn
+        %leave = OpLabel
+        OpReturn
+        OpFunctionEnd)",
+                              &words));
+    const std::string_view bytes = weft::detail::vulkan_impl::bytes_of(words);
+    const auto whole = folder.write("old.spv", bytes),
+               cut = folder.write("cut.spv", bytes.substr(0, bytes.size() - 4));
+    expect_refusal("from_file(path, weft::unvalidated)", [&] { weft::shader::from_file(whole); });
+    expect_refusal("cut off", [&] { weft::shader::from_file(cut, weft::unvalidated); });
+    // The validation layers would object too, so it runs on an instance without them.
+    unsetenv("VK_INSTANCE_LAYERS"); // NOLINT(concurrency-mt-unsafe)
+    const auto scope = pretending().make_current();
+    on_vulkan<u32> data{0};
+    weft::shader::from_file(whole, weft::unvalidated).bind(data).dispatch(1);
+    EXPECT_EQ(data.get(0), 7u);
 }
 
 TEST_F(shader_errors, bindings) {

@@ -7,7 +7,7 @@
 #include <weft/algorithms/detail/stretches.hpp>
 #include <weft/algorithms/gather.hpp>
 #include <weft/core/temporary.hpp>
-#include <weft/distributed/detail/bucket_finder.hpp>
+#include <weft/dispatch/bucket_finder.hpp>
 #include <weft/distributed/detail/splitters.hpp>
 #include <weft/distributed/detail/transfer.hpp>
 
@@ -81,7 +81,7 @@ public:
           length_(std::max(host_stretch, rows_per_count * parts_)),
           starts_(divide_up(own.size(), length_) * parts_) {
         if constexpr (lane_scalar<Key>) {
-            const bucket_finder<Key> finder(cut, order);
+            const bucket_finder<Key> finder(cut.keys.data(), cut.places, order);
             count([&, this](std::size_t from, std::size_t to) {
                 finder.find(std::to_address(keys) + from, to - from, own.first() + from,
                             buckets_.data() + from);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/linalg/base.hpp>
+#include <weft/linalg/host/callers.hpp>
 #include <weft/linalg/host/long_sums.hpp>
 #include <weft/linalg/matrices.hpp>
 #include <weft/parallel.hpp>
@@ -17,7 +18,9 @@ namespace weft::linalg::detail {
 template <class System, class F>
 void for_each_matrix(int count, double multiplications, const F& f) {
     constexpr double small = 64 * 64 * 64;
-    if (count > 1 && multiplications <= small) return parallel<System>::for_each(count, f);
+    if (count > 1 && multiplications <= small)
+        return for_each_blas_call<System>(static_cast<std::size_t>(count),
+                                          [&](std::size_t k) { f(static_cast<int>(k)); });
     for (int k = 0; k < count; ++k)
         f(k);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <weft/linalg/base.hpp>
+#include <weft/linalg/host/callers.hpp>
 #include <weft/linalg/matrices.hpp>
 #include <weft/parallel.hpp>
 
@@ -65,8 +66,9 @@ void for_each_slice(int first, int end, slicing rule, const F& f) {
 template <class System, class T, class Product>
 void sum_slices(int terms, slicing rule, T alpha, T beta, matrices<System, T> c,
                 const Product& product) {
-    // A task is worth some slices, and OpenBLAS has buffers for only so many callers at once.
-    const std::size_t tasks = rule.is_shared ? std::clamp(terms / rule.slice_terms / 4, 1, 32) : 1;
+    // A task is worth some slices.
+    const std::size_t tasks =
+        rule.is_shared ? std::clamp(terms / rule.slice_terms / 4, 1, most_blas_callers) : 1;
     std::vector<std::vector<double>> totals(tasks);
     const auto run = [&](std::size_t task) {
         std::vector<T> part(c.size());
@@ -82,7 +84,7 @@ void sum_slices(int terms, slicing rule, T alpha, T beta, matrices<System, T> c,
         totals[task] = std::move(own);
     };
     if (tasks > 1)
-        parallel<System>::for_each(tasks, run);
+        for_each_blas_call<System>(tasks, run);
     else
         run(0);
 

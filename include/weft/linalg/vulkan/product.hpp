@@ -38,8 +38,7 @@ struct dense_job {
         const VkPhysicalDeviceLimits& limits = current_runtime().device.physical.limits;
         const bool large = std::min(rows, columns) > 64 &&
                            limits.maxComputeSharedMemorySize >= 32768 &&
-                           std::min(limits.maxComputeWorkGroupInvocations,
-                                    limits.maxComputeWorkGroupSize[0]) >= 256;
+                           current_runtime().device.most_threads() >= 256;
         const u32 across = large ? 16 : 8, blocks = large ? 2 : 1, side = 4 * across * blocks;
         const std::size_t tiles =
             divide_up(rows, side) * divide_up(columns, side) * (results / rows / columns);

@@ -41,7 +41,7 @@ public:
         if constexpr (is_writable<It> && lane_scalar<value>) {
             if (!same_bits(before_, now_)) write_lanes(it, i, now_);
         } else if constexpr (is_writable<It>) {
-            for_each_place<value>([&, this](auto k) { write_back(it, i, k); });
+            for_each_place<value>([&, this](auto k) { this->write_back(it, i, k); });
         }
     }
 

@@ -61,7 +61,6 @@ public:
         const cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes,
                                         stream(),    &early,       1};
         check(cudaLaunchKernelEx(&config, kernel, arguments...));
-        check(cudaPeekAtLastError());
     }
 
     /// Every launch needs them, so a thread remembers those for its latest device.
@@ -80,6 +79,7 @@ public:
     /// Runs `algorithm(storage, bytes)` twice, as CUB wants: to learn the bytes, then with them.
     template <class Algorithm>
     void run_cub(Algorithm algorithm) const {
+        cudaGetLastError(); // CUB would take an error of the user's for its own, and clear it
         std::size_t bytes = 0;
         check(algorithm(nullptr, bytes));
         const temporary<cuda, std::byte> storage(std::max<std::size_t>(bytes, 1));

@@ -131,16 +131,16 @@ public:
         free_deferred();
         void* data = nullptr;
         // The pool would take all the memory there is before it gave up.
-        check_cuda_allocation(bytes > total_bytes_
-                                  ? cudaErrorMemoryAllocation
-                                  : cudaMallocFromPoolAsync(&data, bytes, pool_.get(), stream_),
+        if (bytes > total_bytes_) check_cuda_allocation(cudaErrorMemoryAllocation, bytes);
+        check_cuda_allocation(pool_ ? cudaMallocFromPoolAsync(&data, bytes, pool_.get(), stream_)
+                                    : cudaMalloc(&data, bytes),
                               bytes);
         return data;
     }
 
     void deallocate(void* data) noexcept {
         const device_scope scope(device_);
-        if (!is_capturing()) return (void)cudaFreeAsync(data, stream_);
+        if (!is_capturing()) return release(data);
         try {
             const std::lock_guard lock(deferred_mutex_);
             deferred_.push_back(data);
@@ -153,7 +153,8 @@ public:
         check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_), "copying");
     }
 
-    static bool reaches(const cuda_driver&) { return true; }
+    /// A pool's memory is not mapped on other devices, even where they have peer access.
+    bool reaches(const cuda_driver& other) const { return other.device_ == device_; }
 
     void upload(const void* from, void* to, std::size_t bytes) const {
         const device_scope scope(device_);
@@ -173,7 +174,6 @@ public:
 
     void check_errors() const {
         const device_scope scope(device_);
-        check_cuda(cudaPeekAtLastError(), "an earlier call");
         if (is_capturing()) return; // asking would end the capture
         if (const cudaError_t status = cudaStreamQuery(stream_); status != cudaErrorNotReady) {
             check_cuda(status, "queued work");
@@ -186,7 +186,7 @@ public:
         require_own_stream("trim");
         free_deferred();
         synchronize(); // a queued free has not reached the pool yet
-        check_cuda(cudaMemPoolTrimTo(pool_.get(), 0), "trimming the memory pool");
+        if (pool_) check_cuda(cudaMemPoolTrimTo(pool_.get(), 0), "trimming the memory pool");
     }
 
     weft::capabilities capabilities(std::size_t idle_scratch_bytes) const {
@@ -213,6 +213,12 @@ private:
         require_cuda(cudaFuncGetAttributes(&attributes, probe_kernel<>));
         total_bytes_ = properties_of(device_).totalGlobalMem;
 
+        int has_pools = 0; // some virtual GPUs have none
+        require_cuda(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device_));
+        if (has_pools != 0) create_pool();
+    }
+
+    void create_pool() {
         cudaMemPoolProps properties{};
         properties.allocType = cudaMemAllocationTypePinned;
         properties.location = {cudaMemLocationTypeDevice, device_};
@@ -241,16 +247,23 @@ private:
                                            "thread that made the context; give each its own"));
     }
 
+    /// Once the work that is queued has ended, for which `cudaFree` waits.
+    void release(void* data) const noexcept {
+        pool_ ? cudaFreeAsync(data, stream_) : cudaFree(data);
+    }
+
     void free_deferred() noexcept {
         const std::lock_guard lock(deferred_mutex_);
         for (void* const data : deferred_)
-            cudaFreeAsync(data, stream_);
+            release(data);
         deferred_.clear();
     }
 
     std::uint64_t pool_bytes(cudaMemPoolAttr which) const {
         std::uint64_t bytes = 0;
-        check_cuda(cudaMemPoolGetAttribute(pool_.get(), which, &bytes), "reading the memory pool");
+        if (pool_)
+            check_cuda(cudaMemPoolGetAttribute(pool_.get(), which, &bytes),
+                       "reading the memory pool");
         return bytes;
     }
 

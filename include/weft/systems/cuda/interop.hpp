@@ -9,7 +9,8 @@
 
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/iterator_traits.h>
-#include <thrust/type_traits/unwrap_contiguous_iterator.h>
+#include <thrust/memory.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
 
 #include <concepts>
 #include <iterator>
@@ -35,7 +36,7 @@ inline constexpr bool is_discard<thrust::discard_iterator<System>> = true;
 template <class It>
     requires(!std::contiguous_iterator<It> && thrust::is_contiguous_iterator_v<It>)
 struct contiguous<It> {
-    static auto* address(const It& it) { return thrust::unwrap_contiguous_iterator(it); }
+    static auto* address(const It& it) { return thrust::raw_pointer_cast(&*it); }
 };
 
 /// A `thrust::device_vector` or a `thrust::universal_vector`, with any allocator.

@@ -5,6 +5,7 @@
 #include <weft/core/context.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/function_ref.hpp>
+#include <weft/core/platform.hpp>
 #include <weft/systems/contract.hpp>
 #include <weft/systems/host/machine.hpp>
 #include <weft/systems/host/tuning.hpp>
@@ -18,7 +19,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
 #include <new>
 #include <optional>
@@ -26,8 +26,6 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
-
-#include <sys/mman.h>
 
 namespace weft::detail::host_impl {
 
@@ -46,6 +44,18 @@ inline bool tbb_has_started() {
     return started;
 }
 
+/// An arena for a container's quota of cores, if that is less than TBB would use. More threads
+/// would spend the quota waiting for each other. It is never freed, since static objects may make
+/// calls.
+inline tbb::task_arena* quota_arena() {
+    static tbb::task_arena* const arena = []() -> tbb::task_arena* {
+        const std::uint64_t cores = container().cores();
+        if (std::cmp_greater_equal(cores, tbb::info::default_concurrency())) return nullptr;
+        return new tbb::task_arena(static_cast<int>(cores));
+    }();
+    return arena;
+}
+
 /// The base of the tags of cpu and avx2, through which calls find the primitives of this folder.
 struct host_tag : any_system {};
 
@@ -54,8 +64,9 @@ class host_driver {
 public:
     static constexpr unsigned lane_width = LaneWidth;
 
-    /// Runs each call in the arena of the thread that makes it.
-    host_driver() = default;
+    /// Runs each call in the arena of the thread that makes it, or within a container's quota if
+    /// that arena has all of the machine's cores.
+    host_driver() : quota_(tbb_has_started() ? quota_arena() : nullptr) {}
 
     /// Runs calls on at most `threads` threads, the caller's among them.
     explicit host_driver(int threads) {
@@ -76,8 +87,9 @@ public:
 
     std::size_t threads() const {
         if (!tbb_has_started()) return 1;
-        return static_cast<std::size_t>(arena_ != nullptr
-                                            ? arena_->max_concurrency()
+        const tbb::task_arena* const chosen = arena();
+        return static_cast<std::size_t>(chosen != nullptr
+                                            ? chosen->max_concurrency()
                                             : tbb::this_task_arena::max_concurrency());
     }
 
@@ -97,25 +109,23 @@ public:
                     group);
             });
         };
-        if (arena_ != nullptr)
-            arena_->execute(run);
+        if (tbb::task_arena* const chosen = arena())
+            chosen->execute(run);
         else
             run();
     }
 
     static void* allocate(std::size_t bytes) {
         const bool huge = bytes >= 2 * tuning::huge_page_bytes;
-        void* data = nullptr;
-        if (posix_memalign(&data, huge ? tuning::huge_page_bytes : allocation_alignment, bytes) !=
-            0)
+        void* const data = platform::allocate_aligned(bytes, huge ? tuning::huge_page_bytes
+                                                                  : allocation_alignment);
+        if (data == nullptr)
             throw out_of_memory(message(System::name, ": cannot allocate ", bytes, " bytes"));
-#ifdef MADV_HUGEPAGE
-        if (huge) madvise(data, bytes, MADV_HUGEPAGE); // advice: a refusal costs only speed
-#endif
+        if (huge) platform::advise_huge_pages(data, bytes, true);
         return data;
     }
 
-    static void deallocate(void* data) noexcept { std::free(data); }
+    static void deallocate(void* data) noexcept { platform::free_aligned(data); }
 
     // Host calls are over when they return, and host memory has no reserve but the scratch pool.
     static void synchronize() {}
@@ -123,21 +133,27 @@ public:
     static void trim() {}
 
     static weft::capabilities capabilities(std::size_t idle_scratch_bytes) {
-        const std::uint64_t total = host_memory_bytes();
+        const auto [total, free] = host_memory();
         return {.backend = std::string(System::name),
                 .device = processor_name(),
                 .lane_width = lane_width,
                 .global_memory_bytes = total,
-                .free_memory_bytes =
-                    std::min(total, available_host_memory_bytes() + idle_scratch_bytes),
+                .free_memory_bytes = std::min(total, free + idle_scratch_bytes),
                 .double_precision = true,
                 .native_factorizations = true,
                 .native_sparse_factorizations = true};
     }
 
 private:
+    tbb::task_arena* arena() const {
+        return quota_ != nullptr &&
+                       tbb::this_task_arena::max_concurrency() == tbb::info::default_concurrency()
+                   ? quota_
+                   : arena_;
+    }
+
     std::unique_ptr<tbb::task_arena> own_arena_;
-    tbb::task_arena* arena_ = nullptr;
+    tbb::task_arena *arena_ = nullptr, *quota_ = nullptr;
 };
 
 } // namespace weft::detail::host_impl

@@ -5,6 +5,7 @@
 
 #include <weft/core/error.hpp>
 #include <weft/core/function_ref.hpp>
+#include <weft/core/platform.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/lanes/atomics.hpp>
 #include <weft/lanes/functional.hpp>
@@ -20,8 +21,6 @@
 #include <utility>
 #include <vector>
 
-#include <sys/mman.h>
-
 namespace weft::detail::host_impl {
 
 /// More than any GPU's, so that a kernel which runs there also runs here.
@@ -35,17 +34,18 @@ public:
     /// `first` up to `last`.
     static void run(unsigned threads, unsigned width, unsigned first, unsigned last,
                     function_ref<fiber_ring&, unsigned> body) {
-        std::unique_ptr<fiber_ring> ring = std::move(idle_);
+        static thread_local std::unique_ptr<fiber_ring> idle;
+        std::unique_ptr<fiber_ring> ring = std::move(idle);
         if (ring == nullptr || ring->fibers_.size() < threads) ring.reset(new fiber_ring(threads));
         const std::exception_ptr failure =
             ring->run_groups(threads / width, width * stack_bytes + stagger, first, last, body);
-        idle_ = std::move(ring);
+        idle = std::move(ring);
         if (failure != nullptr) std::rethrow_exception(failure);
     }
 
     fiber_ring(const fiber_ring&) = delete;
     fiber_ring& operator=(const fiber_ring&) = delete;
-    ~fiber_ring() { munmap(memory_, bytes_); }
+    ~fiber_ring() { platform::unmap_pages(memory_, bytes_); }
 
     unsigned group() const { return group_; }
     std::byte* shared_memory() const { return memory_; }
@@ -81,13 +81,10 @@ private:
 
     explicit fiber_ring(unsigned threads)
         : fibers_(threads), bytes_(stacks_offset + threads * (stack_bytes + stagger)) {
-        void* const mapped = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (mapped == MAP_FAILED)
+        void* const mapped = platform::map_pages(bytes_);
+        if (mapped == nullptr)
             throw out_of_memory(message("for_each_group: cannot map ", bytes_, " bytes of stacks"));
-#ifdef MADV_NOHUGEPAGE
-        madvise(mapped, bytes_, MADV_NOHUGEPAGE);
-#endif
+        platform::advise_huge_pages(mapped, bytes_, false);
         memory_ = static_cast<std::byte*>(mapped);
     }
 
@@ -125,7 +122,6 @@ private:
 
     void leave() { fibers_[running_].switch_to(caller_); }
 
-    static inline thread_local std::unique_ptr<fiber_ring> idle_;
     static inline constinit thread_local fiber_ring* current_ = nullptr;
 
     std::vector<fiber> fibers_;

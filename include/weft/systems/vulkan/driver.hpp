@@ -119,10 +119,11 @@ public:
     weft::capabilities capabilities(std::size_t idle_scratch_bytes) const {
         return {.backend = std::string(vulkan::name),
                 .device = device().name,
-                .lane_width = device().subgroup_size,
+                .lane_width = runtime().subgroup_size(),
                 .global_memory_bytes = runtime().memory.total_bytes(),
                 .free_memory_bytes = runtime().memory.free_bytes() + idle_scratch_bytes,
                 .double_precision = runtime().device.features.core.shaderFloat64 != VK_FALSE,
+                .long_integers = runtime().device.features.core.shaderInt64 != VK_FALSE,
                 .runtime_compilation = true};
     }
 

@@ -79,16 +79,13 @@ public:
     /// An older lavapipe silently ends all loops once an invocation has made 65,535 rounds.
     bool cuts_loops() const { return device.physical.is_lavapipe(); }
 
-    unsigned subgroup_size() const { return device.physical.subgroup_size; }
+    unsigned subgroup_size() const { return device.subgroup_size(); }
 
     /// The size of a group, for the kernels that use subgroups.
     unsigned threads() const { return threads(tuning.subgroups); }
 
     unsigned threads(unsigned subgroups) const {
-        const VkPhysicalDeviceLimits& limits = device.physical.limits;
-        return std::min({subgroups * std::min(subgroup_size(), 32u),
-                         limits.maxComputeWorkGroupInvocations,
-                         limits.maxComputeWorkGroupSize[0]}) /
+        return std::min(subgroups * std::min(subgroup_size(), 32u), device.most_threads()) /
                subgroup_size() * subgroup_size();
     }
 
@@ -122,7 +119,7 @@ private:
 
     template <class... Where>
     explicit vulkan_runtime(std::chrono::nanoseconds timeout, const Where&... where)
-        : device(where...), commands(device, host_memory, timeout) {
+        : device(where...), commands(device, host_memory, tuning, timeout) {
         watch_forks();
         fault_word() = 0;
         call.constants_address = constants;

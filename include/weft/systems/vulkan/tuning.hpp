@@ -29,6 +29,14 @@ struct vulkan_tuning {
     /// A `for_each` whose trace is longer than this takes one element a thread.
     static constexpr std::size_t short_trace = 100;
 
+    /// Drivers reset a GPU whose submission runs for 0.5 s (msm) or 2 s (amdgpu, Windows). This
+    /// many words are read and written in 0.1 s at 10 GB/s, which the slowest GPUs reach.
+    std::size_t words_in_a_batch = std::size_t{1} << 27;
+    /// A discrete GPU's memory is at least this many times faster. An H100's batch takes 6 ms.
+    static constexpr std::size_t discrete_speed = 16;
+    /// What a thread of a group or of a user's shader is taken to move: as much as one of a sort.
+    static constexpr std::size_t words_of_a_thread = 16;
+
     /// From this size on, whole tiles are worth a pipeline and a dispatch of their own.
     std::size_t whole_tiles_from = std::size_t{1} << 21;
     unsigned subgroups = 8; ///< In a group; fewer if they have more than 32 lanes.

@@ -13,7 +13,7 @@ float add_atomically(uvec2 address, float x) {
     for (uint seen = atomicLoad(uint_cell(address).held, RELAXED);;) {
         const uint expected = seen, sum = floatBitsToUint(uintBitsToFloat(seen) + x);
         seen = atomicCompSwap(uint_cell(address).held, expected, sum);
-        if (seen == expected) return uintBitsToFloat(seen);
+        if (seen == expected) return uintBitsToFloat(expected); // SwiftShader would lose `seen`
     }
 #endif
 }
@@ -25,7 +25,7 @@ double add_atomically(uvec2 address, double x) {
     for (uint64_t seen = atomicLoad(uint64_cell(address).held, RELAXED);;) {
         const uint64_t expected = seen, sum = doubleBitsToUint64(uint64BitsToDouble(seen) + x);
         seen = atomicCompSwap(uint64_cell(address).held, expected, sum);
-        if (seen == expected) return uint64BitsToDouble(seen);
+        if (seen == expected) return uint64BitsToDouble(expected);
     }
 #endif
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/error.hpp>
+#include <weft/core/platform.hpp>
 
 #include <vulkan/vulkan_core.h>
 
@@ -11,9 +12,6 @@
 #include <string_view>
 #include <type_traits>
 #include <vector>
-
-#include <dlfcn.h>
-#include <pthread.h>
 
 namespace weft::detail::vulkan_impl {
 
@@ -56,8 +54,8 @@ inline void require_vulkan(VkResult result) {
 inline constinit bool is_forked_child = false;
 
 inline void watch_forks() {
-    [[maybe_unused]] static const int once =
-        pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
+    [[maybe_unused]] static const bool once =
+        (platform::call_in_forked_children([] { is_forked_child = true; }), true);
 }
 
 inline void require_own_process() {
@@ -66,9 +64,11 @@ inline void require_own_process() {
 
 /// The entry to the system's loader, which then stays open for the life of the process.
 inline PFN_vkGetInstanceProcAddr system_loader() {
-    void* const library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) vulkan_is_unavailable("there is no Vulkan loader (libvulkan.so.1)");
-    return reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(library, "vkGetInstanceProcAddr"));
+    void* const entry =
+        platform::function_in_library(platform::vulkan_loader, "vkGetInstanceProcAddr");
+    if (entry == nullptr)
+        vulkan_is_unavailable(message("there is no Vulkan loader (", platform::vulkan_loader, ')'));
+    return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
 }
 
 /// Finds functions by name, for an instance or for a device.

@@ -27,17 +27,26 @@ namespace weft::detail::vulkan_impl {
 class command_stream {
 public:
     command_stream(const logical_device& device, vulkan_heap& host_memory,
-                   std::chrono::nanoseconds timeout)
-        : device_(device), vk_(device.vk), timeout_(timeout),
+                   const vulkan_tuning& tuning, std::chrono::nanoseconds timeout)
+        : device_(device), vk_(device.vk), tuning_(tuning), timeout_(timeout),
           batches_{make_batch(host_memory), make_batch(host_memory)} {}
 
-    /// `buffers` has one entry for each descriptor of the pipeline, in order. Debuggers and
-    /// profilers show the `label`. One that `continues` the last may run beside it.
+    /// The most work of one submission, and so of one dispatch where its kernel can be cut.
+    std::size_t most_words() const {
+        const bool is_discrete = device_.physical.type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+        return tuning_.words_in_a_batch * (is_discrete ? vulkan_tuning::discrete_speed : 1);
+    }
+
+    /// `words` is what it reads, as a measure of its time. `buffers` has one entry for each
+    /// descriptor of the pipeline, in order. Debuggers and profilers show the `label`. One that
+    /// `continues` the last may run beside it.
     void dispatch(const pipeline& program, std::span<const VkDescriptorBufferInfo> buffers,
                   std::string_view push_constants, std::array<std::uint32_t, 3> groups,
-                  std::string_view label, bool continues = false) {
-        VkCommandBuffer commands =
-            continues ? open().commands : next_command(buffers.empty() ? kernel : any_command);
+                  std::size_t words, std::string_view label, bool continues = false) {
+        admit(words);
+        VkCommandBuffer commands = continues && open().recorded > 0
+                                       ? open().commands
+                                       : next_command(buffers.empty() ? kernel : any_command);
         vk_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program.handle());
         if (!buffers.empty()) open().descriptor_pools.push_back(program.bind(commands, buffers));
         if (!push_constants.empty())
@@ -55,12 +64,14 @@ public:
     }
 
     void copy(buffer_place from, buffer_place to, std::size_t bytes) {
+        admit(bytes / 4);
         const VkBufferCopy region{from.offset, to.offset, bytes};
         vk_.vkCmdCopyBuffer(next_command(), from.buffer, to.buffer, 1, &region);
     }
 
     /// Whole words only.
     void clear(buffer_place to, std::size_t bytes) {
+        admit(bytes / 4);
         vk_.vkCmdFillBuffer(next_command(), to.buffer, to.offset, bytes, 0);
     }
 
@@ -75,6 +86,7 @@ public:
         batch& full = open();
         if (full.recorded == 0) return;
         full.recorded = 0;
+        words_ = 0;
         barrier(full.commands, only_order, only_order);
         vk_.vkCmdFillBuffer(full.commands, full.receipt.buffer, full.receipt.offset,
                             sizeof full.serial, ++full.serial);
@@ -179,6 +191,12 @@ private:
 
     batch& open() { return batches_[open_]; }
 
+    /// Submits the batch, if the next command would make it run too long.
+    void admit(std::size_t words) {
+        if (words_ > 0 && words_ + words > most_words()) submit();
+        words_ += words;
+    }
+
     /// The buffer, ready for a command that sees all before it, the application's included.
     VkCommandBuffer next_command(const scope& next = any_command) {
         require_intact();
@@ -265,9 +283,11 @@ private:
 
     const logical_device& device_;
     const device_functions& vk_;
+    const vulkan_tuning& tuning_;
     std::chrono::nanoseconds timeout_;
     std::array<batch, 2> batches_; // one is recorded while the other may run
     unsigned open_ = 0;
+    std::size_t words_ = 0; // of the open batch
     scope last_ = any_command;
     std::string failure_;
     std::string label_; ///< Vulkan wants a null at its end. Kept, so that no dispatch allocates.

@@ -120,6 +120,8 @@ private:
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES:
             v13.computeFullSubgroups =
                 as<VkPhysicalDeviceSubgroupSizeControlFeatures>(link).computeFullSubgroups;
+            v13.subgroupSizeControl =
+                as<VkPhysicalDeviceSubgroupSizeControlFeatures>(link).subgroupSizeControl;
             break;
         case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES:
             v12.bufferDeviceAddress =

@@ -141,6 +141,32 @@ public:
         if (owner_ != nullptr) vk.vkDestroyDevice(vk.handle, nullptr);
     }
 
+    /// The lanes of a subgroup in weft's kernels. Intel's drivers report their widest, at which a
+    /// thread has too few registers and spills; their own compilers usually take half of that.
+    unsigned subgroup_size() const {
+        const unsigned half = physical.subgroup_size / 2;
+        const bool may_choose =
+            features.full_subgroups() && features.v13.subgroupSizeControl != VK_FALSE &&
+            (physical.subgroups.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+        return physical.is_intel() && may_choose &&
+                       half >= std::max(physical.subgroups.minSubgroupSize, 8u)
+                   ? half
+                   : physical.subgroup_size;
+    }
+
+    bool narrows_subgroups() const { return subgroup_size() != physical.subgroup_size; }
+
+    /// In a group of weft's kernels.
+    unsigned most_threads() const {
+        const VkPhysicalDeviceLimits& limits = physical.limits;
+        const unsigned most =
+            std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
+        return narrows_subgroups()
+                   ? std::min(most,
+                              physical.subgroups.maxComputeWorkgroupSubgroups * subgroup_size())
+                   : most;
+    }
+
     const instance_functions instance;
     const physical_device physical;
     const vulkan_features features;

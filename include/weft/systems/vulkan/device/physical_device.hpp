@@ -41,6 +41,7 @@ struct physical_device : vulkan_device {
     VkPhysicalDeviceProperties core{};
     VkPhysicalDeviceVulkan11Properties v11{};
     VkPhysicalDeviceVulkan12Properties v12{};
+    VkPhysicalDeviceSubgroupSizeControlProperties subgroups{}; ///< Zeros before Vulkan 1.3.
     VkPhysicalDeviceMemoryProperties memory{};
     std::vector<VkExtensionProperties> extensions;
 
@@ -67,6 +68,7 @@ struct physical_device : vulkan_device {
 
     bool is_lavapipe() const { return v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; }
     bool is_nvidia() const { return v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY; }
+    bool is_intel() const { return core.vendorID == 0x8086; }
     bool is_software() const { return type == VK_PHYSICAL_DEVICE_TYPE_CPU; }
 
 private:
@@ -80,6 +82,8 @@ private:
         // Before Vulkan 1.3, a buffer has no limit of its own.
         VkPhysicalDeviceMaintenance4Properties buffers{
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES, nullptr, UINT64_MAX};
+        subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
+        buffers.pNext = &subgroups;
         if (api_version >= VK_API_VERSION_1_3) v12.pNext = &buffers;
         vk.vkGetPhysicalDeviceProperties2(handle, &all);
         v11.pNext = v12.pNext = nullptr;

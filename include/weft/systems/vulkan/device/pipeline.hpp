@@ -56,7 +56,7 @@ public:
                                              0, earlier.size(), earlier.data()};
         const auto cache = create_object(vk_.handle, info, vk_.vkCreatePipelineCache,
                                          vk_.vkDestroyPipelineCache, "creating a pipeline cache");
-        compile(recipe, cache.get(), recipe.full_subgroups && device.features.full_subgroups());
+        compile(device, recipe, cache.get());
         if (earlier.empty()) stored.store(contents_of(cache.get()));
     }
 
@@ -131,7 +131,8 @@ private:
                                 vk_.vkDestroyPipelineLayout, "creating a pipeline layout");
     }
 
-    void compile(const pipeline_recipe& recipe, VkPipelineCache cache, bool full_subgroups) {
+    void compile(const logical_device& device, const pipeline_recipe& recipe,
+                 VkPipelineCache cache) {
         const VkShaderModuleCreateInfo source{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr,
                                               0, recipe.code.size_bytes(), recipe.code.data()};
         const auto code =
@@ -149,8 +150,13 @@ private:
                       code.get(),
                       recipe.entry,
                       &constants};
-        if (full_subgroups)
+        const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo lanes{
+            VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
+            device.subgroup_size()};
+        if (recipe.full_subgroups && device.features.full_subgroups()) {
             info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+            if (device.narrows_subgroups()) info.stage.pNext = &lanes;
+        }
         info.layout = layout();
         VkPipeline made = nullptr;
         check_vulkan(vk_.vkCreateComputePipelines(vk_.handle, cache, 1, &info, nullptr, &made),

@@ -21,10 +21,9 @@ inline constexpr const char* threads_glsl =
     ;
 
 inline group_limits do_limits_of_groups(on<vulkan>) {
-    const VkPhysicalDeviceLimits& limits = current_runtime().device.physical.limits;
-    return {
-        std::min({limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0], 1024u}),
-        limits.maxComputeSharedMemorySize - group_scratch_bytes};
+    const logical_device& device = current_runtime().device;
+    return {std::min(device.most_threads(), 1024u),
+            device.physical.limits.maxComputeSharedMemorySize - group_scratch_bytes};
 }
 
 /// Those of a subgroup, as a group sees it.
@@ -55,9 +54,10 @@ inline void dispatch_groups(unsigned size, unsigned count, function_ref<traced_t
                             out.function("void run()", [&] { describe(threads); });
                         });
     if (count == 0) groups.compile_ahead();
+    const std::size_t words_each = size * vulkan_tuning::words_of_a_thread;
     for (std::uint32_t done = 0, next = 0; done < count; done += next) {
-        next = std::min(count - done, groups.max_groups());
-        groups.dispatch(next, parameters{done, count});
+        next = std::min(count - done, groups.max_groups(words_each));
+        groups.dispatch(next, next * words_each, parameters{done, count});
     }
 }
 

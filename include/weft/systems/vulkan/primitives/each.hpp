@@ -10,6 +10,7 @@
 #include <weft/systems/vulkan/trace/access.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -24,9 +25,7 @@ inline constexpr const char* each_glsl =
 inline constexpr std::size_t slice_size = std::size_t{1} << 30;
 
 inline unsigned each_threads(const vulkan_runtime& runtime, launch shape) {
-    const VkPhysicalDeviceLimits& limits = runtime.device.physical.limits;
-    const unsigned most =
-        std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]);
+    const unsigned most = runtime.device.most_threads();
     if (shape.threads > most)
         throw invalid_argument(message("for_each: ", shape.threads,
                                        " threads in a group, but this device allows at most ",
@@ -46,7 +45,9 @@ void visit_each(vulkan_runtime& runtime, const char* name, const In& first, size
                 launch shape, const Visit& visit) {
     using element = value_of<In>;
     const unsigned threads = each_threads(runtime, shape);
-    for (std::size_t done = 0; done < n.bound(); done += slice_size) {
+    const std::size_t slice =
+        std::min(slice_size, std::bit_floor(runtime.commands.most_words() / words_in<element>));
+    for (std::size_t done = 0; done < n.bound(); done += slice) {
         const auto offset = static_cast<std::ptrdiff_t>(done);
         tile_shape tile{threads, 0};
         const kernel each(runtime, {name, 4, false}, [&](trace& out) {
@@ -66,11 +67,11 @@ void visit_each(vulkan_runtime& runtime, const char* name, const In& first, size
                                  : 1;
             tile.define(out);
         });
-        const auto count = static_cast<std::uint32_t>(std::min(slice_size, n.bound() - done));
+        const auto count = static_cast<std::uint32_t>(std::min(slice, n.bound() - done));
         const std::size_t tiles = divide_up(count, tile.size());
         each.dispatch(std::min<std::size_t>(
-                          {tiles, shape.blocks != 0 ? shape.blocks : tiles, each.max_groups()}),
-                      count);
+                          {tiles, shape.blocks != 0 ? shape.blocks : tiles, each.max_groups(1)}),
+                      std::size_t{count} * words_in<element>, count);
     }
 }
 

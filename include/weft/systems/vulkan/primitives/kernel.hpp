@@ -54,16 +54,18 @@ public:
             take_traced(traits, whole);
     }
 
-    /// The most groups of one dispatch.
-    std::uint32_t max_groups() const {
-        return runtime_.device.physical.limits.maxComputeWorkGroupCount[0];
+    /// The most groups of one dispatch, if each has that much work.
+    std::uint32_t max_groups(std::size_t words_each) const {
+        return static_cast<std::uint32_t>(
+            std::clamp<std::size_t>(runtime_.commands.most_words() / words_each, 1,
+                                    runtime_.device.physical.limits.maxComputeWorkGroupCount[0]));
     }
 
     void compile_ahead() const { runtime_.programs.compile_ahead(*program_, false); }
 
     template <class Parameters>
-    void dispatch(std::size_t groups, const Parameters& parameters) const {
-        record(groups, parameters, false, false);
+    void dispatch(std::size_t groups, std::size_t words, const Parameters& parameters) const {
+        record(groups, words, parameters, false, false);
     }
 
     /// Runs a group for each tile of `n` elements. Each adds `first_group` to its number. With
@@ -80,23 +82,24 @@ public:
         }
         for (std::uint32_t& next = parameters.first_group; next < tiles;) {
             const bool are_whole = next < whole_tiles;
-            const auto groups = static_cast<std::uint32_t>(
-                std::min<std::size_t>((are_whole ? whole_tiles : tiles) - next, max_groups()));
-            record(groups, parameters, are_whole, next > 0 && (are_whole || !last_waits));
+            const auto groups = static_cast<std::uint32_t>(std::min<std::size_t>(
+                (are_whole ? whole_tiles : tiles) - next, max_groups(tile.size())));
+            record(groups, std::size_t{groups} * tile.size(), parameters, are_whole,
+                   next > 0 && (are_whole || !last_waits));
             next += groups;
         }
     }
 
 private:
     template <class Parameters>
-    void record(std::size_t groups, const Parameters& parameters, bool whole_tiles,
-                bool continues) const {
+    void record(std::size_t groups, std::size_t words, const Parameters& parameters,
+                bool whole_tiles, bool continues) const {
         std::memcpy(runtime_.arguments.data(), &parameters, sizeof parameters);
         const std::string_view push(runtime_.arguments.data(), push_bytes());
         runtime_.commands.dispatch(runtime_.programs.pipeline_of(*program_, whole_tiles),
                                    {&more_, more_.range > 0 ? 1u : 0u}, push,
-                                   {static_cast<std::uint32_t>(groups), 1, 1}, runtime_.label,
-                                   continues);
+                                   {static_cast<std::uint32_t>(groups), 1, 1}, words,
+                                   runtime_.label, continues);
     }
 
     void take_traced(const kernel_traits& traits, description whole) {

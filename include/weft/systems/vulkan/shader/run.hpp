@@ -75,8 +75,11 @@ inline void run_shader(vulkan_runtime& runtime, const shader_interface& interfac
                     own.code = edited =
                         slice_editor(recipe.code, interface.group_size, groups, first, slice)
                             .edited;
+                std::size_t words = vulkan_tuning::words_of_a_thread;
+                for (unsigned axis = 0; axis < 3; ++axis)
+                    words *= std::size_t{slice[axis]} * interface.group_size[axis];
                 runtime.commands.dispatch(runtime.programs.pipeline_for(own), buffers,
-                                          push_constants, slice, own.name);
+                                          push_constants, slice, words, own.name);
             }
 }
 

@@ -7,6 +7,7 @@
 #include <spirv-tools/libspirv.h>
 #include <spirv-tools/optimizer.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -23,10 +24,21 @@ namespace weft::detail::vulkan_impl {
 /// The rules for the offsets in a block. Each allows more than the one before, and needs a feature.
 enum class block_layout { standard, std430_uniforms, scalar };
 
-/// What is wrong with `code` for Vulkan, if anything.
-inline std::optional<std::string> validation_error(spirv_view code, block_layout layout) {
+/// What `check(context, diagnostic)` finds wrong, if anything.
+template <class Check>
+std::optional<std::string> fault_found_by(const Check& check) {
     const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(
         spvContextCreate(SPV_ENV_VULKAN_1_3), spvContextDestroy);
+    spv_diagnostic raw = nullptr;
+    const spv_result_t result = check(context.get(), &raw);
+    const std::unique_ptr<spv_diagnostic_t, void (*)(spv_diagnostic)> diagnostic(
+        raw, spvDiagnosticDestroy);
+    if (result == SPV_SUCCESS) return std::nullopt;
+    return raw != nullptr ? raw->error : "";
+}
+
+/// What is wrong with `code` for Vulkan, if anything.
+inline std::optional<std::string> validation_error(spirv_view code, block_layout layout) {
     const std::unique_ptr<spv_validator_options_t, void (*)(spv_validator_options)> options(
         spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
     spvValidatorOptionsSetUniformBufferStandardLayout(options.get(),
@@ -34,28 +46,49 @@ inline std::optional<std::string> validation_error(spirv_view code, block_layout
     spvValidatorOptionsSetScalarBlockLayout(options.get(), layout == block_layout::scalar);
     spvValidatorOptionsSetAllowLocalSizeId(options.get(), true);
     spv_const_binary_t binary{code.data(), code.size()};
-    spv_diagnostic raw = nullptr;
-    const spv_result_t result = spvValidateWithOptions(context.get(), options.get(), &binary, &raw);
-    const std::unique_ptr<spv_diagnostic_t, void (*)(spv_diagnostic)> diagnostic(
-        raw, spvDiagnosticDestroy);
-    if (result == SPV_SUCCESS) return std::nullopt;
-    return raw != nullptr ? raw->error : "";
+    return fault_found_by([&](spv_context context, spv_diagnostic* diagnostic) {
+        return spvValidateWithOptions(context, options.get(), &binary, diagnostic);
+    });
 }
 
-/// Throws unless `code` is valid for Vulkan. A driver given anything else may crash.
-inline void require_valid_spirv(spirv_view code, std::string_view name) {
+/// Throws unless `code` parses, and ends with the last of the functions that it names.
+inline void require_whole_spirv(spirv_view code, std::string_view name) {
     if (code.size() < spirv_header_words || code[0] != SpvMagicNumber)
         throw invalid_argument(message(
             name,
             " is not SPIR-V: it lacks the header. A file of GLSL must end in .comp or .glsl"));
+    if (const auto fault = fault_found_by([&](spv_context context, spv_diagnostic* diagnostic) {
+            return spvBinaryParse(context, nullptr, code.data(), code.size(), nullptr, nullptr,
+                                  diagnostic);
+        }))
+        throw invalid_argument(message(name, " is cut off, or is not valid SPIR-V: ", *fault));
+    std::set<std::uint32_t> named, defined;
+    bool is_in_function = false;
+    for_each_instruction(code, [&](SpvOp op, spirv_view in) {
+        if (op == SpvOpEntryPoint || op == SpvOpFunctionCall)
+            named.insert(in[op == SpvOpEntryPoint ? 1 : 2]);
+        if (op == SpvOpFunction) defined.insert(in[1]);
+        if (op == SpvOpFunction || op == SpvOpFunctionEnd) is_in_function = op == SpvOpFunction;
+    });
+    if (is_in_function || !std::ranges::includes(defined, named))
+        throw invalid_argument(message(name, " is cut off: a function is missing, or has no end"));
+}
+
+/// Throws unless `code` is valid for Vulkan. A driver given anything else may crash.
+inline void require_valid_spirv(spirv_view code, std::string_view name) {
     if (const auto fault = validation_error(code, block_layout::scalar))
-        throw invalid_argument(
-            message(name, " is cut off, or is not valid SPIR-V for Vulkan: ", *fault));
+        throw invalid_argument(message(
+            name,
+            " is not valid SPIR-V for Vulkan. If your driver is known to run it, load it with "
+            "from_file(path, weft::unvalidated). The validator says: ",
+            *fault));
 }
 
 /// The strictest rules that the blocks of a valid module obey. SPIRV-Tools 2023.1 checks only the
 /// blocks of variables, so it gets a copy with a variable for each block behind a buffer reference.
 inline block_layout layout_of(spirv_view code) {
+    // Of a module that was loaded unvalidated, the validator can tell nothing.
+    if (validation_error(code, block_layout::scalar)) return block_layout::standard;
     std::set<std::uint32_t> blocks, referenced;
     spirv_editor copy(code);
     for_each_instruction(code, [&](SpvOp op, spirv_view in) {

@@ -4,7 +4,7 @@
 // Evenly spread keys need one or two of those, and no keys need more than a plain search.
 #pragma once
 
-#include <weft/distributed/detail/splitters.hpp>
+#include <weft/core/arguments.hpp>
 #include <weft/systems/common/key_rank.hpp>
 #include <weft/systems/host/tuning.hpp>
 
@@ -13,10 +13,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
-namespace weft::detail::distribution {
+namespace weft::detail {
 
 using bucket_number = std::uint16_t;
 
@@ -25,16 +26,18 @@ class bucket_finder {
     using rank = rank_of<Key>;
 
 public:
+    /// Takes the splitters in order, and the position of each in the whole input.
     template <sort_order Order>
-    bucket_finder(const splitters<Key>& cut, Order order) : rank_(key_bits<Key>, order) {
-        for (std::size_t k = 0; k < cut.places.size(); ++k) {
+    bucket_finder(const Key* keys, std::span<const std::size_t> places, Order order)
+        : rank_(key_bits<Key>, order) {
+        for (std::size_t k = 0; k < places.size(); ++k) {
             const auto before = static_cast<bucket_number>(k);
-            if (k == 0 || rank_(cut.keys[k]) != distinct_.back()) {
-                distinct_.push_back(rank_(cut.keys[k]));
+            if (k == 0 || rank_(keys[k]) != distinct_.back()) {
+                distinct_.push_back(rank_(keys[k]));
                 buckets_.insert(buckets_.end(), 2, before);
             }
             ++buckets_[buckets_.size() - 2];
-            ties_.emplace_back(cut.places[k], buckets_.size() - 1);
+            ties_.emplace_back(places[k], buckets_.size() - 1);
         }
         std::ranges::sort(ties_);
 
@@ -102,4 +105,4 @@ private:
     int shift_ = 0;
 };
 
-} // namespace weft::detail::distribution
+} // namespace weft::detail
