@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstring>
 #include <random>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -111,8 +112,8 @@ public:
     /// Whether the elements begin with `expected`, and all other memory is the noise it was.
     ::testing::AssertionResult holds(const std::vector<T>& expected) const {
         std::vector<T> whole = image_;
-        std::copy(expected.begin(), expected.end(),
-                  whole.begin() + static_cast<std::ptrdiff_t>(margin_));
+        weft::copy(image_, whole); // libc++ has left out the padding of the last element
+        weft::copy(expected, std::span(whole).subspan(margin_, expected.size()));
         return same(weft::to_vector(memory_), whole) << " (counting a margin of " << margin_ << ")";
     }
 

@@ -85,11 +85,11 @@ private:
                 ((j[k] = distinct[j[k] + step] <= own[k] ? j[k] + step : j[k]), ...);
             ((j[k] = std::min(j[k], last_)), ...);
             ((out[i + k] = buckets[2 * j[k] + (distinct[j[k]] == own[k] ? 1 : 0)]), ...);
-            i += sizeof...(k);
         };
-        while (end - i >= host_impl::tuning::searches_at_once)
-            at_once(std::make_index_sequence<host_impl::tuning::searches_at_once>{});
-        while (i < end)
+        constexpr std::size_t several = host_impl::tuning::searches_at_once;
+        for (; end - i >= several; i += several)
+            at_once(std::make_index_sequence<several>{});
+        for (; i < end; ++i)
             at_once(std::make_index_sequence<1>{});
     }
 

@@ -85,14 +85,15 @@ TEST_F(link_ranks, stop_together_at_a_fault_that_one_meets) {
 TEST_F(link_ranks, refuse_copies_of_a_file_that_differ) {
     write("d.csv", "left_id,right_id,decision\n1,299,match\n");
     ASSERT_EQ(run(command(1, "people.csv --save-model m.json --output c")).status, 0);
-    const std::string job = "weft-link people.csv --backend cpu --decisions d.csv --model m.json";
+    const std::string job = "weft-link people.csv --backend cpu --decisions d.csv --model m.json",
+                      both = " && timeout 200 " + launcher + " 1 " + job + " : -n 1 -wdir other " +
+                             job;
     for (const auto& [file, edit] : {std::pair{"people.csv", "$s/[0-9]/x/"},
                                      {"d.csv", "s/299/298/"},
                                      {"m.json", "/prior/s/[1-9]/0/"}}) {
         const outcome done =
             run(std::string("mkdir -p other && cp people.csv d.csv m.json other && sed -i '") +
-                edit + "' other/" + file + " && timeout 200 " + launcher + " 1 " + job +
-                " : -n 1 -wdir other " + job);
+                edit + "' other/" + file + both);
         EXPECT_EQ(done.status, 1);
         EXPECT_THAT(done.err, HasSubstr(file + std::string(" is not the same file on all ranks")));
     }
