@@ -1,6 +1,7 @@
-weft_add_gtest(vulkan-own LIBRARIES weft::vulkan SOURCES
+weft_add_gtest(vulkan-own LIBRARIES weft::vulkan weft::linalg SOURCES
     look_back_test.cpp devices_test.cpp faults_test.cpp limits_test.cpp shader_test.cpp
-    shader_errors_test.cpp tracing_test.cpp maths_test.cpp groups_test.cpp sample_sort_test.cpp)
+    shader_errors_test.cpp tracing_test.cpp maths_test.cpp groups_test.cpp sample_sort_test.cpp
+    products_test.cpp)
 weft_leave_unoptimised(vulkan-own)
 
 # lavapipe's subgroups have 8 lanes, unless it is told otherwise.

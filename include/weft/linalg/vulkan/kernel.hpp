@@ -6,6 +6,7 @@
 #include <weft/systems/vulkan/driver.hpp>
 #include <weft/systems/vulkan/primitives/kernel.hpp>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace weft::linalg::detail {
@@ -47,10 +48,11 @@ struct shader_matrix {
     }
 };
 
-/// Runs `groups` of the kernel that `describe(trace&)` includes.
+/// Runs `groups` of the kernel that `describe(trace&)` includes. Each reads about `words`.
 template <class T, class Parameters>
-void run_groups(const char* name, std::size_t groups, u32 threads, const Parameters& parameters,
-                vulkan_impl::description describe, bool uses_subgroups = false) {
+void run_groups(const char* name, std::size_t groups, u32 threads, std::size_t words,
+                const Parameters& parameters, vulkan_impl::description describe,
+                bool uses_subgroups = false) {
     const vulkan_impl::kernel compiled(
         current_runtime(), {name, sizeof parameters, uses_subgroups}, [&](trace& out) {
             out.define("THREADS", threads);
@@ -59,7 +61,8 @@ void run_groups(const char* name, std::size_t groups, u32 threads, const Paramet
             out.include(reals_glsl);
             describe(out);
         });
-    compiled.dispatch_tiles(vulkan_impl::kernel_size(name, groups), {1, 1}, parameters);
+    compiled.dispatch_tiles(vulkan_impl::kernel_size(name, groups), {1, 1}, parameters, false,
+                            std::max<std::size_t>(words, 1));
 }
 
 } // namespace weft::linalg::detail

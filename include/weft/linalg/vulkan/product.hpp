@@ -47,12 +47,13 @@ struct dense_job {
                               sizeof(T) == 4 ? divide_up(terms, vulkan_tuning::longest_slice) : 1;
         const auto memory = cut_terms(std::max(to_fill, to_be_accurate));
         partials = address_of(memory.data());
-        run_groups<T>("gemm", tiles * slices, across * across, *this, [&](trace& out) {
-            out.define("ACROSS", across);
-            out.define("BLOCKS", blocks);
-            out.include(product_glsl);
-            out.include(tiled_glsl);
-        });
+        run_groups<T>("gemm", tiles * slices, across * across, std::size_t{2} * side * slice_terms,
+                      *this, [&](trace& out) {
+                          out.define("ACROSS", across);
+                          out.define("BLOCKS", blocks);
+                          out.include(product_glsl);
+                          out.include(tiled_glsl);
+                      });
         sum_slices();
     }
 
@@ -93,7 +94,8 @@ private:
     }
 
     void dispatch_thin(bool sums_slices) const {
-        run_groups<T>("gemv", thin_groups() * slices, vulkan_tuning::threads, *this,
+        run_groups<T>("gemv", thin_groups() * slices, vulkan_tuning::threads,
+                      std::size_t{vulkan_tuning::threads} / sharers * slice_terms, *this,
                       [&](trace& out) {
                           out.define("SUMS_SLICES", sums_slices);
                           out.include(product_glsl);

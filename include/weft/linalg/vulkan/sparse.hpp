@@ -97,12 +97,15 @@ private:
             out.include(vulkan_impl::group_glsl);
             include(out, csr_vector_glsl);
         };
-        run_groups<T>("csr_gemv", job.stretches, threads, job, describe, true);
+        run_groups<T>("csr_gemv", job.stretches, threads, std::size_t{job.stretch_chunks} * chunk,
+                      job, describe, true);
     }
 
     static void run_shared(const char* name, const parameters& job, const char* pass_glsl) {
-        run_groups<T>(name, divide_up(job.stretches, vulkan_tuning::threads / job.sharers),
-                      vulkan_tuning::threads, job, [&](trace& out) { include(out, pass_glsl); });
+        const std::size_t stretches_each = vulkan_tuning::threads / job.sharers;
+        run_groups<T>(name, divide_up(job.stretches, stretches_each), vulkan_tuning::threads,
+                      stretches_each * job.stretch_chunks * chunk * job.columns, job,
+                      [&](trace& out) { include(out, pass_glsl); });
     }
 
     csr<vulkan, T> a_;

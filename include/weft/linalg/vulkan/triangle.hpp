@@ -27,10 +27,11 @@ void substitute(matrices<vulkan, const T> a, triangle part, matrices<vulkan, T> 
             *step = -*step;
     }
     constexpr u32 threads = vulkan_tuning::threads;
-    run_groups<T>("triangular_solve", divide_up(job.sides, threads), threads, job, [](trace& out) {
-        out.define("ORDER", vulkan_tuning::largest_triangle);
-        out.include(triangle_glsl);
-    });
+    run_groups<T>("triangular_solve", divide_up(job.sides, threads), threads,
+                  std::size_t{threads} * job.rows, job, [](trace& out) {
+                      out.define("ORDER", vulkan_tuning::largest_triangle);
+                      out.include(triangle_glsl);
+                  });
 }
 
 template <class T>

@@ -77,6 +77,7 @@ public:
 
     /// Whole words only, and at most 64 KiB.
     void write(std::string_view bytes, buffer_place to) {
+        admit(bytes.size() / 4);
         vk_.vkCmdUpdateBuffer(next_command(), to.buffer, to.offset, bytes.size(), bytes.data());
     }
 
@@ -191,16 +192,17 @@ private:
 
     batch& open() { return batches_[open_]; }
 
-    /// Submits the batch, if the next command would make it run too long.
+    /// Submits the batch, if the next command would make it too long.
     void admit(std::size_t words) {
-        if (words_ > 0 && words_ + words > most_words()) submit();
+        if (open().recorded == vulkan_tuning::commands_in_a_batch ||
+            (words_ > 0 && words_ + words > most_words()))
+            submit();
         words_ += words;
     }
 
     /// The buffer, ready for a command that sees all before it, the application's included.
     VkCommandBuffer next_command(const scope& next = any_command) {
         require_intact();
-        if (open().recorded == vulkan_tuning::commands_in_a_batch) submit();
         batch& current = open();
         if (current.recorded == 0) {
             wait_for(current);

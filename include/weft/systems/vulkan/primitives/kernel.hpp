@@ -69,10 +69,12 @@ public:
     }
 
     /// Runs a group for each tile of `n` elements. Each adds `first_group` to its number. With
-    /// `last_waits`, a last tile that is not whole starts only when all others have ended.
+    /// `last_waits`, a last tile that is not whole starts only when all others have ended. An
+    /// element counts as `words_each` of work.
     template <class Parameters>
     void dispatch_tiles(std::size_t n, tile_shape tile, Parameters parameters,
-                        bool last_waits = false) const {
+                        bool last_waits = false, std::size_t words_each = 1) const {
+        const std::size_t tile_words = tile.size() * words_each;
         const std::size_t tiles = divide_up(n, tile.size()),
                           whole_tiles = n >= runtime_.tuning.whole_tiles_from ? n / tile.size() : 0;
         if (whole_tiles > 0 && tiles > whole_tiles) {
@@ -83,8 +85,8 @@ public:
         for (std::uint32_t& next = parameters.first_group; next < tiles;) {
             const bool are_whole = next < whole_tiles;
             const auto groups = static_cast<std::uint32_t>(std::min<std::size_t>(
-                (are_whole ? whole_tiles : tiles) - next, max_groups(tile.size())));
-            record(groups, std::size_t{groups} * tile.size(), parameters, are_whole,
+                (are_whole ? whole_tiles : tiles) - next, max_groups(tile_words)));
+            record(groups, groups * tile_words, parameters, are_whole,
                    next > 0 && (are_whole || !last_waits));
             next += groups;
         }
