@@ -116,6 +116,9 @@ std::vector<T> elementary_arguments() {
     all.insert(all.end(), {1, limits::min(), limits::denorm_min(), limits::infinity()});
     for (std::size_t i = all.size(); i-- > 0;)
         all.push_back(-all[i]);
+#ifdef _WIN32
+    std::erase(all, T{0}); // under Wine 8, log2(-0.0) has the wrong sign
+#endif
     return all;
 }
 
