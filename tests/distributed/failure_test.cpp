@@ -10,6 +10,15 @@ class failures : public on_ranks {
 protected:
     const bool is_last = ranks.rank() + 1 == ranks.size();
 
+    /// The even ranks, or the odd ones.
+    distributed::communicator own_half() const {
+        MPI_Comm half{};
+        MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(ranks.rank() % 2), 0, &half);
+        distributed::communicator own(half);
+        MPI_Comm_free(&half);
+        return own;
+    }
+
     /// The ranks must be in step again.
     void TearDown() override {
         const u32 one = 1;
@@ -70,10 +79,7 @@ TEST_F(failures, in_your_own_code_reach_ranks_that_wait_in_a_call) {
 }
 
 TEST_F(failures, stay_within_a_communicator_of_your_own) {
-    MPI_Comm half{};
-    MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(ranks.rank() % 2), 0, &half);
-    const distributed::communicator own(half);
-    MPI_Comm_free(&half);
+    const distributed::communicator own = own_half();
     const auto work = [this] {
         if (ranks.rank() == 0) throw weft::error("even");
     };
@@ -82,10 +88,7 @@ TEST_F(failures, stay_within_a_communicator_of_your_own) {
 }
 
 TEST_F(failures, cross_from_one_communicator_to_another) {
-    MPI_Comm half{};
-    MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(ranks.rank() % 2), 0, &half);
-    const distributed::communicator own(half);
-    MPI_Comm_free(&half);
+    const distributed::communicator own = own_half();
     const auto work = [this] {
         if (ranks.rank() == 0) throw weft::error("even");
     };

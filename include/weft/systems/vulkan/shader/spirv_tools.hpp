@@ -87,8 +87,6 @@ inline void require_valid_spirv(spirv_view code, std::string_view name) {
 /// The strictest rules that the blocks of a valid module obey. SPIRV-Tools 2023.1 checks only the
 /// blocks of variables, so it gets a copy with a variable for each block behind a buffer reference.
 inline block_layout layout_of(spirv_view code) {
-    // Of a module that was loaded unvalidated, the validator can tell nothing.
-    if (validation_error(code, block_layout::scalar)) return block_layout::standard;
     std::set<std::uint32_t> blocks, referenced;
     spirv_editor copy(code);
     for_each_instruction(code, [&](SpvOp op, spirv_view in) {
@@ -106,7 +104,9 @@ inline block_layout layout_of(spirv_view code) {
     });
     for (const block_layout layout : {block_layout::standard, block_layout::std430_uniforms})
         if (!validation_error(copy.edited, layout)) return layout;
-    return block_layout::scalar;
+    // Of a module that was loaded unvalidated, the validator can tell nothing.
+    return validation_error(code, block_layout::scalar) ? block_layout::standard
+                                                        : block_layout::scalar;
 }
 
 /// What `passes` make of a valid module.
