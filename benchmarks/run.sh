@@ -10,7 +10,9 @@ install_packages "${library_packages[@]}" "${vulkan_packages[@]}" "${linkage_pac
     "${linalg_packages[@]}" "${mpi_packages[@]}" libbenchmark-dev libips4o-dev libhwy-dev
 install_thrust
 peers=(matplotlib opencv-python-headless)
-if has_nvidia_gpu && command -v nvcc >/dev/null; then peers+=(cupy-cuda13x); fi
+if has_nvidia_gpu && command -v nvcc >/dev/null; then
+    peers+=("cupy-cuda$(nvcc --version | sed -nE 's/.*release ([0-9]+).*/\1/p')x")
+fi
 install_python_packages "$folder/python" "${peers[@]}"
 build "$folder" -DWEFT_BUILD_BENCHMARKS=ON "$(cuda_if_gpu)" -UWEFT_ENABLE_VULKAN -UWEFT_ENABLE_MPI
 

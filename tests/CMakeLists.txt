@@ -144,6 +144,25 @@ foreach(level O0 O2)
     set_tests_properties(startup:${level}_without_avx2 PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+# Two shared libraries have that program. The one that is linked first is built for AVX2, as the
+# manual says, and the other runs.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CROSSCOMPILING)
+    foreach(library avx2 plain)
+        add_library(weft_test_${library} SHARED startup_check.cpp)
+        target_link_libraries(weft_test_${library} PRIVATE weft::weft)
+        target_compile_options(weft_test_${library} PRIVATE -O0)
+        set_target_properties(weft_test_${library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endforeach()
+    target_compile_options(weft_test_avx2 PRIVATE -mavx2 -fvisibility=hidden)
+    file(CONFIGURE OUTPUT no_code.cpp CONTENT "")
+    weft_add_program(weft-test-startup-libraries SOURCES ${CMAKE_CURRENT_BINARY_DIR}/no_code.cpp
+                     LIBRARIES -Wl,--no-as-needed weft_test_avx2 weft_test_plain)
+    weft_repeats_sources(startup-libraries)
+    add_test(NAME startup:beside_a_library_for_avx2_without_avx2
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bare_machine.sh $<TARGET_FILE:weft-test-startup-libraries>)
+    set_tests_properties(startup:beside_a_library_for_avx2_without_avx2 PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
 # Another platform may lack the dependencies of the components, and runs none of the scripts.
 if(NOT CMAKE_CROSSCOMPILING OR NOT weft_linkage_missing)
     add_subdirectory(linkage)

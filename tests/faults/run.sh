@@ -54,7 +54,7 @@ check_extremes() {
 
 check_cuda() {
     build_everything -DWEFT_BUILD_CUDA_SUITES=ON
-    run_tests "$everything" -R '^([a-z]+-)?cuda:|^every_call:|^header:.*/cuda/'
+    run_tests "$everything" -R '^([a-z]+-)?cuda:|^(every_call|examples|docs):|^header:.*/cuda/'
 }
 
 check_vulkan() {

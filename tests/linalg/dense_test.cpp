@@ -87,6 +87,8 @@ TYPED_TEST(dense, what_counts_for_nothing_is_not_read) {
     EXPECT_EQ(result.read(), c * 2);
     la::axpy(0, x.vector(), y.vector());
     EXPECT_EQ(y.read(), grid::filled(4, 1, 1));
+    la::axpy(-1, x.vector(), x.vector()); // no factor is zero here
+    EXPECT_TRUE(std::isnan(x.read()(0, 0)));
     la::scale(0, x.vector());
     EXPECT_EQ(x.read(), grid::filled(4, 1, 0));
 }

@@ -94,6 +94,7 @@ TYPED_TEST(reduce, refuses_an_init_that_would_wrap_around) {
         return [&, init] { par::exclusive_scan(first, 2, out.begin(), init, std::plus<>{}); };
     };
     EXPECT_TRUE(throws<error>("init is inf", scan(std::numeric_limits<double>::infinity())));
+    EXPECT_TRUE(throws<error>("init is 0.5", scan(0.5)));
     EXPECT_TRUE(throws<error>("init is 4294967296", [&] {
         par::exclusive_scan(first, 2, out.begin(), u64{1} << 32, larger);
     }));

@@ -11,9 +11,11 @@
 #ifdef _WIN32
 #include <cstring>
 
+#include <fcntl.h>
 #include <io.h>
 #include <malloc.h>
 #include <process.h>
+#include <sys/stat.h>
 #else
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -187,7 +189,10 @@ inline void* function_in_library(const char* library, const char* name) {
 
 /// The runtime of most MinGW toolchains rejects the mode "x".
 inline std::FILE* open_file(const wchar_t* path, const char* mode) {
-    return _wfopen(path, std::wstring(mode, mode + std::strcspn(mode, "x")).c_str());
+    if (std::strchr(mode, 'x') == nullptr)
+        return _wfopen(path, std::wstring(mode, mode + std::strlen(mode)).c_str());
+    const int made = _wopen(path, _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+    return made != -1 ? _fdopen(made, "wb") : nullptr;
 }
 
 inline std::FILE* stream_of(int descriptor) {

@@ -31,7 +31,9 @@ void require_init_fits([[maybe_unused]] std::string_view call, [[maybe_unused]] 
                          (std::floating_point<T> || (std::integral<T> && !is_modular<Op>))) {
         using exact = long double; // it holds every integer of 64 bits
         using limits = std::numeric_limits<Acc>;
-        if (exact(init) >= exact(limits::min()) && exact(init) <= exact(limits::max())) return;
+        if (exact(init) >= exact(limits::min()) && exact(init) <= exact(limits::max()) &&
+            exact(static_cast<Acc>(init)) == exact(init))
+            return;
         throw invalid_argument(message(call, ": init is ", +init, ", but the call folds in ",
                                        type_name<Acc>(), "; give a value of that type"));
     }

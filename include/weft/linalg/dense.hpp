@@ -43,6 +43,17 @@ void dense_product(std::string_view call, T alpha, matrices<System, const T> a,
         multiply(alpha, a, b, beta, c);
 }
 
+/// `axpy` of a vector onto itself, which BLAS does not allow.
+template <class T>
+struct add_multiple {
+    T alpha;
+
+    template <class U>
+    WEFT_HD U operator()(const U& x) const {
+        return alpha * x + x;
+    }
+};
+
 template <class System, class T>
 struct is_no_divisor {
     element_reader<System, T> element;
@@ -80,9 +91,14 @@ void scale(detail::value_of<X> alpha, X&& x) {
 template <vector_operand X, vector_operand Y>
 void axpy(detail::value_of<Y> alpha, const X& x, Y&& y) {
     weft::detail::require_same_size("axpy", "x", x.size(), "y", y.size());
-    if (weft::detail::data_of(x) == weft::detail::data_of(y)) return scale(alpha + 1, y);
-    detail::require_apart("axpy", detail::input<Y>(x), detail::output(y));
-    if (alpha != 0 && !y.empty()) detail::axpy(alpha, detail::input<Y>(x), detail::output(y));
+    const bool is_in_place = weft::detail::data_of(x) == weft::detail::data_of(y);
+    if (!is_in_place) detail::require_apart("axpy", detail::input<Y>(x), detail::output(y));
+    if (alpha == 0 || y.empty()) return;
+    if (is_in_place)
+        parallel<detail::system_of<Y>>::transform(y.begin(), y.size(), y.begin(),
+                                                  detail::add_multiple<decltype(alpha)>{alpha});
+    else
+        detail::axpy(alpha, detail::input<Y>(x), detail::output(y));
 }
 
 /// `y = alpha a x + beta y`. For the transpose, pass `a.transposed()`.

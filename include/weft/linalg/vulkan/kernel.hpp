@@ -61,8 +61,9 @@ void run_groups(const char* name, std::size_t groups, u32 threads, std::size_t w
             out.include(reals_glsl);
             describe(out);
         });
-    compiled.dispatch_tiles(vulkan_impl::kernel_size(name, groups), {1, 1}, parameters, false,
-                            std::max<std::size_t>(words, 1));
+    compiled.dispatch_tiles(
+        vulkan_impl::kernel_size(name, groups),
+        {.threads = 1, .items = 1, .words_each = std::max<std::size_t>(words, 1)}, parameters);
 }
 
 } // namespace weft::linalg::detail

@@ -41,6 +41,7 @@ public:
         if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi") ||
             !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("popcnt") ||
             !__builtin_cpu_supports("fma"))
-            throw unavailable("avx2 is unavailable: this processor lacks AVX2, BMI2 or FMA");
+            throw unavailable(
+                "avx2 is unavailable: this processor lacks AVX2, BMI1, BMI2, POPCNT or FMA");
     }
 };

@@ -41,6 +41,9 @@ struct segment_plan {
     slots<U> chunks;
 };
 
+/// With more copies of each key, so many buckets are hard that radix passes are faster.
+inline constexpr unsigned most_copies = 6;
+
 /// What a plan tells the host about the keys, in one word.
 struct sighting {
     std::uint32_t word;
@@ -128,15 +131,49 @@ struct plan_segments : level<Key> {
     }
 
 private:
+    template <class U>
+    WEFT_HD static U hash_below(const U& limit, const U& number) {
+        U x = number * 0x9e3779b1u;
+        x = (x ^ x >> 15) * 0x85ebca6bu;
+        return apply_as<std::uint32_t>(op::multiply_high{}, U((x ^ x >> 13) * 0xc2b2ae35u), limit);
+    }
+
+    template <class U>
+    WEFT_HD U row_drawn(const U& begin, const U& size, const U& k) const {
+        return begin + hash_below(size, U(begin + k + seed));
+    }
+
+    /// Hashed ids look even, but their copies crowd the bins of the last kernel. Of `s` rows drawn,
+    /// about `s * s / 2 * copies / size` pairs have equal keys. A hash table with one row in each
+    /// slot finds two thirds of those.
+    template <class Tile, class U>
+    WEFT_HD void look_for_copies(const Tile& tile, const U& begin, const U& size) const {
+        typename Tile::numbers rows{}, found{};
+        const auto key_at = [&, this](const U& row) {
+            return cast<std::uint32_t>(tile.read(keys, row));
+        };
+        tile.each_item([&, this](unsigned k) {
+            rows[k] = row_drawn(begin, size, tile.row(k));
+            found[k] = key_at(rows[k]);
+        });
+        const auto slot_of = [&](unsigned k) { return hash_below(U(tile.size()), found[k]); };
+        tile.each_item([&](unsigned k) { weft::atomic_exchange(tile.room, slot_of(k), rows[k]); });
+        tile.group.barrier();
+        U pairs = 0u;
+        tile.each_item([&](unsigned k) {
+            const U other = weft::load(tile.room, slot_of(k));
+            pairs += weft::select(other != rows[k] && key_at(other) == found[k], 1u, 0u);
+        });
+        const U most_pairs = U(tile.size() * tile.size() / 3 * most_copies) / size;
+        tile.raise_if(tile.sum_before(pairs) + pairs > most_pairs, crowded);
+        tile.group.barrier();
+    }
+
     template <class Tile, class U, class Rank>
     WEFT_HD void choose(const Tile& tile, const U& begin, const U& size,
                         segment_plan<Rank, U>& plan) const {
-        const auto drawn = [&](const U& k) {
-            U x = (begin + k + seed) * 0x9e3779b1u;
-            x = (x ^ x >> 15) * 0x85ebca6bu;
-            return tile.read(keys,
-                             begin + apply_as<std::uint32_t>(op::multiply_high{},
-                                                             U((x ^ x >> 13) * 0xc2b2ae35u), size));
+        const auto drawn = [&, this](const U& k) {
+            return tile.read(keys, row_drawn(begin, size, k));
         };
         const U samples = weft::min(plan.buckets * oversampling, tile.size());
         typename Tile::template items_of<Rank> sample{};
@@ -156,6 +193,11 @@ private:
         tile.raise_if(weft::load(tile.room, tile.thread) > 3u * samples / (2u * plan.buckets) + 12u,
                       crowded);
         tile.group.barrier();
+        // The last kernel only counts keys that are dense and have no values, however they repeat.
+        lane<bool, U> fears_copies = U(only_looks) != 0u && !tile.is_up(crowded);
+        if (!tile.shape.has_values())
+            fears_copies = fears_copies && range.highest - range.lowest >= Rank(size);
+        weft::if_(fears_copies, [&, this] { look_for_copies(tile, begin, size); });
 
         plan.has_splitters = weft::select(tile.is_up(crowded), 1u, 0u);
         weft::if_(plan.has_splitters != 0u && U(only_looks) == 0u, [&, this] {

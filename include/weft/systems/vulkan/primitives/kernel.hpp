@@ -69,12 +69,11 @@ public:
     }
 
     /// Runs a group for each tile of `n` elements. Each adds `first_group` to its number. With
-    /// `last_waits`, a last tile that is not whole starts only when all others have ended. An
-    /// element counts as `words_each` of work.
+    /// `last_waits`, a last tile that is not whole starts only when all others have ended.
     template <class Parameters>
     void dispatch_tiles(std::size_t n, tile_shape tile, Parameters parameters,
-                        bool last_waits = false, std::size_t words_each = 1) const {
-        const std::size_t tile_words = tile.size() * words_each;
+                        bool last_waits = false) const {
+        const std::size_t tile_words = tile.size() * tile.words_each;
         const std::size_t tiles = divide_up(n, tile.size()),
                           whole_tiles = n >= runtime_.tuning.whole_tiles_from ? n / tile.size() : 0;
         if (whole_tiles > 0 && tiles > whole_tiles) {

@@ -12,7 +12,8 @@ namespace weft::detail::vulkan_impl {
 /// The shape of a kernel whose groups take a tile each.
 struct tile_shape {
     unsigned threads;
-    unsigned items; ///< Of each thread.
+    unsigned items;             ///< Of each thread.
+    std::size_t words_each = 1; ///< The work of an item, by which dispatches are cut.
 
     std::size_t size() const { return std::size_t{threads} * items; }
 
