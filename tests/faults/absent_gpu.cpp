@@ -65,9 +65,10 @@ std::byte* address_of(VkDevice, const VkBufferDeviceAddressInfo* info) {
     return fake(info->buffer).bytes;
 }
 
-/// The first word is enough, by which weft tells that a submission has run.
-void fill(VkCommandBuffer, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize, std::uint32_t word) {
-    std::memcpy(fake(buffer).bytes + offset, &word, sizeof word);
+/// By such a write weft tells that a submission has run.
+void update(VkCommandBuffer, VkBuffer to, VkDeviceSize offset, VkDeviceSize size,
+            const void* bytes) {
+    std::memcpy(fake(to).bytes + offset, bytes, size);
 }
 
 VkResult do_nothing() {
@@ -110,7 +111,7 @@ PFN_vkVoidFunction replace(std::string_view name, PFN_vkVoidFunction found) {
     if (name == "vkBindBufferMemory") return by(bind);
     if (name == "vkMapMemory") return by(map);
     if (name == "vkGetBufferDeviceAddress") return by(address_of);
-    if (name == "vkCmdFillBuffer") return by(fill);
+    if (name == "vkCmdUpdateBuffer") return by(update);
     for (const std::string_view idle :
          {"vkCmd", "vkQueue", "vkBeginCommand", "vkEndCommand", "vkReset", "vkWait",
           "vkCreateFence", "vkDestroyFence", "vkUpdateDescriptor"})

@@ -89,8 +89,9 @@ public:
         full.recorded = 0;
         words_ = 0;
         barrier(full.commands, only_order, only_order);
-        vk_.vkCmdFillBuffer(full.commands, full.receipt.buffer, full.receipt.offset,
-                            sizeof full.serial, ++full.serial);
+        // On an H100 this takes under 1 microsecond, and `vkCmdFillBuffer` from 5 to 35.
+        vk_.vkCmdUpdateBuffer(full.commands, full.receipt.buffer, full.receipt.offset,
+                              sizeof full.serial, &++full.serial);
         barrier(full.commands, any_command, outside);
         check(vk_.vkEndCommandBuffer(full.commands), "recording");
         auto info = typed<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);

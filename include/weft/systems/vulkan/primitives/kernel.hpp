@@ -75,7 +75,7 @@ public:
                         bool last_waits = false) const {
         const std::size_t tile_words = tile.size() * tile.words_each;
         const std::size_t tiles = divide_up(n, tile.size()),
-                          whole_tiles = n >= runtime_.tuning.whole_tiles_from ? n / tile.size() : 0;
+                          whole_tiles = n >= tile.whole_from ? n / tile.size() : 0;
         if (whole_tiles > 0 && tiles > whole_tiles) {
             // Both pipelines compile at once, and nothing is recorded if either fails.
             runtime_.programs.compile_ahead(*program_, true);

@@ -134,7 +134,7 @@ inline void run_pass(vulkan_runtime& runtime, const pass_settings& job, size_on<
         out.define("HAS_FALLBACK", tuning.patience.has_value());
         out.define("PATIENCE", tuning.patience.value_or(0));
         out.define("STALL_ONE_IN", tuning.stall_one_in);
-        trace_tiles(out, runtime, size);
+        trace_tiles(out, size);
         out.include(statuses_glsl);
         if (tuning.patience) out.include(fallback_glsl);
         out.include(look_back_glsl);

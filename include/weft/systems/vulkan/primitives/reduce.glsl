@@ -38,7 +38,7 @@ summary partial(position i) {
 #define BUSY_THREADS blocked_threads()
 #endif
 
-bool has_item(uint k) { return WHOLE || WITHIN(k * STRIDE, int(count - OWN_FIRST)); }
+bool has_item(uint k) { return WITHIN(k * STRIDE, int(count - OWN_FIRST)); }
 
 void run() {
     const uint n = COUNTED != 0 && call.partials != uvec2(0u) ? min(load32(call.partials), call.n) : size();

@@ -39,9 +39,10 @@ template <class Describe>
 void reduce_tiles(vulkan_runtime& runtime, size_on<vulkan> size, unsigned words, bool any_order,
                   const Describe& describe) {
     const std::size_t n = size.bound();
-    const tile_shape tile = shape_for(
+    tile_shape tile = shape_for(
         runtime, any_order ? runtime.tuning.reduce_words : runtime.tuning.ordered_reduce_words,
         words, 0, group_bytes(runtime, words, runtime.threads()));
+    tile.whole_from = tile_shape::never; // on an H100 it gains nothing, or costs a tenth
     const std::size_t slice = slice_size / tile.size() * tile.size(),
                       tiles = divide_up(n, tile.size());
     if (tiles > UINT32_MAX)
@@ -57,7 +58,7 @@ void reduce_tiles(vulkan_runtime& runtime, size_on<vulkan> size, unsigned words,
             tile.define(out);
             out.define("SUMMARY_WORDS", words);
             out.define("ANY_ORDER", any_order);
-            trace_tiles(out, runtime, size, done);
+            trace_tiles(out, size, done);
             out.include(reduce_glsl);
             describe(out, static_cast<std::ptrdiff_t>(done));
         });

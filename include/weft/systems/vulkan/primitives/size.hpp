@@ -4,11 +4,8 @@
 #include <weft/core/size.hpp>
 #include <weft/core/systems.hpp>
 #include <weft/systems/vulkan/primitives/kernel.hpp>
-#include <weft/systems/vulkan/runtime.hpp>
 #include <weft/systems/vulkan/trace/trace.hpp>
 
-#include <algorithm>
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 
@@ -38,10 +35,8 @@ inline void trace_size(trace& out, size_on<vulkan> n, std::size_t skipped = 0) {
 }
 
 /// The same with group.glsl and tiles.glsl, for a kernel whose groups take a tile each.
-inline void trace_tiles(trace& out, const vulkan_runtime& runtime, size_on<vulkan> n,
-                        std::size_t skipped = 0) {
+inline void trace_tiles(trace& out, size_on<vulkan> n, std::size_t skipped = 0) {
     trace_size(out, n, skipped);
-    out.define("WHOLE_TILES_FROM", std::min<std::size_t>(runtime.tuning.whole_tiles_from, INT_MAX));
     out.include(group_glsl);
     out.include(tiles_glsl);
 }

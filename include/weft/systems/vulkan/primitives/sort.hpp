@@ -120,7 +120,7 @@ private:
                     tile_.define(out);
                     out.define("SUMMARY_WORDS", 1);
                     out.define("KEY_WORDS", words_in<Key>);
-                    trace_tiles(out, runtime_, n_);
+                    trace_tiles(out, n_);
                     out.include(digits_glsl);
                     trace_reader<Key>("key read_key(position i)", from.keys);
                     out.function("uint digit_of(key x)", [&] {
