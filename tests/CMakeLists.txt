@@ -153,14 +153,16 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CROSSCOMPILING)
         target_compile_options(weft_test_${library} PRIVATE -O0)
         set_target_properties(weft_test_${library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     endforeach()
-    target_compile_options(weft_test_avx2 PRIVATE -mavx2 -fvisibility=hidden)
+    file(CONFIGURE OUTPUT exports.map CONTENT "{ local: *; };\n")
+    target_compile_options(weft_test_avx2 PRIVATE -mavx2)
+    target_link_options(weft_test_avx2 PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
     file(CONFIGURE OUTPUT no_code.cpp CONTENT "")
     weft_add_program(weft-test-startup-libraries SOURCES ${CMAKE_CURRENT_BINARY_DIR}/no_code.cpp
                      LIBRARIES -Wl,--no-as-needed weft_test_avx2 weft_test_plain)
     weft_repeats_sources(startup-libraries)
-    add_test(NAME startup:beside_a_library_for_avx2_without_avx2
+    add_test(NAME startup:without_avx2_beside_a_library_that_has_it
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bare_machine.sh $<TARGET_FILE:weft-test-startup-libraries>)
-    set_tests_properties(startup:beside_a_library_for_avx2_without_avx2 PROPERTIES SKIP_RETURN_CODE 77)
+    set_tests_properties(startup:without_avx2_beside_a_library_that_has_it PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 # Another platform may lack the dependencies of the components, and runs none of the scripts.

@@ -107,11 +107,12 @@ check_windows() {
         run_suites windows "$suites" wine
 }
 
-# compile_for_cuda NAME [CMAKE ARGUMENT...]: every public call, which runs where there is a GPU.
+# compile_for_cuda NAME [CMAKE ARGUMENT...]: the conformance suite and every public call, which run
+# where there is a GPU.
 compile_for_cuda() {
-    build_tests "$out/$1" "weft-test-every-call-primitives weft-test-every-call-algorithms" \
+    build_tests "$out/$1" "weft-test-cuda weft-test-every-call-primitives weft-test-every-call-algorithms" \
         -DWEFT_ENABLE_CUDA=ON -DWEFT_ENABLE_VULKAN=OFF "${@:2}"
-    run_tests "$out/$1" -R '^every_call:(primitives|algorithms)'
+    run_tests "$out/$1" -R '^cuda:|^every_call:(primitives|algorithms)' -E "$extreme_tests"
 }
 
 check_cuda12() {

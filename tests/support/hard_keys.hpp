@@ -30,6 +30,8 @@ void for_each_hard_input(std::size_t n, const Visit& visit) {
     // ones.
     visit_by([&](std::size_t i, Key r) { return random[i % (n / 3 + 1)] ^ (r & 3); });
     visit_by([&](std::size_t i, Key r) { return random[i % (n / 50 + 1)] ^ (r & 255); });
+    // As even as hashed ids, but each has many copies.
+    visit_by([&](std::size_t, Key r) { return random[r % (n / 30 + 1)]; });
     // A sample misses the one key that stretches the range.
     visit_by([&](std::size_t i, Key r) { return i == n / 2 ? most : r % 1000; });
 }

@@ -74,6 +74,22 @@ TEST_F(sample_sort, sorts_keys_alone_and_looks_at_many_first) {
     });
 }
 
+TEST_F(sample_sort, leaves_even_keys_to_radix_passes_if_each_has_many_copies) {
+    with_samples([](auto& tuning) {
+        tuning.sample_subgroups = 8;
+        tuning.rows_worth_a_look = 0;
+        std::vector<u32> keys = random_bits<u32>(50'000, 3);
+        expect_serial_sort<weft::vulkan>(keys);
+        EXPECT_FALSE(has_run("count_digits"));
+
+        // Evenly spaced, so that only their copies can give them away.
+        for (u32& key : keys)
+            key = key % 1024 << 22;
+        expect_serial_sort<weft::vulkan>(keys);
+        EXPECT_TRUE(has_run("count_digits"));
+    });
+}
+
 TEST_F(sample_sort, keeps_zeros_and_nans_in_order_on_a_small_device_whose_atomics_do_not) {
     pretend.properties = [](VkPhysicalDeviceProperties& all) {
         all.limits.maxComputeSharedMemorySize = 16384;
