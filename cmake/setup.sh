@@ -16,7 +16,7 @@ test_options=(-DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_EXAMPLES=ON -DWEFT_ENABLE_VULKA
 # What tests/run.sh builds, and what it leaves to the slow checks.
 quick_programs=(weft-test-{host,vulkan,vulkan-once,distributed-host,link})
 slow_tests='^((linalg|generated|bounds|docs|examples)-[a-z]+|examples|docs|startup|mistake|every_call):'
-slow_tests+='|^(algorithms|linkage)-(host|vulkan):|^distributed-vulkan:|^vulkan-own:|one_key_only'
+slow_tests+='|^(algorithms|linkage)-(host|vulkan):|^distributed-vulkan:|^vulkan-own:|one_key_only|passes_over_a_gpu'
 slow_tests+='|^vulkan:(sort.*skewed_keys|sort.(puts_nans|keeps)|sort_by_key.(is_stable_on|moves|ties|looks|keeps)|reordering.sorts)'
 slow_tests+='|^vulkan:results.(a_counted_sort|every_primitive)'
 extreme_tests=':huge|^vulkan:subgroups_of'

@@ -39,6 +39,17 @@ function(weft_repeats_sources name)
     set_target_properties(weft-test-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
+# NAME/libvulkan.so.1, which stands between a program and the real loader.
+function(weft_add_vulkan_loader name source)
+    find_library(WEFT_VULKAN_LOADER NAMES libvulkan.so.1)
+    add_library(weft-${name} MODULE EXCLUDE_FROM_ALL ${source})
+    target_compile_features(weft-${name} PRIVATE cxx_std_20)
+    target_compile_definitions(weft-${name} PRIVATE WEFT_REAL_LOADER="${WEFT_VULKAN_LOADER}")
+    target_link_libraries(weft-${name} PRIVATE weft_warnings ${CMAKE_DL_LIBS})
+    set_target_properties(weft-${name} PROPERTIES OUTPUT_NAME vulkan SUFFIX .so.1
+                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${name})
+endfunction()
+
 function(weft_skip name reason)
     add_test(NAME ${name} COMMAND sh -c "echo '${reason}'; exit 77")
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
@@ -144,17 +155,17 @@ foreach(level O0 O2)
     set_tests_properties(startup:${level}_without_avx2 PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-# Two shared libraries have that program. The one that is linked first is built for AVX2, as the
-# manual says, and the other runs.
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CROSSCOMPILING)
+# Two shared libraries have that program. The first is built for AVX2 with a version script, as the
+# manual says, and the second runs. Only the first's `main` has another name.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     foreach(library avx2 plain)
         add_library(weft_test_${library} SHARED startup_check.cpp)
         target_link_libraries(weft_test_${library} PRIVATE weft::weft)
         target_compile_options(weft_test_${library} PRIVATE -O0)
         set_target_properties(weft_test_${library} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     endforeach()
-    file(CONFIGURE OUTPUT exports.map CONTENT "{ local: *; };\n")
-    target_compile_options(weft_test_avx2 PRIVATE -mavx2)
+    file(CONFIGURE OUTPUT exports.map CONTENT "{ global: *avx2_main*; local: *; };\n")
+    target_compile_options(weft_test_avx2 PRIVATE -mavx2 -Dmain=avx2_main)
     target_link_options(weft_test_avx2 PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
     file(CONFIGURE OUTPUT no_code.cpp CONTENT "")
     weft_add_program(weft-test-startup-libraries SOURCES ${CMAKE_CURRENT_BINARY_DIR}/no_code.cpp

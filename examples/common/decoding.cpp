@@ -182,9 +182,7 @@ std::shared_ptr<const char> mapping_of(const std::string& path, std::size_t size
     void* const data = file < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
     const int cause = errno;
     if (file >= 0) close(file);
-    if (data == MAP_FAILED)
-        throw std::runtime_error("cannot read " + path + ": " +
-                                 std::generic_category().message(cause));
+    if (data == MAP_FAILED) weft::detail::refuse_reading(path, cause);
     return {static_cast<const char*>(data), [data, size](const char*) { munmap(data, size); }};
 }
 

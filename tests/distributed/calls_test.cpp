@@ -16,6 +16,15 @@ using weft::to_vector;
 
 constexpr std::size_t sizes[] = {0, 1, 4, 1000, 40'001};
 
+TEST_F(calls, give_each_rank_of_a_machine_its_turn_at_the_gpus) {
+    // `main` has called `take_own_gpu`. A machine's turns are 0, 1 and so on.
+    MPI_Comm machine{};
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    const auto turn = static_cast<int>(distributed::communicator(machine).rank());
+    MPI_Comm_free(&machine);
+    EXPECT_EQ(weft::detail::gpu_turn, ranks.is_alone() ? -1 : turn);
+}
+
 /// Uniform; one key in half of the places; all equal; ascending; descending.
 std::vector<std::vector<u32>> key_sets(std::size_t n) {
     std::vector<std::vector<u32>> sets(5, random_bits<u32>(n, n));

@@ -11,7 +11,7 @@ endfunction()
 
 weft_add_run_test(examples examples.cpp ccl_test.cpp wordcount_test.cpp)
 add_dependencies(weft-test-examples weft-info weft-collatz weft-fibonacci weft-ccl weft-wordcount
-                 weft-regression weft-people weft-bvh weft-nbody weft-bfs weft-query weft-mpi-sort)
+                 weft-regression weft-people weft-bvh weft-nbody weft-bfs weft-query weft-mpi-sort weft-link)
 target_compile_definitions(weft-test-examples PRIVATE ${launcher})
 if(WEFT_ENABLE_VULKAN)
     add_dependencies(weft-test-examples weft-shader)
@@ -26,3 +26,8 @@ add_dependencies(weft-test-link weft-link weft-people)
 target_compile_definitions(weft-test-link PRIVATE
     WEFT_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/link/stored"
     ${launcher})
+if(WEFT_ENABLE_VULKAN)
+    weft_add_vulkan_loader(small-gpu link/small_gpu.cpp)
+    add_dependencies(weft-test-link weft-small-gpu)
+    target_compile_definitions(weft-test-link PRIVATE WEFT_SMALL_GPU="$<TARGET_FILE_DIR:weft-small-gpu>")
+endif()

@@ -42,6 +42,26 @@ TEST_F(sandbox, info_accounts_for_every_system) {
     EXPECT_THAT(result.out, EndsWith("default: cpu\n"));
 }
 
+// Files in a mount namespace of the test's own stand for those of both versions of cgroups.
+TEST_F(sandbox, a_container_s_limits_count) {
+    write("limits/cpu.max", "100000 100000\n");
+    write("limits/cpu/cpu.cfs_quota_us", "100000\n");
+    write("limits/cpu/cpu.cfs_period_us", "100000\n");
+    write("limits/memory.max", "1000000000\n");
+    write("limits/memory/memory.limit_in_bytes", "1000000000\n");
+    const auto confined = [&](const std::string& command) {
+        return run("unshare -rm sh -c 'mount --bind limits /sys/fs/cgroup && " + command + "'");
+    };
+    if (confined("true").status != 0) GTEST_SKIP() << "this user may not make a mount namespace";
+    EXPECT_THAT(confined("weft-info --backend cpu").out,
+                ContainsRegex("global_memory_bytes +1000000000\n"));
+    EXPECT_THAT(
+        confined("weft-people p.csv --rows 200 && weft-link p.csv --backend cpu --summary s")
+            .status,
+        0);
+    EXPECT_THAT(read("s"), HasSubstr("\"threads\": 1,"));
+}
+
 // regression
 
 TEST_P(on_system, regression_recovers_the_truth_within_its_errors) {

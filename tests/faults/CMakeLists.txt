@@ -19,12 +19,5 @@ if(WEFT_BUILD_EXAMPLES)
 endif()
 if(WEFT_ENABLE_VULKAN)
     weft_add_fuzzer(spirv weft::vulkan)
-
-    find_library(WEFT_VULKAN_LOADER NAMES libvulkan.so.1)
-    add_library(weft-absent-gpu MODULE EXCLUDE_FROM_ALL absent_gpu.cpp)
-    target_compile_features(weft-absent-gpu PRIVATE cxx_std_20)
-    target_compile_definitions(weft-absent-gpu PRIVATE WEFT_REAL_LOADER="${WEFT_VULKAN_LOADER}")
-    target_link_libraries(weft-absent-gpu PRIVATE weft_warnings ${CMAKE_DL_LIBS})
-    set_target_properties(weft-absent-gpu PROPERTIES OUTPUT_NAME vulkan SUFFIX .so.1
-                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/absent-gpu)
+    weft_add_vulkan_loader(absent-gpu absent_gpu.cpp)
 endif()

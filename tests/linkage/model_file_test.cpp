@@ -11,6 +11,16 @@
 namespace test {
 namespace {
 
+TEST(drafts, are_never_opened_over_another_file) {
+    const scratch_folder folder;
+    const std::filesystem::path path = folder.path() / "draft";
+    const auto create = [&] {
+        return weft::detail::open_file(weft::detail::platform::open_file(path.c_str(), "wbx"));
+    };
+    EXPECT_NE(create(), nullptr);
+    EXPECT_EQ(create(), nullptr);
+}
+
 /// Every option of version 1 differs from its default.
 linkage::model first_model() {
     const linkage::schema fields({{"naïve \"name\"",

@@ -50,6 +50,12 @@ public:
 
 namespace detail {
 
+/// The name may be wrong, or only this machine may lack the file.
+class unreadable_file : public invalid_argument {
+public:
+    using invalid_argument::invalid_argument;
+};
+
 /// Joins text, characters and numbers. A floating number gets the fewest digits that identify it.
 template <class... Parts>
 std::string message(const Parts&... parts) {

@@ -38,10 +38,14 @@ inline std::optional<std::string> read_whole(const std::filesystem::path& path) 
     return bytes;
 }
 
+[[noreturn]] inline void refuse_reading(const std::filesystem::path& path, int cause) {
+    throw unreadable_file(
+        message("cannot read ", path.string(), ": ", std::generic_category().message(cause)));
+}
+
 inline std::string read_required(const std::filesystem::path& path) {
     if (auto bytes = read_whole(path)) return std::move(*bytes);
-    throw invalid_argument(
-        message("cannot read ", path.string(), ": ", std::generic_category().message(errno)));
+    refuse_reading(path, errno);
 }
 
 /// Where the bytes that are written to a path end up.

@@ -82,6 +82,14 @@ TEST_F(link_ranks, stop_together_at_a_fault_that_one_meets) {
                 HasSubstr("give a file's name"));
 }
 
+TEST_F(link_ranks, name_the_rank_that_alone_lacks_a_file) {
+    expect_the_same_refusal("absent.csv", "weft-link: cannot read absent.csv");
+    const outcome done = run("mkdir other && timeout 200 " + launcher +
+                             " 1 weft-link people.csv : -n 2 -wdir other weft-link people.csv");
+    EXPECT_EQ(done.status, 1);
+    EXPECT_THAT(done.err, HasSubstr("rank 1: cannot read people.csv"));
+}
+
 TEST_F(link_ranks, refuse_copies_of_a_file_that_differ) {
     write("d.csv", "left_id,right_id,decision\n1,299,match\n");
     ASSERT_EQ(run(command(1, "people.csv --save-model m.json --output c")).status, 0);

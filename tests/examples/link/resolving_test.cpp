@@ -184,6 +184,17 @@ TEST_F(link_tool, writes_the_same_on_every_system) {
         }
 }
 
+#ifdef WEFT_SMALL_GPU
+TEST_F(link_tool, passes_over_a_gpu_without_long_integers) {
+    const std::string link = "CUDA_VISIBLE_DEVICES= LD_LIBRARY_PATH=" WEFT_SMALL_GPU
+                             ":$LD_LIBRARY_PATH weft-link people.csv";
+    const outcome lacking = run("WEFT_TEST_NO_INT64=1 " + link);
+    EXPECT_EQ(lacking.status, 0) << lacking.err;
+    EXPECT_THAT(lacking.err, ::testing::Not(HasSubstr("vulkan")));
+    EXPECT_THAT(run(link).err, HasSubstr("vulkan"));
+}
+#endif
+
 TEST_F(link_tool, infers_fields_that_do_well_on_public_data) {
     const char* const data = secure_getenv("WEFT_LINKAGE_DATA");
     if (data == nullptr || !std::filesystem::exists(std::filesystem::path(data) / "chicago.csv"))

@@ -4,6 +4,7 @@
 #include "support/data.hpp"
 #include "support/functors.hpp"
 #include "support/serial.hpp"
+#include "support/sorting.hpp"
 
 #include <weft/algorithms/gather.hpp>
 
@@ -237,6 +238,15 @@ TEST_F(cuda_system, captures_a_large_sort) {
     in = permuted(in, sorted_positions(in));
     EXPECT_TRUE(same(weft::to_vector(captured), in));
     EXPECT_TRUE(same(weft::to_vector(direct), in));
+}
+
+// The look finds their copies, and leaves them to radix passes.
+TEST_F(cuda_system, sorts_many_hashed_ids_that_repeat) {
+    const std::vector<u32> ids = random_bits<u32>(100'000, 1);
+    std::vector<u32> keys = random_below<u32>(5'000'000, ids.size(), 2);
+    for (u32& key : keys)
+        key = ids[key];
+    expect_serial_sort_by_key<weft::cuda>(keys);
 }
 
 TEST_F(cuda_system, keeps_a_per_thread_stream_to_its_thread) {

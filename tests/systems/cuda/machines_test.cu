@@ -51,6 +51,21 @@ TEST_F(cuda_machines, a_new_thread_starts_only_the_device_of_its_context) {
     EXPECT_EQ(std::ranges::count(machine.chosen_devices, 0), 0);
 }
 
+TEST_F(cuda_machines, ranks_take_the_devices_in_turn) {
+    machine.has_twin = true;
+    for (int turn = 0; turn < 3; ++turn) {
+        weft::detail::gpu_turn = turn;
+        machine.chosen_devices.clear();
+        std::thread([] {
+            const auto scope = context().make_current();
+            EXPECT_EQ(par::sum(weft::counting_iterator(0u), 100), 4950u);
+        }).join();
+        EXPECT_EQ(std::ranges::count(machine.chosen_devices, 1) > 0, turn == 1);
+        EXPECT_EQ(std::ranges::count(machine.chosen_devices, 0) > 0, turn != 1);
+    }
+    weft::detail::gpu_turn = -1;
+}
+
 TEST_F(cuda_machines, a_device_without_pools_runs_a_whole_pipeline) {
     const auto usual = whole_pipeline<weft::cuda>(in);
     machine.has_pools = false;

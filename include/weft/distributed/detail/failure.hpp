@@ -44,6 +44,12 @@ public:
     explicit failure(std::size_t rank) {
         try {
             throw;
+        } catch (const unreadable_file& cause) {
+            // The first rank that fails is heard, so a later one has a machine of its own to blame.
+            if (rank > 0)
+                take(kind::invalid, rank, cause.what());
+            else
+                take(kind::invalid, cause.what());
         } catch (const invalid_argument& cause) {
             take(kind::invalid, cause.what());
         } catch (const out_of_memory& cause) {

@@ -43,6 +43,9 @@ struct segment_plan {
 
 /// With more copies of each key, so many buckets are hard that radix passes are faster.
 inline constexpr unsigned most_copies = 6;
+/// With a tile drawn for so many rows, that many copies show as about four pairs. On an H100 the
+/// drawing takes under 1% of the sort's time.
+inline constexpr unsigned rows_for_a_round = 1u << 25;
 
 /// What a plan tells the host about the keys, in one word.
 struct sighting {
@@ -144,29 +147,41 @@ private:
     }
 
     /// Hashed ids look even, but their copies crowd the bins of the last kernel. Of `s` rows drawn,
-    /// about `s * s / 2 * copies / size` pairs have equal keys. A hash table with one row in each
-    /// slot finds two thirds of those.
+    /// about `s * s / 2 * copies / size` pairs have equal keys, and two thirds of those are found.
     template <class Tile, class U>
     WEFT_HD void look_for_copies(const Tile& tile, const U& begin, const U& size) const {
-        typename Tile::numbers rows{}, found{};
-        const auto key_at = [&, this](const U& row) {
-            return cast<std::uint32_t>(tile.read(keys, row));
+        const U rounds = size / rows_for_a_round + 1u;
+        U round = 0u, pairs = 0u;
+        weft::while_(
+            [&] { return round < rounds; },
+            [&, this] { pairs += equal_pairs(tile, begin, size, U(round++ * tile.size())); });
+        const U most_pairs = U(tile.size() * tile.size() / 3 * most_copies) / (size / rounds);
+        tile.raise_if(tile.sum_before(pairs) + pairs > most_pairs, crowded);
+        tile.group.barrier();
+    }
+
+    /// Draws a tile of rows into a hash table that keeps one in each slot. Returns how many of this
+    /// thread's find another row with their key there.
+    template <class Tile, class U>
+    WEFT_HD U equal_pairs(const Tile& tile, const U& begin, const U& size, const U& first) const {
+        typename Tile::numbers rows{}, ranks{};
+        const auto rank_at = [&, this](const U& row) {
+            return cast<std::uint32_t>(this->rank_of_key.of_bits(tile.read(keys, row)));
         };
         tile.each_item([&, this](unsigned k) {
-            rows[k] = row_drawn(begin, size, tile.row(k));
-            found[k] = key_at(rows[k]);
+            rows[k] = row_drawn(begin, size, U(first + tile.row(k)));
+            ranks[k] = rank_at(rows[k]);
         });
-        const auto slot_of = [&](unsigned k) { return hash_below(U(tile.size()), found[k]); };
+        const auto slot_of = [&](unsigned k) { return hash_below(U(tile.size()), ranks[k]); };
+        tile.group.barrier();
         tile.each_item([&](unsigned k) { weft::atomic_exchange(tile.room, slot_of(k), rows[k]); });
         tile.group.barrier();
         U pairs = 0u;
         tile.each_item([&](unsigned k) {
             const U other = weft::load(tile.room, slot_of(k));
-            pairs += weft::select(other != rows[k] && key_at(other) == found[k], 1u, 0u);
+            pairs += weft::select(other != rows[k] && rank_at(other) == ranks[k], 1u, 0u);
         });
-        const U most_pairs = U(tile.size() * tile.size() / 3 * most_copies) / size;
-        tile.raise_if(tile.sum_before(pairs) + pairs > most_pairs, crowded);
-        tile.group.barrier();
+        return pairs;
     }
 
     template <class Tile, class U, class Rank>
