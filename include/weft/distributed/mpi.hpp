@@ -21,6 +21,32 @@
 
 namespace weft::detail::distribution {
 
+/// Whether MPI takes the addresses of cuda's memory in this run.
+inline bool is_cuda_aware() {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT && OMPI_MAJOR_VERSION < 5
+    // Its query says only how it was built, and conda-forge's build turns the support off.
+    static const bool is_on = [] {
+        int threading = 0, index = 0, count = 0, value = 0;
+        MPI_T_cvar_handle setting{};
+        MPI_Query_thread(&threading);
+        if (MPI_T_init_thread(threading, &threading) != MPI_SUCCESS) return false;
+        if (MPI_T_cvar_get_index("opal_cuda_support", &index) == MPI_SUCCESS &&
+            MPI_T_cvar_handle_alloc(index, nullptr, &setting, &count) == MPI_SUCCESS) {
+            MPI_T_cvar_read(setting, &value);
+            MPI_T_cvar_handle_free(&setting);
+        }
+        MPI_T_finalize();
+        return value != 0;
+    }();
+    return is_on;
+#elif (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) ||                             \
+    defined(MPIX_GPU_SUPPORT_CUDA)
+    return MPIX_Query_cuda_support() != 0;
+#else
+    return false;
+#endif
+}
+
 class mpi_channel final : public channel {
 public:
     explicit mpi_channel(MPI_Comm given) {
@@ -46,12 +72,8 @@ public:
         if (has_ended == 0) MPI_Comm_free(&ranks_);
     }
 
-    bool reaches([[maybe_unused]] std::string_view system) const override {
-#if (defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
-        return system == cuda::name && MPIX_Query_cuda_support() != 0;
-#else
-        return false;
-#endif
+    bool reaches(std::string_view system) const override {
+        return system == cuda::name && is_cuda_aware();
     }
 
     std::uint64_t least(std::uint64_t number) override {
