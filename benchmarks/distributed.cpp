@@ -4,6 +4,8 @@
 
 #include <weft/distributed.hpp>
 
+#include <sched.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -59,6 +61,29 @@ void rest_until_all_are_here() {
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
 }
 
+/// Keeps this thread on the rank's own core while it lives. Left to the scheduler, two ranks at
+/// times share a core, and all others wait for them. The launcher cannot bind them, since the one
+/// process needs all cores.
+class own_core {
+public:
+    explicit own_core(const communicator& ranks) {
+        sched_getaffinity(0, sizeof allowed_, &allowed_);
+        std::size_t earlier = ranks.rank_on_machine() % CPU_COUNT(&allowed_), core = 0;
+        while (!CPU_ISSET(core, &allowed_) || earlier-- > 0)
+            ++core;
+        cpu_set_t only{};
+        CPU_SET(core, &only);
+        sched_setaffinity(0, sizeof only, &only);
+    }
+
+    own_core(const own_core&) = delete;
+    own_core& operator=(const own_core&) = delete;
+    ~own_core() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+
+private:
+    cpu_set_t allowed_{};
+};
+
 struct timing {
     double seconds = 1e9;
     u64 digest = 0, bytes = 0;
@@ -86,6 +111,7 @@ void compare(const communicator& ranks, const std::string& name, std::size_t n, 
     const timing alone =
         ranks.rank() == 0 ? time_on({}, static_cast<int>(ranks.size()), n, run) : timing{};
     rest_until_all_are_here();
+    const own_core bound(ranks);
     const timing shared = time_on(ranks, 1, n, run);
     if (ranks.rank() != 0) return;
     if (shared.digest != alone.digest) throw std::runtime_error(name + ": the results differ");
