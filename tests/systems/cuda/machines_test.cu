@@ -56,12 +56,12 @@ TEST_F(cuda_machines, ranks_take_the_devices_in_turn) {
     for (int turn = 0; turn < 3; ++turn) {
         weft::detail::gpu_turn = turn;
         machine.chosen_devices.clear();
-        std::thread([] {
+        std::thread([turn] {
             const auto scope = context().make_current();
+            EXPECT_EQ(context::current().native().device(), turn % 2);
             EXPECT_EQ(par::sum(weft::counting_iterator(0u), 100), 4950u);
         }).join();
-        EXPECT_EQ(std::ranges::count(machine.chosen_devices, 1) > 0, turn == 1);
-        EXPECT_EQ(std::ranges::count(machine.chosen_devices, 0) > 0, turn != 1);
+        EXPECT_EQ(std::ranges::count(machine.chosen_devices, 1 - turn % 2), 0);
     }
     weft::detail::gpu_turn = -1;
 }
