@@ -249,6 +249,20 @@ TEST_F(cuda_system, sorts_many_hashed_ids_that_repeat) {
     expect_serial_sort_by_key<weft::cuda>(keys);
 }
 
+TEST_F(cuda_system, ends_contexts_with_queued_frees_while_other_threads_wait) {
+    const std::vector<u32> in = random_bits<u32>(10'000, 1);
+    const auto work = [&](bool has_own_context) {
+        for (int round = 0; round < 100; ++round) {
+            const auto scope = (has_own_context ? context(0) : context::current()).make_current();
+            const weft::allocation<weft::cuda, u32> values(in);
+            EXPECT_TRUE(weft::to_vector(values) == in);
+        }
+    };
+    std::vector<std::jthread> threads;
+    for (const bool has_own_context : {false, false, true, true})
+        threads.emplace_back(work, has_own_context);
+}
+
 TEST_F(cuda_system, keeps_a_per_thread_stream_to_its_thread) {
     const context own(0, cudaStreamPerThread);
     const auto sum = [&] {

@@ -68,6 +68,9 @@ public:
         const device_scope scope(device_);
         attachments_.clear();
         free_deferred();
+        // If a pool goes while its frees are queued, NVIDIA's driver 580 can deadlock with the
+        // waits of other threads.
+        if (!is_capturing()) cudaStreamSynchronize(stream_);
         pinned_pool_.trim(); // while the device is still current
     }
 
