@@ -43,9 +43,9 @@ struct segment_plan {
 
 /// With more copies of each key, so many buckets are hard that radix passes are faster.
 inline constexpr unsigned most_copies = 6;
-/// With a tile drawn for so many rows, that many copies show as about four pairs. On an H100 the
-/// drawing takes under 1% of the sort's time.
-inline constexpr unsigned rows_for_a_round = 1u << 25;
+/// With a tile drawn for so many rows, that many copies show as about one pair. Four times as many
+/// tiles would be surer, but cost distinct keys 2% on an H100.
+inline constexpr unsigned rows_for_a_round = 1u << 27;
 
 /// What a plan tells the host about the keys, in one word.
 struct sighting {
