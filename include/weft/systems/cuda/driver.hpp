@@ -70,6 +70,7 @@ public:
         free_deferred();
         // If a pool goes while its frees are queued, NVIDIA's driver 580 can deadlock with the
         // waits of other threads.
+        const beside_captures allowed;
         if (!is_capturing()) cudaStreamSynchronize(stream_);
         pinned_pool_.trim(); // while the device is still current
     }

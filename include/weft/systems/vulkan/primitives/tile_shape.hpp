@@ -18,8 +18,8 @@ struct tile_shape {
     unsigned threads;
     unsigned items;             ///< Of each thread.
     std::size_t words_each = 1; ///< The work of an item, by which dispatches are cut.
-    std::size_t whole_from =
-        never; ///< From so many elements on, whole tiles have their own pipeline.
+    /// From so many elements on, whole tiles have a pipeline of their own.
+    std::size_t whole_from = never;
 
     std::size_t size() const { return std::size_t{threads} * items; }
 
