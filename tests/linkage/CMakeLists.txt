@@ -13,7 +13,7 @@ weft_add_gtest(linkage-host
                SOURCES ${portable} records_test.cpp spelling_test.cpp model_file_test.cpp
                        clusters_test.cpp heap_test.cpp
                LIBRARIES ${libraries} weft_linkage_kernels weft_test_heap_watch)
-target_compile_options(weft-test-linkage-host PRIVATE -O1) # the kernels have their own level
+target_compile_options(weft-test-linkage-host PRIVATE $<$<CONFIG:Release>:-O1>) # the kernels have their own level
 if(WEFT_BUILD_CUDA_SUITES)
     weft_add_gtest(linkage-cuda PORTABLE ${portable} LIBRARIES ${libraries} weft_linkage_kernels)
 endif()
