@@ -100,7 +100,8 @@ weft_add_gtest(generated-host SOURCES lanes/generated_test.cpp)
 
 if(WEFT_BUILD_CUDA_SUITES)
     weft_add_gtest(cuda PORTABLE ${conformance} systems/cuda/cuda_test.cu systems/cuda/faults_test.cu
-                   systems/cuda/machines_test.cu LIBRARIES weft_test_heap_watch)
+                   systems/cuda/machines_test.cu systems/cuda/thrust_test.cu systems/cuda/graphs_test.cu
+                   LIBRARIES weft_test_heap_watch)
     foreach(mocked MallocFromPoolAsync FreeAsync HostAlloc FreeHost LaunchKernelExC PeekAtLastError
                    GetDeviceCount SetDevice GetDeviceProperties GetDeviceProperties_v2 DeviceGetAttribute
                    MemPoolCreate MemcpyAsync)

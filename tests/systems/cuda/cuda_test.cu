@@ -1,20 +1,11 @@
-// What only cuda has: devices, streams, launch shapes, Thrust's iterators and device code.
+// What only cuda has: devices, streams, launch shapes and device code.
 #include "support/conformance.hpp"
-#include "support/counted.hpp"
 #include "support/data.hpp"
 #include "support/functors.hpp"
 #include "support/serial.hpp"
 #include "support/sorting.hpp"
 
 #include <weft/algorithms/gather.hpp>
-
-#include <thrust/copy.h>
-#include <thrust/device_vector.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/discard_iterator.h>
-#include <thrust/iterator/reverse_iterator.h>
-#include <thrust/reduce.h>
-#include <thrust/sort.h>
 
 #include <atomic>
 #include <chrono>
@@ -30,162 +21,6 @@ namespace test {
 using par = weft::parallel<weft::cuda>;
 using context = weft::context<weft::cuda>;
 class cuda_system : public on_system<weft::cuda> {};
-
-static_assert(weft::iterator_on<thrust::device_vector<int>::iterator, weft::cuda>);
-static_assert(!weft::iterator_on<thrust::device_vector<int>::iterator, weft::cpu>);
-static_assert(weft::iterator_on<thrust::counting_iterator<int>, weft::cpu>);
-static_assert(!weft::iterator_on<int*, weft::cuda>);
-
-TEST_F(cuda_system, takes_thrusts_iterators) {
-    const std::vector<u32> in = compose<u32>::maps(many, 1);
-    thrust::device_vector<u32> data(in.rbegin(), in.rend()), out(many);
-    const auto download = [&] {
-        return weft::to_vector(weft::pointer<weft::cuda, u32>(out.data().get(), out.size()));
-    };
-
-    par::inclusive_scan(data.rbegin(), many, out.begin(), compose<u32>{});
-    EXPECT_TRUE(same(download(), serial::inclusive_scan<u32>(in, compose<u32>{})));
-    out.resize(par::copy_if(data.rbegin(), many, out.begin(), is_odd{}));
-    EXPECT_TRUE(same(download(), serial::copy_if(in, is_odd{})));
-    EXPECT_EQ(par::sum(data.begin(), many), std::accumulate(in.begin(), in.end(), 0u));
-    EXPECT_EQ(par::run_length_encode(thrust::counting_iterator<u32>(0), 5, out.begin(),
-                                     thrust::make_discard_iterator()),
-              5u);
-    EXPECT_EQ(download()[4], 4u);
-}
-
-TEST_F(cuda_system, sees_the_overlap_of_thrusts_vectors) {
-    const std::vector<u32> in = random_bits<u32>(3'000'000, 1);
-    thrust::device_vector<u32> data(in.begin(), in.end());
-    EXPECT_TRUE(throws<weft::invalid_argument>("overlaps", [&] {
-        par::inclusive_scan(data.begin(), 100, data.begin() + 1, std::plus{});
-    }));
-    const std::size_t kept = par::copy_if(data.begin(), in.size(), data.begin(), is_odd{});
-    EXPECT_TRUE(same(weft::to_vector(weft::pointer<weft::cuda, u32>(data.data().get(), kept)),
-                     serial::copy_if(in, is_odd{})));
-}
-
-static_assert(weft::writable_range_on<thrust::device_vector<int>&, weft::cuda>);
-static_assert(!weft::writable_range_on<const thrust::device_vector<int>&, weft::cuda>);
-static_assert(!weft::range_on<thrust::device_vector<int>&, weft::cpu>);
-
-TEST_F(cuda_system, takes_thrusts_vectors_as_ranges) {
-    thrust::device_vector<u32> keys(4), values{0, 1, 2, 3};
-    weft::copy(std::vector<u32>{7, 5, 7, 6}, keys);
-    par::sort_by_key(keys, values);
-    EXPECT_EQ(weft::to_vector(values), (std::vector<u32>{1, 3, 0, 2}));
-
-    weft::allocation<weft::cuda, u32> distinct(std::as_const(keys)), sums;
-    EXPECT_EQ(par::reduce_by_key(std::as_const(keys), values, distinct, sums, std::plus{}), 3u);
-    const weft::pointer<weft::cuda, const u32> view = keys;
-    EXPECT_EQ(par::sum(view.begin(), view.size()), 25u);
-
-    par::sort_by_key(values, weft::zip_iterator(keys.begin(), sums.begin()));
-    EXPECT_EQ(weft::to_vector(keys), (std::vector<u32>{7, 5, 7, 6}));
-    weft::gather<weft::cuda>(values.rbegin(), 4, keys.begin(), distinct.begin());
-    EXPECT_EQ(weft::to_vector(distinct), (std::vector<u32>{6, 7, 5, 7}));
-}
-
-TEST_F(cuda_system, gives_thrust_its_iterators_as_the_devices) {
-    weft::allocation<weft::cuda, int> values{3, 1, 2, 5};
-    const weft::pointer<weft::cuda, int> p = values;
-    EXPECT_EQ(thrust::reduce(p.begin(), p.end()), 11);
-    const weft::transform_iterator odd(p.begin(), is_odd{});
-    EXPECT_EQ(thrust::reduce(odd, odd + 4, 0), 3);
-    thrust::sort(p.begin(), p.end());
-    std::vector<int> host(4);
-    thrust::copy(p.begin(), p.end(), host.begin());
-    EXPECT_EQ(host, (std::vector{1, 2, 3, 5}));
-
-    weft::allocation<weft::cpu, int> on_host(host);
-    EXPECT_EQ(thrust::reduce(on_host.begin(), on_host.end()), 11);
-}
-
-struct add_one {
-    __device__ u32 operator()(u32 x) const { return x + 1; }
-};
-
-/// A graph of what `queue` does in the current context.
-class graph_of {
-public:
-    explicit graph_of(const std::function<void()>& queue) {
-        EXPECT_EQ(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal), cudaSuccess);
-        EXPECT_NO_THROW(queue());
-        cudaGraph_t graph = nullptr;
-        EXPECT_EQ(cudaStreamEndCapture(stream_, &graph), cudaSuccess);
-        EXPECT_EQ(cudaGraphInstantiate(&ready_, graph), cudaSuccess);
-        cudaGraphDestroy(graph);
-    }
-    graph_of(const graph_of&) = delete;
-    graph_of& operator=(const graph_of&) = delete;
-    ~graph_of() { cudaGraphExecDestroy(ready_); }
-
-    void operator()() const { EXPECT_EQ(cudaGraphLaunch(ready_, stream_), cudaSuccess); }
-
-private:
-    cudaStream_t stream_ = context::current().native().stream();
-    cudaGraphExec_t ready_ = nullptr;
-};
-
-TEST_F(cuda_system, refuses_to_wait_or_allocate_during_a_capture_and_leaves_it_intact) {
-    const context standard = context::current(), own(0);
-    const auto scope = own.make_current();
-    weft::allocation<weft::cuda, u32> values(many, 0), freed(many);
-    const weft::result<weft::cuda> count(1);
-    const auto first = values.begin();
-    const auto refused = [](const auto& call) {
-        return throws<weft::invalid_argument>("capturing a CUDA graph", call);
-    };
-    const graph_of graph([&] {
-        par::transform(first, many, first, add_one{});
-        EXPECT_TRUE(refused([&] { par::sum(first, many); }));
-        EXPECT_TRUE(refused([&] { par::copy_if(first, many, first, is_odd{}); }));
-        EXPECT_TRUE(refused([&] { count.get(); }));
-        EXPECT_TRUE(refused([&] { values.resize(2 * many); }));
-        EXPECT_TRUE(refused([&] {
-            const auto legacy = standard.make_current();
-            par::inclusive_scan(first, 10, first, std::plus{});
-        }));
-        freed = {};
-        par::check_errors();
-    });
-    for (int k = 0; k < 3; ++k)
-        graph();
-    EXPECT_EQ(par::sum(first, many), 3 * many);
-}
-
-template <class Key>
-void expect_chain_to_replay(std::size_t n) {
-    const context own(0);
-    const auto scope = own.make_current();
-    tally_chain<weft::cuda, Key> chain(n);
-    const graph_of graph([&] { chain.queue(); });
-    EXPECT_EQ(own.scratch_pool().idle_bytes(), 0u);
-    for (const u64 values : {1000, 1, 100'000, 2}) {
-        chain.expect_right(values, graph);
-        chain.expect_right(values + 1, [&] { chain.queue(); });
-        own.trim();
-    }
-}
-
-TEST_F(cuda_system, replays_a_chain_on_new_data_with_memory_of_the_graphs_own) {
-    expect_chain_to_replay<u32>(many);
-    expect_chain_to_replay<float>(many);
-    expect_chain_to_replay<float>(100);
-}
-
-TEST_F(cuda_system, reports_an_overflow_in_a_graph_after_each_launch) {
-    const auto scope = context(0).make_current();
-    weft::allocation<weft::cuda, u32> in(100, 0), out(10);
-    weft::result<weft::cuda> count;
-    const graph_of graph([&] { par::copy_if(in.begin(), 100, out.begin(), is_odd{}, count); });
-    for (const std::size_t odd : {11, 10, 100}) {
-        par::fill(in.begin(), 100, 0);
-        par::fill(in.begin(), odd, 1);
-        graph();
-        EXPECT_EQ(throws<weft::invalid_argument>("room", par::synchronize), odd > 10);
-    }
-}
 
 struct scrambled_float {
     WEFT_HD float operator()(std::size_t i) const {
@@ -221,23 +56,6 @@ TEST_F(huge_on_cuda, sorts_floats_in_pieces) {
         par::sum(weft::transform_iterator(numbers, is_out_of_place{keys.data(), rows.data()}), n),
         0u);
     EXPECT_EQ(rows.get(n), n);
-}
-
-// Outside a capture, a sort of this size waits to look at its keys.
-TEST_F(cuda_system, captures_a_large_sort) {
-    const auto scope = context(0).make_current();
-    std::vector<float> in = random_below<float>(5'000'000, 1000, 1);
-    in[5] = -std::numeric_limits<float>::quiet_NaN();
-    weft::allocation<weft::cuda, float> captured(in), direct(in);
-    weft::allocation<weft::cuda, float> temp_keys;
-    weft::allocation<weft::cuda, u8> scratch;
-    const graph_of graph([&] { par::sort(captured, temp_keys, scratch); });
-    EXPECT_EQ(temp_keys.size() + scratch.size(), 0u);
-    graph();
-    par::sort(direct);
-    in = permuted(in, sorted_positions(in));
-    EXPECT_TRUE(same(weft::to_vector(captured), in));
-    EXPECT_TRUE(same(weft::to_vector(direct), in));
 }
 
 // The look finds their copies, and leaves them to radix passes.
